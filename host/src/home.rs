@@ -1,0 +1,78 @@
+//! The folder that holds all of tabcouncil's state, and what is where in it.
+
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+use crate::model::UserError;
+
+#[derive(Clone, Debug)]
+pub struct Home(PathBuf);
+
+impl Home {
+    pub fn at(root: impl Into<PathBuf>) -> Self {
+        Self(root.into())
+    }
+
+    /// `TABCOUNCIL_HOME`, or `tabcouncil` in the platform's data folder.
+    pub fn locate() -> Result<Self, UserError> {
+        let unknown = |cause: &dyn std::fmt::Display| {
+            UserError::config(
+                format!("cannot tell where to keep tabcouncil's files: {cause}"),
+                "set TABCOUNCIL_HOME to a folder",
+            )
+        };
+        match path_from_env("TABCOUNCIL_HOME") {
+            Some(root) => std::path::absolute(root).map(Self).map_err(|error| unknown(&error)),
+            None => etcetera::choose_base_strategy()
+                .map(|base| Self(base.data_dir().join("tabcouncil")))
+                .map_err(|error| unknown(&error)),
+        }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("tabcouncil.db")
+    }
+
+    pub fn receipts(&self) -> PathBuf {
+        self.0.join("receipts.jsonl")
+    }
+
+    pub fn plugins(&self) -> PathBuf {
+        self.0.join("plugins")
+    }
+
+    pub fn grants(&self) -> PathBuf {
+        self.0.join("grants.toml")
+    }
+
+    pub fn chrome_profile(&self) -> PathBuf {
+        self.0.join("chrome-profile")
+    }
+
+    pub fn run_folder(&self, run_id: &str) -> PathBuf {
+        self.0.join("runs").join(run_id)
+    }
+
+    pub fn host_log(&self) -> PathBuf {
+        self.0.join("host.log")
+    }
+
+    /// Compiled plugins. Safe to delete, and to share between homes through `TABCOUNCIL_CACHE`.
+    pub fn cache(&self) -> PathBuf {
+        path_from_env("TABCOUNCIL_CACHE").unwrap_or_else(|| self.0.join("cache"))
+    }
+}
+
+/// An environment variable as a path; an empty one counts as unset.
+pub fn path_from_env(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}

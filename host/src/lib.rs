@@ -1,0 +1,4 @@
+//! Puts prompts to AI chat sites through the user's own Chrome. `docs/architecture.md` is the map.
+
+pub mod home;
+pub mod model;

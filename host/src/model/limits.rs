@@ -1,0 +1,15 @@
+//! Sizes past which input is refused.
+
+use std::time::Duration;
+
+pub const MIB: usize = 1 << 20;
+
+pub const PLAN_STEPS: usize = 1000;
+pub const PLAN_BYTES: usize = 8 * MIB;
+pub const JSON_DEPTH: usize = 64;
+/// A prompt together with the files that are put into it.
+pub const PROMPT_BYTES: usize = 4 * MIB;
+pub const ANSWER_BYTES: usize = 8 * MIB;
+pub const PLUGIN_FILE_BYTES: usize = 64 * MIB;
+pub const PLUGIN_MEMORY_BYTES: usize = 256 * MIB;
+pub const PLUGIN_CPU_PER_CALL: Duration = Duration::from_secs(2);

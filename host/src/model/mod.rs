@@ -1,0 +1,16 @@
+//! Plain data that every layer shares. Most of it is stored or printed as JSON, so names may be added but not changed.
+
+mod error;
+pub mod limits;
+mod outcome;
+mod run;
+mod settings;
+mod site;
+
+pub use error::{ErrorKind, UserError};
+pub use outcome::{Failure, Outcome, Sent, Source, Tier, TierWish};
+pub use run::{
+    Attempt, Exit, Need, Progress, Receipt, Reply, RunKind, RunState, RunView, StepState, StepView, Trust,
+};
+pub use settings::{ChromeSettings, RunOptions, Settings};
+pub use site::{InputMethod, Layout, Notice, NoticeKind, Part, Site, Suffix};

@@ -1,0 +1,68 @@
+//! What a caller resolved from its flags, environment and config file. It travels with each request, so callers that
+//! differ can share one host.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Tier;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChromeSettings {
+    /// Given by `--cdp`, `TABCOUNCIL_CDP` or `CDP_HOST` and `CDP_PORT`. With one, nothing else is tried.
+    pub endpoint: Option<String>,
+    pub path: Option<PathBuf>,
+    /// The profile for a Chrome that we start.
+    pub profile: PathBuf,
+    pub headless: bool,
+    pub args: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub chrome: ChromeSettings,
+    /// From `--plugins`, absolute. They come before `<home>/plugins`.
+    pub plugin_folders: Vec<PathBuf>,
+    /// The order of fallback, and the only providers that fallback may use.
+    pub chain: Vec<String>,
+    pub exclude: Vec<String>,
+    pub tabs_per_provider: usize,
+    pub max_parallel: usize,
+    pub stuck_after: Duration,
+    pub expire_after: Duration,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let chain = ["gemini", "chatgpt", "claude", "qwen", "kimi", "minimax", "mimo", "deepseek"];
+        Self {
+            chrome: ChromeSettings::default(),
+            plugin_folders: Vec::new(),
+            chain: chain.map(String::from).into(),
+            exclude: Vec::new(),
+            tabs_per_provider: 1,
+            max_parallel: 5,
+            stuck_after: Duration::from_secs(30 * 60),
+            expire_after: Duration::from_secs(24 * 60 * 60),
+        }
+    }
+}
+
+/// The flags that every kind of run takes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RunOptions {
+    /// No fallback.
+    pub only: bool,
+    pub exclude: Vec<String>,
+    pub attachments: Vec<PathBuf>,
+    pub tier: Option<Tier>,
+    pub no_heal: bool,
+    pub wait_for_fix: Option<Duration>,
+    pub timeout: Option<Duration>,
+    pub step_timeout: Option<Duration>,
+    pub upload_timeout: Option<Duration>,
+}

@@ -1,0 +1,142 @@
+//! What a provider plugin knows about its site.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Site {
+    pub name: String,
+    pub version: String,
+    /// Opens a new, empty chat.
+    pub start_url: String,
+    /// Where the chat page may be. Nothing is typed or clicked anywhere else.
+    pub origins: Vec<String>,
+    /// Regular expressions for addresses that mean "sign in first".
+    pub sign_in_urls: Vec<String>,
+    /// Regular expressions for addresses of a human check.
+    pub challenge_urls: Vec<String>,
+    /// Regular expressions for the lasting address of one chat; a provisional address must not match.
+    pub chat_urls: Vec<String>,
+    /// A query, such as `from=history`, that a saved chat needs in order to load.
+    pub reopen_query: Option<String>,
+    /// Several can be live at once. The page decides which one applies.
+    pub layouts: Vec<Layout>,
+    pub notices: Vec<Notice>,
+    pub suffix: Option<Suffix>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Layout {
+    pub name: String,
+    /// CSS selectors for each part, best first.
+    pub selectors: BTreeMap<Part, Vec<String>>,
+    pub input: InputMethod,
+    /// Whether Enter sends, should there be no send control.
+    pub enter_sends: bool,
+    /// The longest prompt, in UTF-16 units.
+    pub max_chars: Option<u32>,
+    /// Paste in pieces of at most this many UTF-16 units, since a longer paste becomes a file.
+    pub paste_chunk: Option<u32>,
+    /// Regular expressions for the address of the request that a send starts.
+    pub send_requests: Vec<String>,
+    /// Whether that request lasts as long as the answer does.
+    pub request_spans_answer: bool,
+    /// The stop control may outstay the answer, so it does not prove that the site is busy.
+    pub stop_lingers: bool,
+    /// How long text can still arrive after the site shows that it has finished.
+    pub late_text_ms: Option<u32>,
+    /// Only for a site that gives no sign of the end: text unchanged for this long ends the turn.
+    pub settle_ms: Option<u32>,
+}
+
+/// A part of a chat page. The names are the keys of `[selectors]` in a provider's `.toml`.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumIter, EnumString, Serialize, Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Part {
+    Editor,
+    Send,
+    Stop,
+    /// Shows only while an answer is being written.
+    Busy,
+    /// A wrapper that holds an answer together with its action bar, and perhaps its question.
+    Exchange,
+    UserTurn,
+    /// The prompt's own text inside a user turn.
+    UserText,
+    AssistantTurn,
+    /// The body of an answer; one turn can have several blocks.
+    Answer,
+    /// Shows in a turn, or in its exchange, once the answer is complete.
+    Finished,
+    /// A control that shows when the site has cut an answer short.
+    Continue,
+    Reasoning,
+    /// Anything inside an answer that is not the answer.
+    Exclude,
+    /// Citation chips and source lists.
+    Sources,
+    /// Holds the name of the model in use.
+    Model,
+    SignedOut,
+    Challenge,
+    /// The site's own furniture for notices, beside dialogs and alerts.
+    Notice,
+    /// A control that closes an announcement and agrees to nothing.
+    Dismiss,
+    FileInput,
+    /// A chip for an uploaded or pasted file.
+    Attachment,
+    AttachmentPending,
+    AttachmentFailed,
+    CodeBlock,
+    CodeLanguage,
+    CodeText,
+    CodeLine,
+    Bold,
+    Italic,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum InputMethod {
+    /// Chosen by the kind of editor.
+    #[default]
+    Auto,
+    Paste,
+    Insert,
+}
+
+/// Wording by which a site says that it will not answer.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Notice {
+    pub kind: NoticeKind,
+    /// A regular expression, matched without regard to case.
+    pub pattern: String,
+    /// The site shows this in place of an answer, and the pattern must match all of that answer.
+    pub as_answer: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoticeKind {
+    SignedOut,
+    Challenge,
+    RateLimited,
+    Refused,
+    SiteError,
+    TooLong,
+    /// Looks like a block and is none, such as a warning that a limit is near.
+    Harmless,
+}
+
+/// A last line that a plan step's prompt gets on this site.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suffix {
+    pub chinese: String,
+    pub english: String,
+}

@@ -1,0 +1,1 @@
+//! The guest side of the tabcouncil plugin contract.
