@@ -10,7 +10,8 @@ mod site;
 pub use error::{ErrorKind, UserError};
 pub use outcome::{Failure, Outcome, Sent, Source, Tier, TierWish};
 pub use run::{
-    Attempt, Exit, Need, Progress, Receipt, Reply, RunKind, RunState, RunView, StepState, StepView, Trust,
+    Attempt, Ending, Exit, Need, Progress, Receipt, Reply, RunKind, RunState, RunView, StepState, StepView,
+    Trust,
 };
 pub use settings::{ChromeSettings, RunOptions, Settings};
 pub use site::{InputMethod, Layout, Notice, NoticeKind, Part, Site, Suffix};

@@ -95,6 +95,32 @@ impl TryFrom<u8> for Exit {
     }
 }
 
+/// How a workflow ends. `result` is what `--json` prints under that name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// `flagged`: it tripped a check that the caller asked for, such as `--strict`.
+    Done {
+        result: Value,
+        flagged: bool,
+    },
+    Failed {
+        result: Value,
+        reason: String,
+    },
+    Waiting {
+        result: Value,
+        question: String,
+    },
+}
+
+impl Ending {
+    pub fn result(&self) -> &Value {
+        let (Self::Done { result, .. } | Self::Failed { result, .. } | Self::Waiting { result, .. }) = self;
+        result
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunView {
     pub run_id: String,

@@ -1,0 +1,42 @@
+//! Starting a process that outlives its caller.
+
+use std::process::Command;
+
+/// Puts the child out of reach of the caller's terminal and process group.
+#[cfg(unix)]
+pub fn detach(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `setsid` is async-signal-safe, and the closure does nothing else.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+}
+
+#[cfg(windows)]
+pub fn detach(command: &mut Command) {
+    use std::os::windows::process::CommandExt;
+    const DETACHED_PROCESS: u32 = 0x0000_0008;
+    const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
+    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+}
+
+/// Keeps pipes that a shell handed to us out of our children, or the shell would wait for them to end.
+/// Call it before any thread starts.
+pub fn stop_inheriting_descriptors() {
+    #[cfg(unix)]
+    for entry in std::fs::read_dir("/dev/fd").into_iter().flatten().flatten() {
+        if let Ok(number @ 3..) = entry.file_name().to_string_lossy().parse() {
+            // SAFETY: it was just listed as open, and no other thread can have closed it.
+            let descriptor = unsafe { std::os::fd::BorrowedFd::borrow_raw(number) };
+            let _ = rustix::io::fcntl_setfd(descriptor, rustix::io::FdFlags::CLOEXEC);
+        }
+    }
+}
+
+#[cfg(unix)]
+pub fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+#[cfg(windows)]
+pub fn is_root() -> bool {
+    false
+}

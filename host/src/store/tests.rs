@@ -1,0 +1,95 @@
+use std::time::Duration;
+
+use super::*;
+use crate::model::{RunKind, RunState};
+
+fn status() -> RunStatus {
+    RunStatus {
+        kind: RunKind::Ask,
+        state: RunState::Queued,
+        title: "a question".into(),
+        directory: "/project".into(),
+        fingerprint: String::new(),
+        created_at: 1_000,
+        touched_at: 1_000,
+        progressed_at: 5_000,
+        stuck_after: Duration::from_secs(10),
+        expire_after: Duration::from_secs(60),
+        reminded: false,
+        stopping: false,
+        warnings: Vec::new(),
+        replies: Vec::new(),
+        ending: None,
+        detail: None,
+        receipt: None,
+    }
+}
+
+fn temporary_home() -> (tempfile::TempDir, Home) {
+    let folder = tempfile::tempdir().unwrap();
+    let home = Home::at(folder.path());
+    (folder, home)
+}
+
+#[test]
+fn a_removed_runs_number_is_not_used_again() {
+    let (_folder, home) = temporary_home();
+    let store = Store::open(&home).unwrap();
+    let first = store.create_run("ac-1", status(), &"secret words").unwrap();
+    store.remove_run(first.number).unwrap();
+    drop(store);
+    assert!(!String::from_utf8_lossy(&std::fs::read(home.database()).unwrap()).contains("secret words"));
+    assert_eq!(Store::open(&home).unwrap().create_run("ac-2", status(), &"").unwrap().number, 2);
+}
+
+#[test]
+fn a_rewritten_step_keeps_its_place() {
+    let (_folder, home) = temporary_home();
+    let store = Store::open(&home).unwrap();
+    let run = store.create_run("ac-1", status(), &"").unwrap().number;
+    store.save_steps(run, [("z", &1), ("a'; --", &2)], Survives::Crash).unwrap();
+    store.save_steps(run, [("z", &3)], Survives::Crash).unwrap();
+    assert_eq!(store.steps::<u8>(run).unwrap(), [3, 2]);
+}
+
+#[test]
+fn a_newer_store_is_refused_and_left_alone() {
+    let (_folder, home) = temporary_home();
+    Connection::open(home.database()).unwrap().pragma_update(None, "user_version", 99).unwrap();
+    let before = std::fs::read(home.database()).unwrap();
+    let error = UserError::from(Store::open(&home).err().unwrap());
+    assert!(error.message.contains("newer tabcouncil (format 99"), "{}", error.message);
+    assert_eq!(std::fs::read(home.database()).unwrap(), before);
+}
+
+#[test]
+fn a_migration_keeps_the_rows_and_a_failed_one_changes_nothing() {
+    let mut database = Connection::open_in_memory().unwrap();
+    let first = "CREATE TABLE t (a); INSERT INTO t VALUES (7)";
+    schema::apply(&mut database, &[first]).unwrap();
+    schema::apply(&mut database, &[first, "DELETE FROM t; nonsense"]).unwrap_err();
+    schema::apply(&mut database, &[first, "ALTER TABLE t ADD b DEFAULT 8"]).unwrap();
+    let row: (u8, u8) = database.query_row("SELECT a, b FROM t", [], |row| row.try_into()).unwrap();
+    assert_eq!(row, (7, 8));
+}
+
+#[test]
+fn a_full_disk_is_an_error_that_damages_nothing() {
+    let (_folder, home) = temporary_home();
+    let store = Store::open(&home).unwrap();
+    let run = store.create_run("ac-1", status(), &"").unwrap().number;
+    store.save_steps(run, [("a", &"kept")], Survives::PowerCut).unwrap();
+    store.database.lock().pragma_update(None, "max_page_count", 1).unwrap();
+    let error = store.save_steps(run, [("a", &"x".repeat(100_000))], Survives::PowerCut).unwrap_err();
+    assert!(error.to_string().contains("full"), "{error}");
+    drop(store);
+    assert_eq!(Store::open(&home).unwrap().steps::<String>(run).unwrap(), ["kept"]);
+}
+
+#[test]
+fn stuck_counts_from_progress_and_expiry_from_the_person() {
+    let waiting = RunStatus { state: RunState::Waiting, ..status() };
+    assert!(!waiting.is_stuck(14_999) && waiting.is_stuck(15_000));
+    assert_eq!(waiting.expires_at(), 61_000);
+    assert!(!RunStatus { state: RunState::Done, ..status() }.is_stuck(u64::MAX));
+}
