@@ -1,7 +1,9 @@
 //! Puts prompts to AI chat sites through the user's own Chrome. `docs/architecture.md` is the map.
 
 pub mod clock;
+pub mod config;
 pub mod home;
+pub mod input;
 pub mod model;
 pub mod platform;
 pub mod store;

@@ -1,0 +1,125 @@
+//! `--file`: which of the selected files go into a prompt, and how they are laid out in it.
+
+mod select;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Reader;
+use super::encoding::{SAMPLE_BYTES, decode, is_binary};
+use super::reader::read_within;
+use super::secrets::{holds_private_key, is_secret_path};
+use super::text::{check_prompt_size, fenced, prompt_too_large};
+use crate::model::UserError;
+use crate::model::limits::PROMPT_BYTES;
+
+const SECRET: &str = "likely a secret; name it exactly to send it";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileSet {
+    pub files: Vec<TextFile>,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TextFile {
+    pub path: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skipped {
+    pub path: String,
+    pub reason: String,
+}
+
+impl FileSet {
+    /// The prompt, then each file in a code block under its path.
+    pub fn append_to(&self, prompt: &str) -> Result<String, UserError> {
+        let mut whole = prompt.to_owned();
+        for file in &self.files {
+            whole.truncate(whole.trim_end_matches('\n').len());
+            whole += &format!("\n\nFile: {}\n{}", file.path, fenced(&file.text));
+        }
+        check_prompt_size(whole.len(), "the prompt")?;
+        Ok(whole)
+    }
+}
+
+enum Content {
+    Text(String),
+    Skip(String),
+    TooLarge,
+}
+
+pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, UserError> {
+    let selection = select::Selection::new(reader, patterns)?;
+    let mut set = FileSet::default();
+    let mut seen = HashSet::new();
+    let mut bytes = 0;
+    selection.visit(|path| {
+        if !seen.insert(path.to_owned()) {
+            return Ok(());
+        }
+        let shown = shown(path, reader.cwd());
+        let content = if selection.names_exactly(path) {
+            Content::Text(reader.file(path.strip_prefix(reader.cwd()).unwrap_or(path))?)
+        } else {
+            screen(path, reader.cwd()).unwrap_or_else(|error| Content::Skip(format!("unreadable: {error}")))
+        };
+        match content {
+            Content::Text(text) => {
+                bytes += shown.len() + text.len();
+                check_prompt_size(bytes, &format!("the text of the files up to {shown}"))?;
+                set.files.push(TextFile { path: shown, text });
+            }
+            Content::Skip(reason) => set.skipped.push(Skipped { path: shown, reason }),
+            Content::TooLarge => return Err(prompt_too_large(&shown)),
+        }
+        Ok(())
+    })?;
+    Ok(set)
+}
+
+/// Reads a file that a pattern matched, unless it is one that nobody means to send.
+fn screen(path: &Path, cwd: &Path) -> std::io::Result<Content> {
+    let skip = |reason: &str| Ok(Content::Skip(reason.to_owned()));
+    let (real, real_cwd) = (path.canonicalize()?, cwd.canonicalize()?);
+    if path.is_symlink() && !real.starts_with(&real_cwd) {
+        return skip("a link that leads out of this folder");
+    }
+    if !real.is_file() {
+        return skip("not a regular file");
+    }
+    if is_secret_path(path.strip_prefix(cwd).unwrap_or(path))
+        || is_secret_path(real.strip_prefix(&real_cwd).unwrap_or(&real))
+    {
+        return skip(SECRET);
+    }
+    let mut file = File::open(&real)?;
+    let mut head = Vec::new();
+    file.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut head)?;
+    if is_binary(&head) {
+        return skip("binary");
+    }
+    let Some(bytes) = read_within(head.as_slice().chain(file), PROMPT_BYTES)? else {
+        return Ok(Content::TooLarge);
+    };
+    match decode(&bytes, "it") {
+        Ok(text) if holds_private_key(&text) => skip(SECRET),
+        Ok(text) => Ok(Content::Text(text)),
+        Err(error) => skip(error.message.trim_start_matches("it, ")),
+    }
+}
+
+/// Relative where it can be, with `/` on every system, and on one line.
+fn shown(path: &Path, cwd: &Path) -> String {
+    let path = path.strip_prefix(cwd).unwrap_or(path).to_string_lossy();
+    path.replace(std::path::MAIN_SEPARATOR, "/").replace(char::is_control, "\u{fffd}")
+}

@@ -1,0 +1,18 @@
+//! Everything that a caller hands in: text, files, plans and durations, read within limits and checked before a send.
+
+mod duration;
+mod encoding;
+mod files;
+pub mod plan;
+mod reader;
+mod secrets;
+mod text;
+
+pub use duration::parse_duration;
+pub use encoding::decode;
+pub use files::{FileSet, Skipped, TextFile};
+pub use plan::{Plan, PlanStep};
+pub use reader::{Reader, expand_home};
+pub use text::{
+    check_prompt_size, choices_hint, estimate_tokens, fenced, is_chinese, nearest, place, quoted,
+};

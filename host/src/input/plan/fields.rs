@@ -1,0 +1,157 @@
+//! Reads a plan's fields from parsed JSON.
+
+use std::collections::{HashMap, HashSet};
+
+use clap::ValueEnum;
+use jsonc_parser::ast::Value;
+use jsonc_parser::common::Ranged;
+
+use super::syntax::Source;
+use super::{LONGEST_ID, Plan, PlanStep, SHAPE};
+use crate::input::text::{check_prompt_size, choices_hint, nearest, quoted};
+use crate::model::limits::PLAN_STEPS;
+use crate::model::{Tier, UserError};
+
+const PLAN_KEYS: [&str; 2] = ["subtasks", "exclude"];
+const STEP_KEYS: [&str; 7] = ["id", "prompt", "role", "primary", "depends_on", "tier", "files"];
+const MOST_WARNINGS: usize = 20;
+
+/// An object's known keys, without those that are `null`.
+type Fields<'v, 'a> = HashMap<&'static str, &'v Value<'a>>;
+
+/// Where a step's parts stand in the text.
+pub(super) struct Offsets {
+    pub id: usize,
+    pub depends_on: usize,
+}
+
+pub(super) fn read(source: &Source, root: &Value) -> Result<(Plan, Vec<Offsets>), UserError> {
+    let mut reading = Reading { source, warned: HashSet::new(), warnings: Vec::new() };
+    let fields = reading.fields(root, "the plan", &PLAN_KEYS)?;
+    let steps = match fields.get("subtasks") {
+        Some(Value::Array(steps)) if !steps.elements.is_empty() => &steps.elements,
+        Some(Value::Array(steps)) => {
+            return Err(source.fault(steps.start(), "the plan has no steps: `subtasks` is empty", SHAPE));
+        }
+        Some(other) => return Err(source.fault(other.start(), "`subtasks` must be a list of steps", SHAPE)),
+        None => return Err(source.fault(root.start(), "the plan has no `subtasks`", SHAPE)),
+    };
+    if let Some(extra) = steps.get(PLAN_STEPS) {
+        let message = format!("{} steps are over the limit of {PLAN_STEPS} steps for a plan", steps.len());
+        return Err(source.over_limit(extra.start(), message, "split it into several plans"));
+    }
+    let exclude = reading.list(&fields, "exclude")?.iter().map(|name| name.to_lowercase()).collect();
+    let (subtasks, offsets) = steps.iter().map(|step| reading.step(step)).collect::<Result<_, _>>()?;
+    Ok((Plan { exclude, subtasks, warnings: reading.warnings }, offsets))
+}
+
+struct Reading<'s> {
+    source: &'s Source<'s>,
+    warned: HashSet<String>,
+    warnings: Vec<String>,
+}
+
+impl Reading<'_> {
+    fn step(&mut self, value: &Value) -> Result<(PlanStep, Offsets), UserError> {
+        let fields = self.fields(value, "a step", &STEP_KEYS)?;
+        let offset = |key: &str| fields.get(key).map_or(value.start(), |field| field.start());
+        let id = self.name(&fields, "id")?.ok_or_else(|| {
+            self.source.fault(offset("id"), "this step has no `id`", r#"name it, as in "id": "research""#)
+        })?;
+        if id.len() > LONGEST_ID
+            || id.contains(|character: char| character.is_control() || "{}".contains(character))
+        {
+            let hint = format!("use at most {LONGEST_ID} bytes, with no brace or control character");
+            return Err(self.source.fault(offset("id"), format!("{} cannot be an id", quoted(&id)), hint));
+        }
+        let step = format!("step {}", quoted(&id));
+        let prompt = match fields.get("prompt") {
+            Some(Value::StringLit(text)) if !text.value.trim().is_empty() => text.value.to_string(),
+            _ => {
+                let message = format!("{step} has no `prompt` with text in it");
+                return Err(self.source.fault(offset("prompt"), message, r#"add "prompt": "what to ask""#));
+            }
+        };
+        check_prompt_size(prompt.len(), &format!("the prompt of {step}"))?;
+        let step = PlanStep {
+            id,
+            prompt,
+            role: self.name(&fields, "role")?,
+            primary: self.name(&fields, "primary")?.map(|name| name.to_lowercase()),
+            depends_on: self.list(&fields, "depends_on")?,
+            tier: self.name(&fields, "tier")?.map(|name| self.tier(&name, offset("tier"))).transpose()?,
+            files: self.list(&fields, "files")?,
+        };
+        Ok((step, Offsets { id: offset("id"), depends_on: offset("depends_on") }))
+    }
+
+    /// Keys match in any case, with or without `_`, so `dependsOn` is not lost as an unknown key.
+    fn fields<'v, 'a>(
+        &mut self,
+        value: &'v Value<'a>,
+        what: &str,
+        known: &[&'static str],
+    ) -> Result<Fields<'v, 'a>, UserError> {
+        let Value::Object(object) = value else {
+            return Err(self.source.fault(value.start(), format!("{what} must be a JSON object"), SHAPE));
+        };
+        let letters = |key: &str| key.trim().replace(['_', '-', ' '], "").to_lowercase();
+        let known_letters: Vec<String> = known.iter().map(|key| letters(key)).collect();
+        let mut fields = Fields::new();
+        for property in &object.properties {
+            let key = property.name.as_str();
+            let key_letters = letters(key);
+            match known_letters.iter().position(|known| *known == key_letters) {
+                Some(index) if fields.insert(known[index], &property.value).is_some() => {
+                    let message = format!("{what} has `{}` twice", known[index]);
+                    return Err(self.source.fault(property.start(), message, "keep one of them"));
+                }
+                Some(_) => {}
+                None => self.warn_of(key, property.start(), known),
+            }
+        }
+        fields.retain(|_, value| value.as_null_keyword().is_none());
+        Ok(fields)
+    }
+
+    fn warn_of(&mut self, key: &str, offset: usize, known: &[&str]) {
+        if self.warnings.len() < MOST_WARNINGS && self.warned.insert(key.to_owned()) {
+            let hint = nearest(key, known.iter().copied()).map(|near| format!("; did you mean `{near}`?"));
+            let (place, hint) = (self.source.place(offset), hint.unwrap_or_default());
+            self.warnings.push(format!("{place}: the unknown key {} is ignored{hint}", quoted(key)));
+        }
+    }
+
+    fn name(&self, fields: &Fields, key: &str) -> Result<Option<String>, UserError> {
+        let name = fields.get(key).map(|value| self.word(value, key)).transpose()?;
+        Ok(name.filter(|name| !name.is_empty()))
+    }
+
+    /// A list without repeats. One item may stand alone.
+    fn list(&self, fields: &Fields, key: &str) -> Result<Vec<String>, UserError> {
+        let items = match fields.get(key) {
+            Some(Value::Array(array)) => array.elements.as_slice(),
+            Some(item) => std::slice::from_ref(*item),
+            None => &[],
+        };
+        let words: indexmap::IndexSet<String> =
+            items.iter().map(|item| self.word(item, key)).collect::<Result<_, _>>()?;
+        Ok(words.into_iter().filter(|word| !word.is_empty()).collect())
+    }
+
+    fn word(&self, value: &Value, key: &str) -> Result<String, UserError> {
+        match value {
+            Value::StringLit(text) => Ok(text.value.trim().to_owned()),
+            Value::NumberLit(number) => Ok(number.value.to_owned()),
+            _ => Err(self.source.fault(value.start(), format!("`{key}` takes text"), "write it in quotes")),
+        }
+    }
+
+    fn tier(&self, name: &str, offset: usize) -> Result<Tier, UserError> {
+        Tier::from_str(name, true).map_err(|_| {
+            let known: Vec<String> = Tier::value_variants().iter().map(Tier::to_string).collect();
+            let hint = choices_hint(name, known.iter().map(String::as_str));
+            self.source.fault(offset, format!("unknown tier {}", quoted(name)), hint)
+        })
+    }
+}

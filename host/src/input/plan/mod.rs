@@ -1,0 +1,122 @@
+//! Plans: steps that depend on one another, read from lenient JSON and checked before anything is sent.
+
+mod fields;
+mod graph;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use serde::{Deserialize, Serialize};
+
+use super::text::{choices_hint, quoted};
+use crate::model::limits::{MIB, PLAN_BYTES};
+use crate::model::{Tier, UserError};
+
+const SHAPE: &str = r#"a plan looks like {"subtasks": [{"id": "a", "prompt": "…"}]}"#;
+const LONGEST_ID: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Plan {
+    pub exclude: Vec<String>,
+    pub subtasks: Vec<PlanStep>,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PlanStep {
+    pub id: String,
+    pub prompt: String,
+    pub role: Option<String>,
+    pub primary: Option<String>,
+    pub depends_on: Vec<String>,
+    pub tier: Option<Tier>,
+    pub files: Vec<String>,
+}
+
+/// Reads and checks a plan. `name` says in messages where the text came from.
+pub fn parse(text: &str, name: &str) -> Result<Plan, UserError> {
+    if text.len() > PLAN_BYTES {
+        return Err(too_large(name));
+    }
+    let source = syntax::Source::new(text, name);
+    let (mut plan, offsets) = fields::read(&source, &source.parse()?)?;
+    graph::check(&plan.subtasks, &offsets, &source)?;
+    plan.warnings.extend(graph::unfilled_placeholders(&plan.subtasks));
+    Ok(plan)
+}
+
+pub(super) fn too_large(name: &str) -> UserError {
+    UserError::limit(
+        format!("{name} is over the limit of {} MiB for a plan", PLAN_BYTES / MIB),
+        "split the plan, or move long text into files and name them in a step's `files`",
+    )
+}
+
+impl Plan {
+    pub fn check_providers(&self, known: &[String]) -> Result<(), UserError> {
+        let check = |provider: &String, place: &str| {
+            if known.contains(provider) {
+                return Ok(());
+            }
+            Err(UserError::input(
+                format!("{place}: unknown provider {}", quoted(provider)),
+                choices_hint(provider, known.iter().map(String::as_str)),
+            ))
+        };
+        for provider in &self.exclude {
+            check(provider, "the plan's `exclude`")?;
+        }
+        for step in &self.subtasks {
+            if let Some(provider) = &step.primary {
+                check(provider, &format!("`primary` of step {}", quoted(&step.id)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl PlanStep {
+    /// The prompt with its dependencies' answers, which are never searched for placeholders themselves.
+    pub fn prompt_with(&self, inputs: &[(&str, Option<&str>)]) -> String {
+        let text_of = |(id, answer): (&str, Option<&str>)| {
+            answer.map_or_else(
+                || format!("[The input \"{id}\" is missing: that step gave no answer.]"),
+                str::to_owned,
+            )
+        };
+        let mut placed = vec![false; inputs.len()];
+        let mut prompt = String::new();
+        let mut copied = 0;
+        for (range, id) in placeholders(&self.prompt) {
+            if let Some(index) = inputs.iter().position(|input| input.0 == id) {
+                prompt += &self.prompt[copied..range.start];
+                prompt += &text_of(inputs[index]);
+                (copied, placed[index]) = (range.end, true);
+            }
+            // Repeated placeholders multiply an answer. Past the limit it is refused anyway, so stop growing.
+            if prompt.len() > PLAN_BYTES {
+                return prompt;
+            }
+        }
+        prompt += &self.prompt[copied..];
+        for (input, _) in inputs.iter().zip(placed).filter(|(_, placed)| !placed) {
+            if prompt.len() <= PLAN_BYTES {
+                prompt += &format!("\n\n## {}\n\n{}", input.0, text_of(*input));
+            }
+        }
+        prompt
+    }
+}
+
+/// Each `{{id}}` or `{{ id }}`, with where it stands.
+fn placeholders(prompt: &str) -> impl Iterator<Item = (std::ops::Range<usize>, &str)> {
+    let mut searched = 0;
+    prompt.match_indices("}}").filter_map(move |(close, _)| {
+        let from = std::mem::replace(&mut searched, close + 2);
+        let open = from + prompt[from..close].rfind("{{")?;
+        Some((open..close + 2, prompt[open + 2..close].trim()))
+    })
+}

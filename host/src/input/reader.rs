@@ -1,0 +1,232 @@
+//! Reads what a caller names: an argument, standard input or a file. It never reads past a limit.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::encoding::{decode, tidy, utf16};
+use super::text::{check_prompt_size, nearest, prompt_too_large, quoted};
+use super::{FileSet, Plan, files, plan};
+use crate::model::UserError;
+use crate::model::limits::{PLAN_BYTES, PROMPT_BYTES};
+
+const STDIN: &str = "standard input";
+
+#[derive(Clone, Debug)]
+pub struct Reader {
+    cwd: PathBuf,
+    confined: bool,
+}
+
+impl Reader {
+    pub fn new(cwd: PathBuf) -> Self {
+        Self { cwd, confined: false }
+    }
+
+    /// For MCP: no standard input, and no path outside `project`.
+    pub fn confined(project: PathBuf) -> Self {
+        Self { cwd: project.canonicalize().unwrap_or(project), confined: true }
+    }
+
+    pub fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    pub fn is_confined(&self) -> bool {
+        self.confined
+    }
+
+    /// A text argument, which may not be empty. `-` is standard input.
+    pub fn text(&self, argument: &str) -> Result<String, UserError> {
+        let (text, name) = match argument {
+            "-" => (self.stdin(PROMPT_BYTES)?.ok_or_else(|| prompt_too_large(STDIN))?, STDIN),
+            _ => (tidy(argument), "the text"),
+        };
+        check_prompt_size(text.len(), name)?;
+        if text.trim().is_empty() {
+            return Err(UserError::input(
+                format!("{name} is empty"),
+                "give the text as an argument, or pipe it in and write `-`",
+            ));
+        }
+        Ok(text)
+    }
+
+    /// A text file that goes into a prompt.
+    pub fn file(&self, path: &Path) -> Result<String, UserError> {
+        self.file_within(path, PROMPT_BYTES)?.ok_or_else(|| prompt_too_large(&path.display().to_string()))
+    }
+
+    /// The text files that `--file` patterns select.
+    pub fn files(&self, patterns: &[String]) -> Result<FileSet, UserError> {
+        files::collect(self, patterns)
+    }
+
+    /// A plan from a file, from inline JSON, or from standard input.
+    pub fn plan(&self, argument: &str) -> Result<Plan, UserError> {
+        let (text, name) = if argument == "-" {
+            (self.stdin(PLAN_BYTES)?, STDIN)
+        } else if is_inline(argument) && !self.cwd.join(argument).is_file() {
+            (Some(tidy(argument)), "the plan")
+        } else {
+            (self.file_within(Path::new(argument), PLAN_BYTES)?, argument)
+        };
+        plan::parse(&text.ok_or_else(|| plan::too_large(name))?, name)
+    }
+
+    /// An absolute path, which need not exist. A confined reader follows its links and refuses one that leads out.
+    pub fn resolve(&self, path: &Path) -> Result<PathBuf, UserError> {
+        let absolute: PathBuf = self.cwd.join(expand_home(path)).components().collect();
+        if !self.confined {
+            return Ok(absolute);
+        }
+        real_path(&absolute).filter(|real| real.starts_with(&self.cwd)).ok_or_else(|| {
+            UserError::input(
+                format!("{} is outside the project folder", quoted(&path.to_string_lossy())),
+                format!("name a path inside {}", self.cwd.display()),
+            )
+        })
+    }
+
+    /// `None` if it is over the limit.
+    fn file_within(&self, path: &Path, limit: usize) -> Result<Option<String>, UserError> {
+        let absolute = self.resolve(path)?;
+        // A pipe serves a shell's `<(…)`, but would block a server for good.
+        if absolute.is_dir() || (self.confined && absolute.exists() && !absolute.is_file()) {
+            return Err(UserError::input(format!("{} is not a file", path.display()), "name a text file"));
+        }
+        let bytes = File::open(&absolute)
+            .and_then(|file| read_within(file, limit))
+            .map_err(|error| unreadable(path, &absolute, &error))?;
+        bytes.map(|bytes| decode(&bytes, &path.display().to_string())).transpose()
+    }
+
+    fn stdin(&self, limit: usize) -> Result<Option<String>, UserError> {
+        static TAKEN: AtomicBool = AtomicBool::new(false);
+        if self.confined {
+            return Err(UserError::usage(
+                "`-` means standard input, and there is none",
+                "give the text itself",
+            ));
+        }
+        if TAKEN.swap(true, Ordering::Relaxed) {
+            return Err(UserError::usage("standard input can be read only once", "use `-` for one argument"));
+        }
+        if io::stdin().is_terminal() {
+            let end = if cfg!(windows) { "Ctrl-Z, Enter" } else { "Ctrl-D" };
+            eprintln!("Type the text, and end it with {end} on a line of its own.");
+        }
+        let bytes = read_within(io::stdin().lock(), limit).map_err(|error| {
+            UserError::input(format!("cannot read {STDIN}: {error}"), "give the text as an argument")
+        })?;
+        bytes.map(|bytes| decode(&bytes, STDIN)).transpose()
+    }
+}
+
+/// Expands a leading `~`, which a shell leaves alone inside quotes.
+pub fn expand_home(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+fn is_inline(argument: &str) -> bool {
+    let start =
+        argument.trim_start_matches(|character: char| character.is_whitespace() || character == '\u{feff}');
+    start.is_empty() || start.starts_with(['{', '[', '`']) || start.contains(['\n', '"'])
+}
+
+/// Where a path leads once its links are followed. The part that does not exist yet must be plain names.
+fn real_path(absolute: &Path) -> Option<PathBuf> {
+    let existing = absolute.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
+    let mut real = existing.canonicalize().ok()?;
+    for part in absolute.strip_prefix(existing).ok()?.components() {
+        let Component::Normal(name) = part else { return None };
+        real.push(name);
+    }
+    Some(real)
+}
+
+/// All of the bytes, or `None` as soon as they are more than `limit` bytes of text.
+pub(super) fn read_within(mut source: impl Read, limit: usize) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    source.by_ref().take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() <= limit {
+        return Ok(Some(bytes));
+    }
+    if utf16(&bytes).is_none() {
+        return Ok(None);
+    }
+    let bom = 2;
+    source.take(limit as u64 + bom as u64).read_to_end(&mut bytes)?;
+    Ok((bytes.len() <= 2 * limit + bom).then_some(bytes))
+}
+
+pub(super) fn unreadable(given: &Path, absolute: &Path, error: &io::Error) -> UserError {
+    let shown = quoted(&given.to_string_lossy());
+    if error.kind() != io::ErrorKind::NotFound {
+        return UserError::input(
+            format!("cannot read {shown}: {error}"),
+            "check the path and its permissions",
+        );
+    }
+    let folder = absolute.parent().unwrap_or(absolute);
+    let neighbours: Vec<String> = (folder.read_dir().into_iter().flatten().flatten().take(1000))
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .collect();
+    let name = absolute.file_name().unwrap_or_default().to_string_lossy();
+    let hint = match nearest(&name, neighbours.iter().map(String::as_str)) {
+        Some(near) => format!("did you mean {}?", quoted(&given.with_file_name(near).to_string_lossy())),
+        None => format!("check the path; it was looked for in {}", folder.display()),
+    };
+    UserError::input(format!("there is no file {shown}"), hint)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::ErrorKind;
+
+    const PLAN: &str = r#"{"subtasks": [{"id": "a", "prompt": "p"}]}"#;
+
+    #[test]
+    fn a_plan_is_inline_or_a_file() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("[v2] plän.json"), PLAN).unwrap();
+        let reader = Reader::new(folder.path().into());
+        for argument in [PLAN, &format!("// note\r\n{PLAN}"), "[v2] plän.json"] {
+            assert_eq!(reader.plan(argument).unwrap().subtasks[0].id, "a");
+        }
+        assert_eq!(reader.plan("v2 plan.json").unwrap_err().hint, "did you mean `[v2] plän.json`?");
+    }
+
+    #[test]
+    fn endless_input_is_cut_off_at_the_limit() {
+        assert_eq!(read_within(io::repeat(b'a'), 100).unwrap(), None);
+        assert_eq!(read_within((&b"\xff\xfe"[..]).chain(io::repeat(b'a')), 100).unwrap(), None);
+        assert!(read_within(&b"a\0".repeat(100)[..], 100).unwrap().is_some());
+        let reader = Reader::new(PathBuf::new());
+        assert!(reader.text(&"a".repeat(PROMPT_BYTES)).is_ok());
+        assert_eq!(reader.text(&"a".repeat(PROMPT_BYTES + 1)).unwrap_err().kind, ErrorKind::Limit);
+        assert_eq!(reader.text(" \n").unwrap_err().message, "the text is empty");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_confined_reader_stays_in_the_project() {
+        use std::os::unix::fs::symlink;
+        let outer = tempfile::tempdir().unwrap();
+        let project = outer.path().join("project");
+        std::fs::create_dir(&project).unwrap();
+        symlink(outer.path(), project.join("up")).unwrap();
+        symlink(outer.path().join("absent"), project.join("dangling")).unwrap();
+        let reader = Reader::confined(project);
+        assert_eq!(reader.resolve(Path::new("new/out.md")).unwrap(), reader.cwd().join("new/out.md"));
+        for path in ["../x", "up/x", "dangling", "new/../../x", "../project2/x", "~/x"] {
+            assert!(reader.resolve(Path::new(path)).unwrap_err().message.contains("outside"), "{path}");
+        }
+        assert_eq!(reader.text("-").unwrap_err().kind, ErrorKind::Usage);
+    }
+}
