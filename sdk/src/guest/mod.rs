@@ -1,0 +1,4 @@
+//! Joins the traits to the generated bindings. Only the macros use this.
+
+pub mod provider;
+pub mod role;
