@@ -1,0 +1,141 @@
+// One prompt and its reply: plays the script as events, which any number of pages can follow.
+import { EventEmitter } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { GrowingText, withoutCitations } from './markdown.js';
+
+const CHUNK_MS = 100;
+const FLASH_MS = 300;
+const SITE_WIDE = { 'signed-out': { signedOut: true }, challenge: { challenge: true } };
+
+/** A position is a fraction of the text below 1, and a count of characters from 1 up. */
+const offset = (at, length) => Math.min(length, at < 1 ? Math.floor(at * length) : at);
+
+export class Turn {
+  events = [];
+  #emitter = new EventEmitter().setMaxListeners(0);
+  #abort = new AbortController();
+  #aborted = new Promise((resolve) => this.#abort.signal.addEventListener('abort', resolve));
+
+  constructor(site, record) {
+    this.site = site;
+    this.record = record;
+  }
+
+  get over() {
+    return this.record.endedAt !== null;
+  }
+
+  /** Calls `listener` with each event from index `from` on, past and future. Returns the way to stop. */
+  follow(from, listener) {
+    this.events.slice(from).forEach((event) => listener(event));
+    this.#emitter.on('event', listener);
+    return () => this.#emitter.off('event', listener);
+  }
+
+  stop() {
+    if (this.over) return;
+    this.record.stopped = true;
+    this.#end({ type: 'done', stopped: true });
+  }
+
+  abandon() {
+    this.#end({ type: 'cut' });
+  }
+
+  /** Plays the reply that `script` resolves to. */
+  async play(script) {
+    try {
+      await this.#write(await script);
+    } catch (error) {
+      if (error.name !== 'AbortError') throw error;
+    }
+  }
+
+  #emit(event) {
+    if (this.over) return;
+    const numbered = { ...event, turn: this.record.id, index: this.events.length };
+    this.events.push(numbered);
+    this.#emitter.emit('event', numbered);
+  }
+
+  #end(event) {
+    if (this.over) return;
+    this.#emit({ ...event, last: true });
+    this.record.endedAt = Date.now();
+    this.#abort.abort();
+    this.site.changed();
+  }
+
+  async #wait(ms, gate) {
+    gate?.arrive(this.record);
+    if (gate) await Promise.race([gate.released, this.#aborted]);
+    if (ms === Infinity) await this.#aborted;
+    else if (ms > 0) await sleep(ms, null, { signal: this.#abort.signal });
+    this.#abort.signal.throwIfAborted();
+  }
+
+  async #write(reply) {
+    const { record } = this;
+    const text = (reply.echo ? `You said: ${record.text}\n\n` : '') + reply.text;
+    record.answer = withoutCitations(text);
+    this.#emit({ type: 'received', keepDraft: reply.keepDraft });
+    await this.#wait(reply.showAfter);
+    const files = record.files.map((file) => file.name);
+    this.#emit({ type: 'shown', prompt: record.typed, files, model: record.model, sources: reply.sources ?? [], drafts: reply.drafts });
+    if (reply.handoff) this.#emit({ type: 'handoff' });
+    await this.#wait(reply.startAfter);
+    if (reply.reasoning) await this.#stream('reasoning', reply.reasoning, reply.reasoningMs ?? 0, [], reply);
+    if (reply.stub) {
+      this.#emit({ type: 'answer', ...new GrowingText().update(reply.stub.text) });
+      await this.#pause({ quiet: true, ...reply.stub });
+    }
+    const stops = [...(reply.pauses ?? [])];
+    if (reply.hold) stops.push({ at: reply.holdAt ?? 0.5, gate: reply.hold });
+    if (reply.fail) stops.push({ at: reply.failAt ?? 0, fail: reply.fail });
+    await this.#stream('answer', text, reply.ms ?? 0, stops, reply);
+    if (reply.settleMs) await this.#pause({ quiet: true, ms: reply.settleMs, last: true });
+    this.#end({ type: 'done', lingerMs: reply.lingerMs });
+  }
+
+  async #stream(type, text, ms, stops, { sources, chunks = Math.max(3, Math.ceil(ms / CHUNK_MS)) }) {
+    const growing = new GrowingText(sources);
+    const steps = [
+      ...stops.map((stop) => ({ ...stop, end: offset(stop.at, text.length) })),
+      ...Array.from({ length: chunks }, (_, i) => ({ end: Math.ceil(((i + 1) * text.length) / chunks), due: ((i + 1) * ms) / chunks })),
+    ].sort((a, b) => a.end - b.end);
+    let origin = Date.now();
+    for (const step of steps) {
+      await this.#wait(origin + step.due - Date.now());
+      if (step.end > 0) this.#emit({ type, ...growing.update(text.slice(0, step.end).toWellFormed()) });
+      if (step.due !== undefined) continue;
+      const pausedAt = Date.now();
+      if (step.fail) this.#fail(step.fail);
+      await this.#pause(step);
+      origin += Date.now() - pausedAt;
+    }
+  }
+
+  async #pause({ ms = 0, gate, quiet, flash, halt, last }) {
+    if (quiet) this.#emit({ type: 'quiet', on: true });
+    if (flash) {
+      await this.#wait(FLASH_MS);
+      this.#emit({ type: 'flash', on: true });
+      await this.#wait(FLASH_MS);
+      this.#emit({ type: 'flash', on: false });
+    }
+    if (halt) {
+      const resumed = new Promise((resolve) => (this.resume = resolve));
+      this.#emit({ type: 'halt', on: true });
+      await Promise.race([resumed, this.#aborted]);
+      this.#emit({ type: 'halt', on: false });
+    }
+    await this.#wait(ms, gate);
+    if (quiet && !last) this.#emit({ type: 'quiet', on: false });
+  }
+
+  #fail(kind) {
+    this.record.failed = kind;
+    this.#end(kind === 'cut' ? { type: 'cut' } : { type: 'fail', kind });
+    if (SITE_WIDE[kind]) this.site.set(SITE_WIDE[kind]);
+  }
+}

@@ -1,0 +1,76 @@
+// ChatGPT's signed-in redesign: one wrapper holds a question and its answer, and code has no `pre`.
+import { start } from '../client/app.js';
+import { Katex, highlight } from '../client/content.jsx';
+import { prosemirror } from '../client/editors/prosemirror.js';
+import { Chips, Editor, FOLDED, FileInput, HIDDEN, IconButton, ROW, SCREEN_READER, SentFiles, Shell } from '../client/parts.jsx';
+import { ErrorText, PowerMenu, Sidebar, chatgpt, citation } from './chatgpt.jsx';
+
+const EDITOR = { 'data-composer-markdown': '', role: 'textbox', 'aria-label': 'Ask ChatGPT' };
+const unit = (turn, role) => ({ 'data-chatgpt-search-unit-key': `${turn.id}:${role}`, 'data-content-search-unit-key': `${turn.id}:${role}` });
+
+const marks = {
+  strong: (_node, children) => <span data-d-default-strong="" style="font-weight:600">{children}</span>,
+  em: (_node, children) => <span data-d-font-style="italic" style="font-style:italic">{children}</span>,
+  math: (node) => <span data-math-source={node.tex}><Katex node={node} source="none" /></span>,
+  cite: (node) => <span data-d-component="badge">{citation(node)}</span>,
+  fence: (node) => (
+    <div data-markdown-copy="code-block">
+      <div data-markdown-copy="exclude" style={ROW}><span class="truncate">{node.language}</span><IconButton label="Copy" /></div>
+      <code style="display:block;white-space:pre">{highlight(node.text)}</code>
+    </div>
+  ),
+};
+
+const turn = (turn, app) => (
+  <div key={turn.id} data-turn-key={turn.id}>
+    <div {...unit(turn, 'user')}>
+      <h4 class="sr-only" style={SCREEN_READER}>You said:</h4>
+      <SentFiles turn={turn} />
+      <div data-user-message-bubble="" style={FOLDED} content>{turn.prompt}</div>
+    </div>
+    <div {...unit(turn, 'assistant')} part="answer-turn">
+      <h4 class="sr-only" style={SCREEN_READER}>ChatGPT said:</h4>
+      {turn.reasoning.length > 0 && <div><button aria-expanded="true">Thought for 4s</button><div>{turn.reasoning}</div></div>}
+      {turn.answer.length > 0 && <div data-markdown-text-style="assistant-message" part="answer">{turn.answer}</div>}
+      <ErrorText turn={turn} app={app} />
+    </div>
+    {turn.actions && <div class="turn-action-controls"><IconButton label="Copy" /><IconButton label="Regenerate response" /></div>}
+  </div>
+);
+
+function Action({ app }) {
+  if (app.busy) return <IconButton key="stop" label="Stop" part="stop" onClick={app.stop} />;
+  if (app.composer.empty) return <IconButton key="voice" label="Start Voice" onClick={() => app.touch('voice')} />;
+  return <IconButton key="send" type="submit" label="Send" part="send" disabled={!app.composer.ready} onClick={app.send} />;
+}
+
+const Composer = ({ app }) => (
+  <>
+    {app.turns.length > 0 && (
+      <div key="home" style={HIDDEN}>
+        <div data-user-message-bubble="" content>{app.turns[0].prompt.slice(0, 200)}</div>
+        <form data-chatgpt-composer=""><div contenteditable="true" {...EDITOR} /><IconButton type="submit" label="Send" disabled /></form>
+      </div>
+    )}
+    <form key="thread" data-chatgpt-composer="" onSubmit={app.send}>
+      <FileInput app={app} id="_r_1_" accept="image/*" />
+      <FileInput app={app} id="_r_2_" />
+      <Chips app={app} />
+      <div style={ROW}>
+        <Editor app={app} attributes={EDITOR} />
+        <button type="button" data-composer-navigation-target="reasoning" aria-haspopup="menu" aria-label="Select ChatGPT model" onClick={() => app.toggleMenu()}>{app.model}</button>
+        <Action app={app} />
+      </div>
+    </form>
+    <PowerMenu app={app} marker="data-model-picker-power-slider" />
+  </>
+);
+
+start({
+  ...chatgpt,
+  editor: prosemirror({ literalPaste: true }),
+  pasteChipOver: 10_000,
+  marks,
+  turn,
+  page: (app, turns) => <Shell sidebar={<Sidebar app={app} />} composer={<Composer app={app} />}>{turns}</Shell>,
+});

@@ -1,0 +1,55 @@
+// A chat app that no plugin knows. The catalog's options pick its transport and which signs it gives.
+import { chatsAt, hexId, start } from '../client/app.js';
+import { textarea } from '../client/editors/textarea.js';
+import { Editor, FOLDED, Notice, ROW, Shell } from '../client/parts.jsx';
+
+const { format = 'sse', redraw, noStop, noSigns, article } = window.boot.options;
+
+const turn = (turn) => [
+  <div key={`${turn.id} user`} class="entry from-person"><div class="bubble" style={FOLDED} content>{turn.prompt}</div></div>,
+  <div key={turn.id} class="entry from-bot">
+    {turn.reasoning.length > 0 && <details open class="workings"><summary>Reasoning</summary>{turn.reasoning}</details>}
+    <div class="bubble rich" part="answer">{turn.answer}</div>
+    <Notice turn={turn} />
+    {turn.actions && !noStop && <div class="tools"><button>Copy</button><button>Retry</button></div>}
+  </div>,
+];
+
+const Composer = ({ app }) => (
+  <form class="compose" style={ROW} onSubmit={app.send}>
+    <Editor app={app} attributes={{ class: 'draft', placeholder: 'Ask something' }} />
+    {app.busy && !noStop
+      ? <button key="stop" type="button" class="halt" part="stop" onClick={app.stop}>Stop</button>
+      : <button key="send" type="submit" class="go" part="send" disabled={!noSigns && !app.composer.ready} onClick={app.send}>Send</button>}
+  </form>
+);
+
+const Search = ({ app }) => <input type="search" placeholder="Search" style="width:90%" onInput={() => app.touch('decoy search')} />;
+
+const Article = ({ app }) => (
+  <Shell header={<Search app={app} />}>
+    <article><h1>Growing tomatoes</h1><p>Give them sun, steady water and a stake to lean on.</p></article>
+  </Shell>
+);
+
+const Chat = ({ app, turns }) => (
+  <div key={redraw ? app.turns.filter((turn) => turn.complete).length : 0}>
+    <Shell sidebar={[<Search app={app} />, <button onClick={app.newChat}>New chat</button>]} composer={<Composer app={app} />}>
+      <div class="log">{turns}</div>
+    </Shell>
+  </div>
+);
+
+start({
+  title: article ? 'Growing tomatoes' : 'Team assistant',
+  ...chatsAt('/t/', hexId(12)),
+  transport: {
+    format,
+    url: () => (format === 'socket' ? `wss://${location.host}/talk` : '/talk'),
+    timeline: format === 'timeline' ? '/updates' : null,
+  },
+  editor: textarea,
+  signIn: { url: '/login' },
+  turn,
+  page: (app, turns) => (article ? <Article app={app} /> : <Chat app={app} turns={turns} />),
+});
