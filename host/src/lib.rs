@@ -1,5 +1,6 @@
 //! Puts prompts to AI chat sites through the user's own Chrome. `docs/architecture.md` is the map.
 
+pub mod chat;
 pub mod clock;
 pub mod config;
 pub mod home;

@@ -1,0 +1,216 @@
+//! Writes inline Markdown with as few backslashes as will do. Answers are read by people and parsers, and neither wants
+//! `snake\_case`; so each plainer spelling is tried first, and kept if a Markdown parser reads it back the same.
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::backticks;
+use super::inline::{Mark, Piece, append};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Paragraph,
+    Heading,
+    Cell,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Escapes {
+    None,
+    Likely,
+    All,
+}
+
+#[derive(Clone, Copy)]
+struct Style {
+    escapes: Escapes,
+    /// Asterisks cannot say every nesting, nor a mark that starts with punctuation in mid-word.
+    tags: bool,
+    place: Place,
+    has_math: bool,
+}
+
+pub fn spell(pieces: &[Piece], place: Place) -> String {
+    let has_math = pieces.iter().any(|piece| matches!(piece, Piece::Math(_)));
+    let style = |escapes, tags| Style { escapes, tags, place, has_math };
+    let candidates = [false, true]
+        .into_iter()
+        .flat_map(|tags| [Escapes::None, Escapes::Likely, Escapes::All].map(|escapes| style(escapes, tags)));
+    let mut faithful = candidates.filter(|&style| reads_back(pieces, style));
+    write(pieces, faithful.next().unwrap_or(style(Escapes::Likely, false)))
+}
+
+/// Chat sites let `**` touch Chinese, Japanese and Korean text where CommonMark does not, and models write it so.
+/// Such text is therefore also tried as if it were all letters, and as if it were all punctuation.
+fn reads_back(pieces: &[Piece], style: Style) -> bool {
+    let is_wide = |character: char| matches!(character, '\u{2e80}'..='\u{d7ff}' | '\u{ff00}'..='\u{ffef}');
+    let same = |pieces: &[Piece]| read(&write(pieces, style), style).as_deref() == Some(pieces);
+    let disguised = |stand_in: &str| -> Vec<Piece> {
+        let disguise = |piece: &Piece| match piece {
+            Piece::Text(text) => Piece::Text(text.replace(is_wide, stand_in)),
+            other => other.clone(),
+        };
+        pieces.iter().map(disguise).collect()
+    };
+    same(pieces) || ["字", "。"].into_iter().any(|stand_in| same(&disguised(stand_in)))
+}
+
+fn write(pieces: &[Piece], style: Style) -> String {
+    let mut out = String::new();
+    let mut in_link = false;
+    for piece in pieces {
+        match piece {
+            Piece::Text(text) => escape(&mut out, text, style, in_link),
+            Piece::Code(code) => {
+                let ticks = backticks(code, 1);
+                let spaced = code.starts_with(' ') && code.ends_with(' ') && !code.trim().is_empty();
+                let pad = if spaced || code.starts_with('`') || code.ends_with('`') { " " } else { "" };
+                out.extend([&ticks, pad, code, pad, &ticks]);
+            }
+            Piece::Math(tex) => out.extend(["$", tex, "$"]),
+            Piece::Image { alt, url } => {
+                out.push_str("![");
+                escape(&mut out, alt, style, true);
+                out.push_str(&link_end(url, style));
+            }
+            Piece::Open(Mark::Link(_)) => {
+                in_link = true;
+                out.push('[');
+            }
+            Piece::Close(Mark::Link(url)) => {
+                in_link = false;
+                out.push_str(&link_end(url, style));
+            }
+            Piece::Open(mark) => out.push_str(delimiters(mark, style.tags)[0]),
+            Piece::Close(mark) => out.push_str(delimiters(mark, style.tags)[1]),
+            Piece::HardBreak if style.place == Place::Cell => out.push_str("<br>"),
+            Piece::HardBreak => out.push_str("  \n"),
+            Piece::SoftBreak | Piece::NewParagraph => out.push('\n'),
+        }
+    }
+    out
+}
+
+fn delimiters(mark: &Mark, tags: bool) -> [&'static str; 2] {
+    match (mark, tags) {
+        (Mark::Strong, false) => ["**"; 2],
+        (Mark::Emphasis, false) => ["*"; 2],
+        (Mark::Struck, false) => ["~~"; 2],
+        (Mark::Strong, true) => ["<strong>", "</strong>"],
+        (Mark::Emphasis, true) => ["<em>", "</em>"],
+        (Mark::Struck, true) => ["<del>", "</del>"],
+        (Mark::Superscript, _) => ["<sup>", "</sup>"],
+        (Mark::Subscript, _) => ["<sub>", "</sub>"],
+        (Mark::Link(_), _) => ["[", "]"],
+    }
+}
+
+fn link_end(url: &str, style: Style) -> String {
+    let unbalanced = url.matches('(').count() != url.matches(')').count();
+    if !(unbalanced || url.contains(' ') || style.escapes == Escapes::All) {
+        return format!("]({url})");
+    }
+    let escaped = url.replace('\\', "\\\\").replace('<', "\\<").replace('>', "\\>").replace('&', "\\&");
+    format!("](<{escaped}>)")
+}
+
+fn escape(out: &mut String, text: &str, style: Style, in_link: bool) {
+    let starts_line = style.place == Place::Paragraph && (out.is_empty() || out.ends_with('\n'));
+    let first_mark = text.find(|character: char| !character.is_ascii_digit()).filter(|_| starts_line);
+    let mut before = None;
+    for (at, character) in text.char_indices() {
+        let rest = &text[at + character.len_utf8()..];
+        let after = rest.chars().next();
+        let both = |test: fn(char) -> bool| before.is_some_and(test) && after.is_some_and(test);
+        let likely = match character {
+            '`' => true,
+            '*' | '~' => !both(char::is_whitespace),
+            '_' => !both(char::is_alphanumeric) && !both(char::is_whitespace),
+            '\\' => after.is_none_or(|next| next.is_ascii_punctuation()),
+            '[' => in_link,
+            ']' => in_link || matches!(after, Some('(' | ':')),
+            '<' => after.is_some_and(|next| next.is_ascii_alphabetic() || "/!?".contains(next)),
+            '&' => rest
+                .trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '#')
+                .starts_with(';'),
+            '$' => style.has_math,
+            '#' | '>' | '-' | '+' | '=' | '|' => at == 0 && starts_line,
+            '.' | ')' => at > 0 && first_mark == Some(at) && after.is_none_or(|next| next == ' '),
+            _ => false,
+        };
+        let needed = match style.escapes {
+            Escapes::None => false,
+            Escapes::Likely => likely,
+            Escapes::All => likely || "*~_\\[]<&!#|".contains(character) || (at == 0 && character == ':'),
+        };
+        if needed {
+            out.push('\\');
+        }
+        out.push(character);
+        before = Some(character);
+    }
+}
+
+/// What a parser makes of `markdown` in its place, or `None` if that is more than inline text.
+fn read(markdown: &str, style: Style) -> Option<Vec<Piece>> {
+    let mut options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
+    // A site that draws no formulas shows the model's dollar signs, and they should come back as they were.
+    options.set(Options::ENABLE_MATH, style.has_math);
+    let source = match style.place {
+        Place::Paragraph => markdown.to_owned(),
+        Place::Heading => format!("# {markdown}"),
+        Place::Cell => format!("# {markdown} #"),
+    };
+    let mut events = Parser::new_ext(&source, options);
+    match events.next()? {
+        Event::Start(Tag::Paragraph) => {}
+        Event::Start(Tag::Heading { .. }) if style.place != Place::Paragraph => {}
+        _ => return None,
+    }
+    let mut pieces = Vec::new();
+    let mut link = String::new();
+    loop {
+        let piece = match events.next()? {
+            Event::End(TagEnd::Paragraph | TagEnd::Heading(_)) => {
+                return events.next().is_none().then_some(pieces);
+            }
+            Event::Text(text) => Piece::Text(text.into_string()),
+            Event::Code(code) => Piece::Code(code.into_string()),
+            Event::InlineMath(tex) => Piece::Math(tex.into_string()),
+            Event::SoftBreak => Piece::SoftBreak,
+            Event::HardBreak => Piece::HardBreak,
+            Event::InlineHtml(tag) => tag_piece(&tag)?,
+            Event::Start(Tag::Strong) => Piece::Open(Mark::Strong),
+            Event::End(TagEnd::Strong) => Piece::Close(Mark::Strong),
+            Event::Start(Tag::Emphasis) => Piece::Open(Mark::Emphasis),
+            Event::End(TagEnd::Emphasis) => Piece::Close(Mark::Emphasis),
+            Event::Start(Tag::Strikethrough) => Piece::Open(Mark::Struck),
+            Event::End(TagEnd::Strikethrough) => Piece::Close(Mark::Struck),
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                link = dest_url.into_string();
+                Piece::Open(Mark::Link(link.clone()))
+            }
+            Event::End(TagEnd::Link) => Piece::Close(Mark::Link(link.clone())),
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                let texts = events.by_ref().map_while(|event| match event {
+                    Event::Text(text) => Some(text.into_string()),
+                    _ => None,
+                });
+                Piece::Image { alt: texts.collect(), url: dest_url.into_string() }
+            }
+            _ => return None,
+        };
+        append(&mut pieces, piece);
+    }
+}
+
+fn tag_piece(tag: &str) -> Option<Piece> {
+    if tag == "<br>" {
+        return Some(Piece::HardBreak);
+    }
+    [Mark::Strong, Mark::Emphasis, Mark::Struck, Mark::Superscript, Mark::Subscript].into_iter().find_map(
+        |mark| {
+            let [open, close] = delimiters(&mark, true);
+            if tag == open { Some(Piece::Open(mark)) } else { (tag == close).then_some(Piece::Close(mark)) }
+        },
+    )
+}
