@@ -1,0 +1,212 @@
+//! ChatGPT, in its three builds: the signed-in redesign, the light one for guests, and the one before both.
+
+use std::time::Duration;
+
+use tabcouncil_sdk::NoticeKind::{Challenge, RateLimited, SignedOut, SiteError, TooLong};
+use tabcouncil_sdk::{Element, Error, Input, Layout, Page, Provider, Result, Site, Tier};
+
+const PICKER: &str = "button[data-composer-navigation-target='reasoning'][aria-haspopup='menu'], \
+    button[data-codex-intelligence-trigger], button.__composer-pill[aria-haspopup='menu']";
+const SLIDER: &str =
+    "[data-model-picker-power-slider] [role='slider'], [data-model-reasoning-effort-slider] [role='slider']";
+const SLIDER_ROW: &str = "[role='menuitem'][aria-label='Power'], [role='menuitem']:has([role='slider'])";
+const LOCKED_STEPS: &str = "[data-model-picker-power-slider] [data-locked='true'], \
+    [data-model-reasoning-effort-slider] [data-locked='true']";
+const MODES: &str = "button[role='radio']";
+const PATIENCE: Duration = Duration::from_secs(4);
+
+struct ChatGpt;
+
+impl Provider for ChatGpt {
+    fn site() -> Site {
+        Site::new("chatgpt", "https://chatgpt.com/")
+            .origins(["https://chat.openai.com"])
+            .sign_in_urls([
+                r"^https://auth0?\.openai\.com/",
+                r"^https://chatgpt\.com/auth/",
+                r"^https://(accounts\.(google|youtube)|appleid\.apple|login\.microsoftonline)\.com/",
+            ])
+            .chat_urls([r"/u?c/[0-9A-Za-z-]+([?#]|$)"])
+            .layout(redesign())
+            .layout(guest())
+            .layout(classic())
+            .notice(RateLimited, "too many requests|making requests too quickly|temporarily limited access")
+            .notice(RateLimited, "you['’]ve (reached|hit) (your|the|our) .{0,60}limit|usage (limit|cap)|额度.{0,20}用尽")
+            .notice(TooLong, "reached the maximum length for this conversation|已达到此对话的长度上限")
+            .notice(Challenge, "verify you are human|suspicious activity detected|unusual activity")
+            .notice(SignedOut, "session has expired")
+            .notice(SiteError, "something went wrong|thinking failed|unknown error|message send timed out")
+            .notice_as_answer(TooLong, "You['’]ve reached the maximum length for this conversation.{0,120}")
+            .notice_as_answer(TooLong, "你已达到此对话的长度上限.{0,60}")
+            .notice_as_answer(
+                SiteError,
+                r"(Something went wrong( while generating the response)?|Thinking failed|Unknown error|Message send timed out)\.?( ?Retry)?",
+            )
+            .suffix("直接输出完整报告，不要解释方法论。", "Give the full report directly, without explaining your method.")
+    }
+
+    /// The home page may be set to Work, which is another product.
+    fn prepare(page: &Page) -> Result {
+        let is_chat = |mode: &Element| mode.is(&["Chat"]);
+        let modes = page.visible(MODES)?;
+        let at_work = modes.iter().any(|mode| mode.is(&["Work"]) && mode.is_on());
+        if let Some(chat) = modes.iter().find(|mode| at_work && is_chat(mode)) {
+            page.click(chat)?;
+            page.find_where(MODES, |mode| is_chat(mode) && mode.is_on())?;
+        }
+        Ok(())
+    }
+
+    fn select_tier(page: &Page, tier: Tier) -> Result<String> {
+        page.click_first(PICKER)?;
+        let moved = move_slider(page, tier);
+        page.press("Escape")?;
+        moved?;
+        Ok(page.find(PICKER)?.label())
+    }
+}
+
+/// Effort is a slider that moves one step for each arrow key.
+fn move_slider(page: &Page, tier: Tier) -> Result {
+    let read = |name: &str| -> Result<Option<usize>> {
+        Ok(page.query(SLIDER)?.first().and_then(|thumb| thumb.attribute(name)?.parse().ok()))
+    };
+    let no_slider = || Error::model_unavailable("the model menu has no effort slider");
+    let top = page.until(PATIENCE, || read("aria-valuemax"))?.ok_or_else(no_slider)?;
+    let target = match tier {
+        // With six steps, each pairs a model with an effort, and the second is the quick one.
+        Tier::Fast => usize::from(top == 5),
+        _ => top.saturating_sub(page.query(LOCKED_STEPS)?.len()),
+    };
+    if tier == Tier::Strongest && target == 0 {
+        return Err(Error::model_unavailable("every higher effort needs an upgrade"));
+    }
+    page.focus(&page.find(SLIDER_ROW)?)?;
+    let mut at = read("aria-valuenow")?.ok_or_else(no_slider)?;
+    while at != target {
+        let (key, next) = if at < target { ("ArrowRight", at + 1) } else { ("ArrowLeft", at - 1) };
+        page.press(key)?;
+        let moved = page.until(PATIENCE, || Ok(read("aria-valuenow")?.filter(|&now| now == next)))?;
+        at = moved
+            .ok_or_else(|| Error::model_unavailable(format!("the effort slider stays at {at} of {top}")))?;
+    }
+    Ok(())
+}
+
+fn common(name: &str) -> Layout {
+    Layout::new(name)
+        .enter_sends()
+        .model([PICKER])
+        .signed_out(["#modal-no-auth-login", "#modal-expired-session", "[data-testid='login-button']"])
+        .challenge(["#challenge-form", "iframe[src*='challenges.cloudflare.com']"])
+        .notice([".text-token-text-error"])
+        .sources(["[data-testid='webpage-citation-pill']"])
+        .bold(["[data-d-default-strong]"])
+        .italic(["[data-d-font-style='italic']"])
+        // The request can hand the answer to another stream and end, so it is no sign of the end.
+        .send_requests([r"/backend-api/f/conversation(\?|$)"])
+        .late_text_ms(2000)
+}
+
+/// A paste of more than 5,000 characters may become a file.
+fn prose_mirror(layout: Layout) -> Layout {
+    layout.input(Input::Paste).paste_chunk(4000).max_chars(1_048_572)
+}
+
+fn redesign() -> Layout {
+    prose_mirror(common("redesign"))
+        .editor(["form[data-chatgpt-composer] [data-composer-markdown][contenteditable='true']"])
+        .send([
+            "form[data-chatgpt-composer] button[aria-label='Send']",
+            "form[data-chatgpt-composer] button[type='submit']:not([aria-label^='Stop'])",
+        ])
+        .stop([
+            "form[data-chatgpt-composer] button[aria-label='Stop']",
+            "button[aria-label='Stop streaming']",
+        ])
+        .exchange(["[data-turn-key]"])
+        .user_turn(["[data-chatgpt-search-unit-key$=':user']", "[data-content-search-unit-key$=':user']"])
+        .user_text(["[data-user-message-bubble]"])
+        .assistant_turn([
+            "[data-chatgpt-search-unit-key$=':assistant']",
+            "[data-content-search-unit-key$=':assistant']",
+        ])
+        .answer(["[data-markdown-text-style='assistant-message']"])
+        .finished([".turn-action-controls:has(button)"])
+        .exclude(["h4.sr-only", "[data-markdown-copy='exclude']"])
+        .sources(["[data-d-component='badge']"])
+        .code_block(["div[data-markdown-copy='code-block']"])
+        .code_language(["[data-markdown-copy='exclude'] .truncate"])
+        .file_input([
+            "form[data-chatgpt-composer] input[type='file']:not([accept])",
+            "form input[type='file']",
+        ])
+}
+
+fn guest() -> Layout {
+    common("guest")
+        .editor(["textarea#mobile-composer-prompt"])
+        .send(["button[aria-label='Send message']", "[data-composer-submit]:not([aria-label^='Stop'])"])
+        .stop(["button[aria-label='Stop generating']", "button[aria-label='Stop streaming']"])
+        .user_turn(["li[data-message-role='user']"])
+        .user_text(["[data-user-message-copy]"])
+        .assistant_turn(["li[data-message-role='assistant']"])
+        .answer(["[data-assistant-markdown]"])
+        .finished([
+            "li[data-message-role='assistant'][data-message-complete]",
+            "[data-assistant-message-actions]",
+        ])
+        .exclude(["[data-message-attribution]", "[data-message-content-controls]"])
+}
+
+fn classic() -> Layout {
+    prose_mirror(common("classic"))
+        // A hidden textarea of the same name stands in while the page loads.
+        .editor(["#prompt-textarea[contenteditable='true']"])
+        .send(["[data-testid='send-button']"])
+        .stop(["[data-testid='stop-button']"])
+        .busy([".loading-shimmer"])
+        .exchange(["[data-testid^='conversation-turn-']"])
+        .user_turn(["[data-message-author-role='user']"])
+        .user_text([".whitespace-pre-wrap"])
+        .assistant_turn(["[data-turn='assistant']", "[data-message-author-role='assistant']"])
+        .answer([".markdown"])
+        .finished(["[data-testid='copy-turn-action-button']"])
+        .file_input(["form input[type='file']:not([accept])", "#upload-photos"])
+}
+
+tabcouncil_sdk::provider!(ChatGpt);
+
+#[cfg(test)]
+mod tests {
+    use tabcouncil_sdk::testing::FakePage;
+
+    use super::*;
+
+    fn thumb(at: &str) -> [Element; 1] {
+        [Element::new("").with("aria-valuenow", at).with("aria-valuemax", "4").hidden()]
+    }
+
+    fn menu() -> FakePage {
+        FakePage::new()
+            .with(PICKER, [Element::new("Medium")])
+            .with(SLIDER_ROW, [Element::new("")])
+            .with(SLIDER, thumb("2"))
+    }
+
+    #[test]
+    fn strongest_stops_short_of_a_locked_step() {
+        let fake =
+            menu().with(LOCKED_STEPS, [Element::new("Pro")]).on("press ArrowRight", SLIDER, thumb("3"));
+        let fake = fake.on("press Escape", PICKER, [Element::new("Extra High")]);
+        assert_eq!(ChatGpt::select_tier(&fake.page(), Tier::Strongest).unwrap(), "Extra High");
+        assert_eq!(fake.actions()[2..], ["press ArrowRight", "press Escape"]);
+    }
+
+    #[test]
+    fn a_slider_that_does_not_move_is_no_success() {
+        let fake = menu();
+        assert_eq!(ChatGpt::select_tier(&fake.page(), Tier::Fast).unwrap_err().kind, "model_unavailable");
+        assert_eq!(fake.actions().last().unwrap(), "press Escape");
+    }
+}

@@ -1,0 +1,170 @@
+//! Qwen: Qianwen and Qwen Studio, two unrelated applications with no selector in common.
+
+use tabcouncil_sdk::NoticeKind::{RateLimited, SiteError};
+use tabcouncil_sdk::{Element, Layout, Page, Provider, Result, Site, Tier};
+
+const QIANWEN_MODE: &str = "button[aria-haspopup='menu']";
+const QIANWEN_MODES: &str = "[role='menuitemcheckbox']";
+const QIANWEN_TABS: &str = "[role='tab']";
+const STUDIO_EDITOR: &str = "textarea.message-input-textarea";
+const STUDIO_MODE: &str = ".qwen-select-thinking-label";
+const STUDIO_MODES: &str = ".ant-select-item-option";
+const FILE_INPUT: &str = "input[type='file']";
+const QUOTA: &str = "reached the daily usage limit|reached the upper limit for today|rate limit exceeded|\
+    too many requests in a short period";
+
+struct Qwen;
+
+impl Provider for Qwen {
+    fn site() -> Site {
+        let oops = "Oops! There was an issue connecting to";
+        Site::new("qwen", "https://www.qianwen.com/")
+            .origins(["https://chat.qwen.ai"])
+            .sign_in_urls([r"^https://(passport\.(qianwen|aliyun)|login\.aliyun)\.com/"])
+            .challenge_urls([r"^https://[^?#]+/punish\b"])
+            .chat_urls([r"qianwen\.com/chat/[0-9a-f]{32}", r"chat\.qwen\.ai/c/[0-9a-f-]{36}"])
+            .layout(qianwen())
+            .layout(studio())
+            .notice(RateLimited, QUOTA)
+            .notice(SiteError, oops)
+            .notice_as_answer(RateLimited, &format!("(?s){oops} .{{0,80}}({QUOTA}).{{0,120}}"))
+            .notice_as_answer(RateLimited, r"You have reached the daily usage limit\. Please wait.{0,80}")
+            .notice_as_answer(SiteError, &format!("(?s){oops} .{{0,200}}"))
+            .suffix("每个结论标注信息来源。", "Cite a source for each conclusion.")
+    }
+
+    /// Qianwen's other tab is an agent for office work.
+    fn prepare(page: &Page) -> Result {
+        let is_everyday = |tab: &Element| tab.is(&["日常"]);
+        let tabs = page.visible(QIANWEN_TABS)?;
+        if let Some(tab) =
+            tabs.iter().find(|tab| is_everyday(tab) && tab.attribute("aria-selected") == Some("false"))
+        {
+            page.click(tab)?;
+            page.find_where(QIANWEN_TABS, |tab| is_everyday(tab) && tab.is_on())?;
+        }
+        Ok(())
+    }
+
+    fn select_tier(page: &Page, tier: Tier) -> Result<String> {
+        let fast = tier == Tier::Fast;
+        if page.first(STUDIO_EDITOR)?.is_some() {
+            let wanted: &[&str] = if fast { &["Fast", "快速"] } else { &["Thinking", "思考"] };
+            choose(page, page.find(STUDIO_MODE)?, [STUDIO_MODE, STUDIO_MODES], wanted)
+        } else {
+            let trigger = page.find_where(QIANWEN_MODE, |button| button.is(&["快速", "思考研究"]))?;
+            choose(page, trigger, [QIANWEN_MODE, QIANWEN_MODES], &[if fast { "快速" } else { "思考研究" }])
+        }
+    }
+
+    fn reveal_upload(page: &Page) -> Result {
+        if page.query(FILE_INPUT)?.is_empty() {
+            page.click_first("button[aria-label='添加附件']")?;
+        }
+        Ok(())
+    }
+}
+
+fn choose(page: &Page, trigger: Element, [triggers, rows]: [&str; 2], wanted: &[&str]) -> Result<String> {
+    if !trigger.is(wanted) {
+        page.click(&trigger)?;
+        match page.find_where(rows, |row| row.starts_with(wanted) && !row.is_disabled()) {
+            Ok(row) => page.click(&row)?,
+            Err(missing) => return page.press("Escape").and(Err(missing)),
+        }
+    }
+    Ok(page.find_text(triggers, wanted)?.label())
+}
+
+fn qianwen() -> Layout {
+    Layout::new("qianwen")
+        .editor(["[data-slate-editor='true'][contenteditable='true']"])
+        .send([
+            "button[aria-label='发送消息']",
+            "[data-session-switch-target='send-query']:not([aria-label='停止回答'])",
+        ])
+        .enter_sends()
+        .stop(["button[aria-label='停止回答']"])
+        .exchange([".chat-round"])
+        .user_turn(["[data-chat-question-wrap]"])
+        .user_text([".question-text-card"])
+        .assistant_turn(["[data-chat-answers-wrap]"])
+        .answer([".answer-common-card .qk-markdown"])
+        // The body is marked complete about a second after Stop has gone.
+        .busy([
+            ".answer-common-card .qk-markdown:not(.qk-markdown-complete):not([class*='thinkingContent'] *)",
+        ])
+        .finished([
+            ".answer-common-card .qk-markdown-complete:not([class*='thinkingContent'] *)",
+            "[data-answer-feedback-toolbar]",
+        ])
+        .reasoning(["[class*='thinkingContent']"])
+        .exclude([
+            ".qc-thinking-header",
+            "[class*='recommend-query']",
+            "[class*='video_note_list']",
+            "[data-card-highlight-target]",
+            ".qk-md-table-action",
+        ])
+        .code_block([".qw-md-code"])
+        .code_language([".sticky span"])
+        .signed_out(["[role='alert-biz-modal']:has(iframe)", "iframe[src*='passport.qianwen.com']"])
+        .challenge([".baxia-dialog-content iframe", "iframe[src*='/punish']"])
+        .file_input([FILE_INPUT])
+        .send_requests([r"^https://chat2\.qianwen\.com/api/v2/chat(\?|$)"])
+        .request_spans_answer()
+}
+
+fn studio() -> Layout {
+    Layout::new("studio")
+        .editor([STUDIO_EDITOR])
+        .max_chars(131_072)
+        .send(["button.send-button"])
+        .enter_sends()
+        // It can stay, disabled, after the end.
+        .stop(["button.stop-button:not([disabled]):not(.disabled)"])
+        .user_turn([".qwen-chat-message-user"])
+        .user_text([".user-message-content"])
+        .assistant_turn([".qwen-chat-message-assistant"])
+        .answer([".response-message-content.phase-answer", ".response-message-content .qwen-markdown"])
+        .finished([".response-message-footer"])
+        .reasoning([".qwen-chat-thinking-tool-status-card-wraper"])
+        .exclude([".qwen-markdown-table-header"])
+        .sources([".qwen-chat-package-comp-source-list"])
+        .code_block(["pre.qwen-markdown-code"])
+        .code_language([".qwen-markdown-code-header > :first-child"])
+        .model(["#qwen-chat-header-left .ant-dropdown-trigger"])
+        .file_input(["input#filesUpload"])
+        .send_requests([r"/api/v2/chat/completions"])
+        .request_spans_answer()
+}
+
+tabcouncil_sdk::provider!(Qwen);
+
+#[cfg(test)]
+mod tests {
+    use tabcouncil_sdk::testing::FakePage;
+
+    use super::*;
+
+    #[test]
+    fn qianwen_changes_its_mode_and_no_other_menu() {
+        let fake = FakePage::new()
+            .with(QIANWEN_MODE, [Element::new("更多"), Element::new("快速")])
+            .on(
+                &format!("click {QIANWEN_MODE}[1]"),
+                QIANWEN_MODES,
+                [Element::new("快速"), Element::new("思考研究")],
+            )
+            .on(&format!("click {QIANWEN_MODES}[1]"), QIANWEN_MODE, [Element::new("思考研究")]);
+        assert_eq!(Qwen::select_tier(&fake.page(), Tier::Strongest).unwrap(), "思考研究");
+    }
+
+    #[test]
+    fn studio_is_left_alone_in_the_right_mode() {
+        let fake =
+            FakePage::new().with(STUDIO_EDITOR, [Element::new("")]).with(STUDIO_MODE, [Element::new("Fast")]);
+        assert_eq!(Qwen::select_tier(&fake.page(), Tier::Fast).unwrap(), "Fast");
+        assert!(fake.actions().is_empty());
+    }
+}
