@@ -3,6 +3,7 @@
 mod duration;
 mod encoding;
 mod files;
+pub mod history;
 pub mod plan;
 mod reader;
 mod secrets;
