@@ -19,4 +19,10 @@ export default defineConfig([
   },
   { ignores: IN_PAGE, languageOptions: { globals: globals.nodeBuiltin } },
   { files: IN_PAGE.map((pattern) => [pattern, '**/*.{js,jsx}']), languageOptions: { globals: globals.browser } },
+  {
+    // These are joined into one script; tsc checks the names that they share.
+    files: ['host/src/**/*.js'],
+    languageOptions: { sourceType: 'script' },
+    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local', argsIgnorePattern: '^_' }] },
+  },
 ]);

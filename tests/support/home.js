@@ -81,6 +81,12 @@ export class Home {
     return this.spawn(args, { input: '', ...options }).done;
   }
 
+  /** Runs a command on this process's terminal, and resolves with its exit status. */
+  async show(args) {
+    const [status] = await once(spawn(BINARY, args, { cwd: this.dir, env: this.env, stdio: 'inherit' }), 'exit');
+    return status ?? 1;
+  }
+
   /** Asks one provider with no fallback. Adds the run's only `step` and its last `attempt` to the result. */
   async ask(provider, prompt, flags = [], options = {}) {
     const result = await this.run(['ask', '-', '--provider', provider, '--only', '--json', ...flags], { input: prompt, ...options });

@@ -2,7 +2,7 @@
 import { LOCALES, translate } from './labels.js';
 
 const DECOYS = ['search', 'notes', 'hiddenEditor', 'feedback', 'recent', 'ticker'];
-const LIBRARY_MARKS = ['data-lexical-editor', 'data-slate-editor', 'data-slate-node'];
+const LIBRARY_MARKS = ['data-lexical-editor', 'data-slate-editor'];
 const LIBRARY_CLASSES = ['ProseMirror', 'tiptap', 'ql-editor'];
 const WRAPPABLE = /^(div|section|form|button|fieldset|.+-.+)$/;
 const LABELS = ['aria-label', 'placeholder', 'data-placeholder'];
@@ -55,9 +55,9 @@ export class Redesign {
       for (const name of LIBRARY_CLASSES) if (editor.classList.contains(name)) editor.classList.remove(name);
     };
     // Slate finds its own root by one of those marks.
-    const { closest } = Element.prototype;
-    Element.prototype.closest = function (selector) {
-      return selector === '[data-slate-editor]' && editor.contains(this) ? editor : closest.call(this, selector);
+    const { matches } = Element.prototype;
+    Element.prototype.matches = function (selector) {
+      return selector === '[data-slate-editor]' ? this === editor : matches.call(this, selector);
     };
     new MutationObserver(strip).observe(editor, { attributes: true });
     strip();

@@ -1,0 +1,153 @@
+#!/usr/bin/env bash
+# Sets up, builds, runs and tests tabcouncil. `./x help` lists the commands.
+# A command is a function named cmd_<name>, and the `##` line above it is its help.
+set -euo pipefail
+
+CALLER_DIR=$PWD
+cd "$(dirname "${BASH_SOURCE[0]}")"
+ROOT=$PWD
+WASM_TARGET=wasm32-wasip2
+# The host and the guests never share a cargo command: their features would merge, and wasmtime would be built twice.
+HOST=(-p tabcouncil)
+GUESTS=(--workspace --exclude tabcouncil)
+
+say() { printf 'x: %s\n' "$*" >&2; }
+die() { say "$*"; exit 1; }
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# Installs system packages, and asks first if that needs sudo.
+apt_install() {
+  have apt-get || die "$* is missing; install it and run this again"
+  local sudo=() answer
+  if [ "$(id -u)" != 0 ]; then
+    [ -t 0 ] || die "$* is missing; run: sudo apt-get install $*"
+    read -r -p "x: $* is missing. Install it with sudo apt-get? [y/N] " answer
+    [[ $answer == [yY]* ]] || die "install $* and run this again"
+    sudo=(sudo)
+  fi
+  say "installing $* with apt-get"
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+need_rust() {
+  [ ! -d "$HOME/.cargo/bin" ] || have cargo || PATH=$HOME/.cargo/bin:$PATH
+  have cargo || die "Rust is missing; install it from https://rustup.rs and run this again"
+  have cc || apt_install build-essential
+  if [ ! -d "$(rustc --print sysroot)/lib/rustlib/$WASM_TARGET" ]; then
+    have rustup || die "Rust's $WASM_TARGET target is missing; install it the way you installed Rust"
+    say "installing Rust's $WASM_TARGET target, for the plugins"
+    rustup target add "$WASM_TARGET" >&2
+  fi
+}
+
+need_linters() {
+  cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1 && return
+  say "installing rustfmt and clippy"
+  rustup component add rustfmt clippy >&2
+}
+
+need_chromium() {
+  local name
+  [ -z "${CHROMIUM_PATH:-}" ] || return 0
+  for name in chromium chromium-browser google-chrome google-chrome-stable; do
+    ! have "$name" || return 0
+  done
+  [ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ] || apt_install chromium
+}
+
+need_node() {
+  have node && have npm || apt_install nodejs npm
+  node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20019 ? 1 : 0)' ||
+    die "the stand-in sites need Node.js 20.19 or later, and this is $(node --version); see https://nodejs.org"
+  cmp -s package-lock.json node_modules/.installed-lock && return
+  say "installing the npm packages of the stand-in sites and linters"
+  npm ci --ignore-scripts --loglevel=error >&2
+  cp package-lock.json node_modules/.installed-lock
+}
+
+# Builds the host, `debug` or `release`, and names it in TABCOUNCIL_BIN. A binary that is already named there is used as it is.
+need_binary() {
+  if [ -n "${TABCOUNCIL_BIN:-}" ]; then return; fi
+  need_rust
+  if [ "$1" = release ]; then cargo build "${HOST[@]}" --locked --release; else cargo build "${HOST[@]}" --locked; fi
+  export TABCOUNCIL_BIN=${CARGO_TARGET_DIR:-$ROOT/target}/$1/tabcouncil
+}
+
+need_stand_ins() {
+  need_chromium
+  need_node
+  need_binary "${1:-debug}"
+}
+
+run_e2e() {
+  node --test --test-reporter=spec --test-concurrency=2 "$@"
+}
+
+## setup: install whatever is missing
+cmd_setup() {
+  need_rust
+  need_linters
+  need_chromium
+  need_node
+}
+
+## build: build target/debug/tabcouncil
+cmd_build() {
+  need_binary debug
+}
+
+## run PLAN [FLAGS]: run a plan on the real sites, in your own Chrome
+cmd_run() {
+  [ $# -gt 0 ] || die "name a plan, as in: ./x run examples/four-roles.json"
+  need_chromium
+  need_binary debug
+  cd "$CALLER_DIR"
+  exec "$TABCOUNCIL_BIN" run "$@"
+}
+
+## demo [FLAGS]: run the four-role plan on stand-in sites, with no account
+cmd_demo() {
+  need_stand_ins
+  exec node tests/demo.js "$@"
+}
+
+## test [FILES]: run every test, or only these end-to-end files
+cmd_test() {
+  need_stand_ins
+  if [ $# -gt 0 ]; then run_e2e "$@"; return; fi
+  need_rust
+  cargo test "${HOST[@]}" --locked
+  cargo test "${GUESTS[@]}" --locked
+  run_e2e tests/e2e/*.test.js
+}
+
+## lint: rustfmt, clippy, ESLint and tsc
+cmd_lint() {
+  need_rust
+  need_linters
+  need_node
+  find . \( -name target -o -name node_modules -o -name .cache \) -prune -o -name '*.rs' -exec rustfmt --check --edition 2024 {} +
+  npx eslint .
+  npx tsc -p host/tsconfig.json
+  npx tsc -p tsconfig.json
+  cargo clippy "${HOST[@]}" --locked --all-targets -- -D warnings
+  cargo clippy "${GUESTS[@]}" --locked --all-targets -- -D warnings
+  cargo clippy -p tabcouncil-sdk --locked --target "$WASM_TARGET" -- -D warnings
+}
+
+## app llama|gradio [PORT]: install a real chat app and serve it on loopback
+cmd_app() {
+  need_node
+  exec node tests/apps/serve.js "$@"
+}
+
+## help: list the commands
+cmd_help() {
+  echo "usage: ./x COMMAND"
+  awk -F': ' '/^## / { printf "  %-28s %s\n", substr($1, 4), substr($0, length($1) + 3) }' "$ROOT/x"
+}
+
+name=${1:-help}
+declare -F "cmd_${name//-/_}" >/dev/null || { cmd_help >&2; die "there is no command named $name"; }
+"cmd_${name//-/_}" "${@:2}"
