@@ -48,7 +48,9 @@ export class Home {
     this.state = path.join(folder, 'state');
     fs.mkdirSync(this.state, { recursive: true });
     const inherited = Object.entries(process.env).filter(([name]) => !PERSONAL.test(name));
-    this.env = { ...Object.fromEntries(inherited), HOME: folder, TABCOUNCIL_HOME: this.state, TABCOUNCIL_CACHE: SHARED_CACHE, ...env };
+    this.env = { ...Object.fromEntries(inherited), HOME: folder, TABCOUNCIL_HOME: this.state, TABCOUNCIL_CACHE: SHARED_CACHE };
+    // So that a test with no endpoint never finds a Chrome of the person who runs it.
+    Object.assign(this.env, { TABCOUNCIL_DEDICATED: '1' }, env);
   }
 
   /** Writes a file under `dir`, as JSON unless it is a string or bytes, and returns its path. */
