@@ -34,6 +34,7 @@ struct ChromeConfig {
     cdp: Option<String>,
     path: Option<PathBuf>,
     profile: Option<PathBuf>,
+    dedicated: bool,
     headless: bool,
     args: Vec<String>,
 }
@@ -121,6 +122,9 @@ impl ChromeConfig {
             profile: (from_environment("CHROME_PROFILE").map(|path| absolute(&path)))
                 .or_else(|| self.profile.as_deref().map(in_home))
                 .unwrap_or_else(|| home.chrome_profile()),
+            dedicated: environment("TABCOUNCIL_DEDICATED").map_or(self.dedicated, |value| {
+                !["0", "false", "no", "off"].iter().any(|word| value.eq_ignore_ascii_case(word))
+            }),
             headless: self.headless,
             args: self.args.clone(),
         })

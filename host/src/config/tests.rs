@@ -36,6 +36,9 @@ fn flags_beat_the_environment_which_beats_the_file() {
     assert_eq!(endpoint(None, &variables), "ws://localhost:3/x");
     assert_eq!(endpoint(None, &variables[1..]), "http://[::1]:2");
     assert_eq!(endpoint(None, &[]), "http://127.0.0.1:1");
+    let dedicated =
+        |text, value| settings(text, None, &[("TABCOUNCIL_DEDICATED", value)]).unwrap().chrome.dedicated;
+    assert!(dedicated("", "1") && !dedicated("chrome.dedicated = true", "0"));
     let path = |variables| settings(text, None, variables).unwrap().chrome.path.unwrap();
     assert_eq!((path(&[]), path(&[("CHROMIUM_PATH", "brave")])), ("chromium".into(), "brave".into()));
 }

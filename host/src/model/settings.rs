@@ -16,6 +16,8 @@ pub struct ChromeSettings {
     pub path: Option<PathBuf>,
     /// The profile for a Chrome that we start.
     pub profile: PathBuf,
+    /// Use only the Chrome on `profile`: never look in the person's own profiles or at the usual port.
+    pub dedicated: bool,
     pub headless: bool,
     pub args: Vec<String>,
 }

@@ -59,9 +59,9 @@ impl Reading<'_> {
             self.source.fault(offset("id"), "this step has no `id`", r#"name it, as in "id": "research""#)
         })?;
         if id.len() > LONGEST_ID
-            || id.contains(|character: char| character.is_control() || "{}".contains(character))
+            || id.contains(|character: char| character.is_control() || "{}:".contains(character))
         {
-            let hint = format!("use at most {LONGEST_ID} bytes, with no brace or control character");
+            let hint = format!("use at most {LONGEST_ID} bytes, with no brace, colon or control character");
             return Err(self.source.fault(offset("id"), format!("{} cannot be an id", quoted(&id)), hint));
         }
         let step = format!("step {}", quoted(&id));
