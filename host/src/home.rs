@@ -50,6 +50,11 @@ impl Home {
         self.0.join("plugins")
     }
 
+    /// Copies of plugin files, which serve while the files themselves are broken.
+    pub fn last_good_plugins(&self) -> PathBuf {
+        self.0.join("last-good-plugins")
+    }
+
     pub fn grants(&self) -> PathBuf {
         self.0.join("grants.toml")
     }

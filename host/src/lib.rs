@@ -7,4 +7,5 @@ pub mod home;
 pub mod input;
 pub mod model;
 pub mod platform;
+pub mod plugin;
 pub mod store;

@@ -118,6 +118,7 @@ pub struct Notice {
     /// A regular expression, matched without regard to case.
     pub pattern: String,
     /// The site shows this in place of an answer, and the pattern must match all of that answer.
+    #[serde(default)]
     pub as_answer: bool,
 }
 

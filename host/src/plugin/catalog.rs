@@ -1,0 +1,188 @@
+//! All the plugins at one moment, and which file serves each name.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::folder::{Content, Format, Loaded, PluginFile, stem};
+use super::grants::{Grants, is_loopback};
+use super::perspective::{Perspective, RUNNER};
+use super::sandbox::{Guest, Sandbox};
+use super::site::GENERIC;
+use super::{Kind, Provider, Role, SiteFile, check_name, digest, embedded, short};
+
+pub struct Catalog {
+    sandbox: Arc<Sandbox>,
+    /// In look-up order.
+    pub files: Vec<PluginFile>,
+    pub grants: Result<Grants, String>,
+    /// Providers that were found to be sound and granted.
+    pub ready: Mutex<HashMap<String, Arc<Provider>>>,
+}
+
+impl Catalog {
+    pub fn new(sandbox: Arc<Sandbox>, files: Vec<PluginFile>, grants: Result<Grants, String>) -> Self {
+        Self { sandbox, files, grants, ready: Mutex::default() }
+    }
+
+    /// Whether a step would get the same plugins from both.
+    pub fn serves_as(&self, other: &Self) -> bool {
+        let version = |(path, loaded): (&Path, &Loaded)| (path.to_owned(), loaded.digest.clone());
+        self.grants == other.grants && self.loaded().map(version).eq(other.loaded().map(version))
+    }
+
+    fn loaded(&self) -> impl DoubleEndedIterator<Item = (&Path, &Loaded)> {
+        self.files.iter().filter_map(|file| Some((file.path.as_path(), file.good.as_ref()?)))
+    }
+
+    /// The components and perspectives that go by this name. The first one serves.
+    pub fn sources(&self, kind: Kind, name: &str) -> Vec<(&Path, &Loaded)> {
+        let named = self.loaded().filter(|(_, loaded)| loaded.name == name && loaded.kind() == kind);
+        named.filter(|(_, loaded)| !matches!(loaded.content, Content::Site(_))).collect()
+    }
+
+    /// The `.toml` files of a provider, with their digests, in the order in which they are applied.
+    pub fn site_files(&self, name: &str) -> Vec<(&Path, &SiteFile, &str)> {
+        let files = self.loaded().rev().filter_map(|(path, loaded)| match &loaded.content {
+            Content::Site(file) if loaded.name == name => Some((path, &**file, loaded.digest.as_str())),
+            _ => None,
+        });
+        files.collect()
+    }
+
+    pub fn is_embedded(kind: Kind, name: &str) -> bool {
+        embedded_names(kind).any(|known| known == name)
+    }
+
+    /// Whether there is something by this name to serve.
+    pub fn has(&self, kind: Kind, name: &str) -> bool {
+        Self::is_embedded(kind, name)
+            || !self.sources(kind, name).is_empty()
+            || (kind == Kind::Provider && self.site_files(name).iter().any(|(_, file, _)| file.url.is_some()))
+    }
+
+    /// The names that serve, but for the two components that only run other files.
+    pub fn names(&self, kind: Kind) -> BTreeSet<String> {
+        let runner = if kind == Kind::Provider { GENERIC } else { RUNNER };
+        let names = embedded_names(kind).chain(self.loaded().map(|(_, loaded)| loaded.name.as_str()));
+        names.filter(|name| *name != runner && self.has(kind, name)).map(String::from).collect()
+    }
+
+    /// Files that have never been good, by the name that each would probably have had.
+    pub fn broken(&self, kind: Kind) -> impl Iterator<Item = (String, &PluginFile)> {
+        let other_format = if kind == Kind::Provider { Format::Markdown } else { Format::Toml };
+        let files = self.files.iter().filter(move |file| Format::of(&file.path) != Some(other_format));
+        let named = files.filter(|file| file.good.is_none()).map(|file| (stem(&file.path), file));
+        named.filter(|(name, _)| check_name(name).is_ok())
+    }
+
+    /// Why the file that should have supplied this name does not.
+    pub fn breakage(&self, kind: Kind, name: &str) -> Option<String> {
+        let (_, file) = self.broken(kind).find(|(stem, _)| stem == name)?;
+        Some(format!("{} cannot be used: {}", file.path.display(), file.problem.as_deref()?))
+    }
+
+    async fn component(&self, kind: Kind, name: &str) -> Result<Option<Guest>, String> {
+        let from_file = self.sources(kind, name).into_iter().find_map(|(_, loaded)| match &loaded.content {
+            Content::Component(guest) => Some(guest.clone()),
+            _ => None,
+        });
+        let built_in = embedded::COMPONENTS.iter().position(|(own, known, _)| (*own, *known) == (kind, name));
+        match (from_file, built_in) {
+            (None, Some(index)) => self.sandbox.embedded(index).await.map(Some),
+            (from_file, _) => Ok(from_file),
+        }
+    }
+
+    /// The provider as its files describe it, granted or not.
+    pub async fn provider(&self, name: &str) -> Result<Provider, String> {
+        if !self.has(Kind::Provider, name) {
+            return Err(self.breakage(Kind::Provider, name).unwrap_or_else(|| self.no_provider(name)));
+        }
+        let guest = match self.component(Kind::Provider, name).await? {
+            None => self.component(Kind::Provider, GENERIC).await?,
+            own => own,
+        };
+        let Some(Guest::Provider(guest)) = guest else { return Err(self.no_provider(name)) };
+        let (mut site, mut stamp) = (guest.site.clone(), guest.identity.stamp.clone());
+        site.name = name.into();
+        for (path, file, digest) in self.site_files(name) {
+            file.apply(&mut site).map_err(|reason| format!("{}: {reason}", path.display()))?;
+            stamp += &format!(" + {name}.toml {}", short(digest));
+        }
+        if site.start_url.is_empty() {
+            return Err("it has no site of its own: write a NAME.toml with a url".into());
+        }
+        Ok(Provider { guest, site, stamp })
+    }
+
+    pub fn no_provider(&self, name: &str) -> String {
+        let names = self.names(Kind::Provider);
+        match crate::input::nearest(name, names.iter().map(String::as_str)) {
+            Some(near) => format!("there is no provider {name}: name the file {near}.toml, or give it a url"),
+            None => format!("there is no provider {name}: a .toml for a new site needs a url"),
+        }
+    }
+
+    pub async fn role(&self, name: &str) -> Result<Option<Role>, String> {
+        let built_in = embedded::PERSPECTIVES.iter().find(|(known, _)| *known == name);
+        let perspective = match (self.sources(Kind::Role, name).first(), built_in) {
+            (Some((_, Loaded { content: Content::Perspective(perspective), digest, .. })), _) => {
+                Some((perspective.clone(), digest.clone()))
+            }
+            (None, Some((_, text))) => {
+                Some((Perspective::parse(name, text)?.into(), digest(text.as_bytes())))
+            }
+            _ => None,
+        };
+        let runs_on = if perspective.is_some() { RUNNER } else { name };
+        let Some(Guest::Role(guest)) = self.component(Kind::Role, runs_on).await? else {
+            return self.breakage(Kind::Role, name).map_or(Ok(None), Err);
+        };
+        Ok(Some(match perspective {
+            Some((perspective, digest)) => Role::for_perspective(guest, &perspective, &digest),
+            None => Role::new(guest),
+        }))
+    }
+
+    /// Those of `origins` that still need the person's approval for this plugin.
+    pub async fn ungranted(&self, name: &str, origins: &[String]) -> Vec<String> {
+        let approved = |origin: &str| self.grants.as_ref().is_ok_and(|grants| grants.allow(name, origin));
+        let mut left: Vec<_> =
+            origins.iter().filter(|origin| !is_loopback(origin) && !approved(origin)).cloned().collect();
+        // The namesake first: it nearly always settles the matter, and then no other need be compiled.
+        let mut built_in: Vec<_> = embedded::COMPONENTS.iter().enumerate().collect();
+        built_in.retain(|(_, (kind, ..))| *kind == Kind::Provider);
+        built_in.sort_by_key(|(_, (_, known, _))| *known != name);
+        for (index, _) in built_in {
+            if !left.is_empty()
+                && let Ok(Guest::Provider(guest)) = self.sandbox.embedded(index).await
+            {
+                left.retain(|origin| !guest.site.origins.contains(origin));
+            }
+        }
+        left
+    }
+
+    /// The command with which the person approves a provider's origins.
+    pub fn approval_command(&self, name: &str) -> String {
+        let (site_files, sources) = (self.site_files(name), self.sources(Kind::Provider, name));
+        let file = site_files.last().map(|(path, ..)| *path).or(sources.first().map(|(path, _)| *path));
+        let file = file.map_or("FILE".into(), Path::to_string_lossy);
+        let is_plain = file
+            .chars()
+            .all(|c| c.is_alphanumeric() || "/._-:".contains(c) || c == std::path::MAIN_SEPARATOR);
+        let file = if is_plain { file.into_owned() } else { format!("'{}'", file.replace('\'', r"'\''")) };
+        format!("tabcouncil plugin add {file}")
+    }
+}
+
+fn embedded_names<'a>(kind: Kind) -> impl Iterator<Item = &'a str> {
+    let components =
+        embedded::COMPONENTS.iter().filter(move |(own, ..)| *own == kind).map(|(_, name, _)| *name);
+    let perspectives =
+        embedded::PERSPECTIVES.iter().filter(move |_| kind == Kind::Role).map(|(name, _)| *name);
+    components.chain(perspectives).map(|name| -> &'a str { name })
+}

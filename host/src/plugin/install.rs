@@ -1,0 +1,168 @@
+//! Adds plugins to the home folder, removes them, and records the person's approvals.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::catalog::Catalog;
+use super::folder::{self, Content, Loaded, PluginFile, write_whole};
+use super::grants::Grants;
+use super::{Kind, Registry, SiteFile, check_name};
+use crate::input::choices_hint;
+use crate::model::UserError;
+
+/// A file that has been checked, and can be installed once its origins are approved.
+pub struct Candidate {
+    pub name: String,
+    pub kind: Kind,
+    /// All that the provider would reach.
+    pub origins: Vec<String>,
+    /// Those that need the person's approval.
+    pub unapproved: Vec<String>,
+    /// Where it will be.
+    pub path: PathBuf,
+    bytes: Arc<[u8]>,
+}
+
+impl Registry {
+    pub async fn inspect_file(&self, file: &Path) -> Result<Candidate, UserError> {
+        let bytes = folder::read(file).await.map_err(|reason| unusable(file, &reason))?;
+        self.inspect(file, bytes).await
+    }
+
+    /// `text` is the `.toml` of the provider `name`: [`SiteFile::to_toml`], perhaps under a comment.
+    pub async fn inspect_site_file(&self, name: &str, text: &str) -> Result<Candidate, UserError> {
+        check_name(name).map_err(|reason| UserError::usage(reason, "choose another name"))?;
+        self.inspect(Path::new(&format!("{name}.toml")), text.as_bytes().into()).await
+    }
+
+    /// The provider's `.toml` in the home folder, which installing another replaces.
+    pub fn installed_site_file(&self, name: &str) -> Option<SiteFile> {
+        let catalog = self.catalog();
+        let files = catalog.site_files(name);
+        files.iter().find(|(path, ..)| self.is_in_home(path)).map(|(_, file, _)| (*file).clone())
+    }
+
+    fn is_in_home(&self, path: &Path) -> bool {
+        path.parent() == Some(&self.0.home.plugins())
+    }
+
+    async fn inspect(&self, file: &Path, bytes: Arc<[u8]>) -> Result<Candidate, UserError> {
+        let refuse = |reason: String| unusable(file, &reason);
+        let loaded = Loaded::from_bytes(&self.0.sandbox, file, bytes.clone()).await.map_err(refuse)?;
+        let (name, kind) = (loaded.name.clone(), loaded.kind());
+        let extension = match loaded.content {
+            Content::Component(_) => "wasm",
+            Content::Site(_) => "toml",
+            Content::Perspective(_) => "md",
+        };
+        let path = self.0.home.plugins().join(format!("{name}.{extension}"));
+
+        let now = self.catalog();
+        let (replaced, mut files): (Vec<_>, Vec<_>) =
+            now.files.iter().cloned().partition(|file| file.path == path);
+        if let Some(other) = replaced.iter().flat_map(|file| &file.good).find(|other| other.kind() != kind) {
+            return Err(refuse(format!("{} holds the {} {}", path.display(), other.kind(), other.name)));
+        }
+        files.insert(0, PluginFile::new(path.clone(), Some(loaded)));
+        let then = Catalog::new(self.0.sandbox.clone(), files, now.grants.clone());
+        let origins = match kind {
+            Kind::Provider => then.provider(&name).await.map_err(refuse)?.site.origins,
+            Kind::Role => Vec::new(),
+        };
+        let unapproved = then.ungranted(&name, &origins).await;
+        Ok(Candidate { name, kind, origins, unapproved, path, bytes })
+    }
+
+    /// Those of `origins` that need the person's approval for the plugin `name`.
+    pub async fn unapproved(&self, name: &str, origins: &[String]) -> Vec<String> {
+        self.catalog().ungranted(name, origins).await
+    }
+
+    /// Records an approval. Only the person's own command may lead here.
+    pub async fn grant(&self, name: &str, origins: &[String]) -> Result<(), UserError> {
+        if !origins.is_empty() {
+            let add =
+                |grants: &mut Grants| grants.origins.entry(name.into()).or_default().extend(origins.to_vec());
+            Grants::update(&self.0.home.grants(), add)?;
+            self.refresh().await;
+        }
+        Ok(())
+    }
+
+    /// Takes back approvals: all of the plugin's, or only those in `origins`. Returns whether there were any.
+    pub async fn revoke(&self, name: &str, origins: Option<&[String]>) -> Result<bool, UserError> {
+        let had_any = self.catalog().grants.as_ref().is_ok_and(|grants| grants.origins.contains_key(name));
+        if had_any {
+            Grants::update(&self.0.home.grants(), |grants| {
+                let granted = grants.origins.entry(name.into()).or_default();
+                granted.retain(|origin| origins.is_some_and(|origins| !origins.contains(origin)));
+                grants.origins.retain(|_, granted| !granted.is_empty());
+            })?;
+            self.refresh().await;
+        }
+        Ok(had_any)
+    }
+
+    /// Writes the file, and grants nothing. Returns where a different file that was in its place has been kept.
+    pub async fn install(&self, candidate: &Candidate) -> Result<Option<PathBuf>, UserError> {
+        let Candidate { path, bytes, .. } = candidate;
+        let earlier = folder::read(path).await.ok().filter(|earlier| earlier != bytes);
+        let kept_at = path.with_added_extension("previous");
+        let kept = earlier.map(|earlier| write_whole(&kept_at, &earlier).map(|()| kept_at)).transpose();
+        let kept = kept.and_then(|kept| write_whole(path, bytes).map(|()| kept));
+        self.refresh().await;
+        kept.map_err(|error| cannot_change(path, &error))
+    }
+
+    /// Deletes a plugin's files in the home folder, and its approvals. A file's name picks that file alone.
+    pub async fn remove(&self, name: &str) -> Result<Vec<PathBuf>, UserError> {
+        let catalog = self.catalog();
+        let name_of =
+            |file: &PluginFile| file.good.as_ref().map_or(folder::stem(&file.path), |good| good.name.clone());
+        let is_meant = |file: &&PluginFile| name_of(file) == name.to_lowercase() || file.path.ends_with(name);
+        let (own, elsewhere): (Vec<_>, Vec<_>) =
+            catalog.files.iter().filter(is_meant).partition(|file| self.is_in_home(&file.path));
+        for file in &own {
+            fs::remove_file(&file.path).map_err(|error| cannot_change(&file.path, &error))?;
+        }
+        self.refresh().await;
+        let plugin = own.first().map_or(name.to_lowercase(), |file| name_of(file));
+        let has_files_left =
+            self.catalog().files.iter().any(|file| self.is_in_home(&file.path) && name_of(file) == plugin);
+        let revoked = !has_files_left && self.revoke(&plugin, None).await?;
+        if !own.is_empty() || revoked {
+            return Ok(own.iter().map(|file| file.path.clone()).collect());
+        }
+        Err(if let Some(file) = elsewhere.first() {
+            let message =
+                format!("{name} comes from {}, which is not in the home folder", file.path.display());
+            UserError::plugin(message, "delete that file, or leave its folder out of --plugins")
+        } else if [Kind::Provider, Kind::Role].iter().any(|kind| Catalog::is_embedded(*kind, &plugin)) {
+            let message = format!("{name} is embedded, and no file overrides it");
+            UserError::plugin(message, "to stop using a provider, put it in `exclude` in config.toml")
+        } else {
+            let installed: Vec<_> =
+                catalog.files.iter().filter(|file| self.is_in_home(&file.path)).map(name_of).collect();
+            let hint = match installed.is_empty() {
+                true => "`tabcouncil plugin list` shows what there is".into(),
+                false => choices_hint(name, installed.iter().map(String::as_str)),
+            };
+            UserError::plugin(format!("no plugin {} is installed", crate::input::quoted(name)), hint)
+        })
+    }
+}
+
+fn unusable(file: &Path, reason: &str) -> UserError {
+    UserError::plugin(
+        format!("{} cannot be used: {reason}", file.display()),
+        "give a .wasm component, a PROVIDER.toml or a ROLE.md; nothing was installed",
+    )
+}
+
+fn cannot_change(path: &Path, error: &std::io::Error) -> UserError {
+    UserError::plugin(
+        format!("cannot change {}: {error}", path.display()),
+        "check that the folder can be written",
+    )
+}

@@ -1,0 +1,152 @@
+//! What `plugin list` and `doctor` show.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::catalog::Catalog;
+use super::folder::Content;
+use super::{Kind, Registry};
+
+const EMBEDDED: &str = "embedded";
+
+#[derive(Debug, Serialize)]
+pub struct Listing {
+    pub plugins: Vec<Entry>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    pub name: String,
+    pub kind: Kind,
+    pub version: String,
+    /// A path, or `embedded`.
+    pub source: String,
+    /// The sources that this one takes the place of.
+    pub overrides: Vec<String>,
+    /// The `.toml` files that are applied to it.
+    pub fixes: Vec<String>,
+    pub origins: Vec<String>,
+    /// Origins that wait for the person's approval. Until then the provider is not used.
+    pub unapproved: Vec<String>,
+    pub description: String,
+    /// As an attempt records it.
+    pub stamp: String,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Problem {
+    pub file: PathBuf,
+    pub reason: String,
+    pub remedy: String,
+    /// Whether an earlier version of the file still serves.
+    pub last_good_serves: bool,
+}
+
+impl Registry {
+    /// Compiles every plugin that has not been used yet.
+    pub async fn listing(&self) -> Listing {
+        let catalog = self.catalog();
+        let (mut plugins, mut problems) = (Vec::new(), self.problems().await);
+        for kind in [Kind::Provider, Kind::Role] {
+            for name in catalog.names(kind) {
+                match entry(&catalog, kind, &name).await {
+                    Ok(entry) => plugins.push(entry),
+                    Err(reason) => problems.push(Problem::new(Path::new(&name), reason)),
+                }
+            }
+        }
+        Listing { plugins, problems }
+    }
+
+    /// Files that are not in use as they stand.
+    pub async fn problems(&self) -> Vec<Problem> {
+        let catalog = self.catalog();
+        let mut problems = Vec::new();
+        if let Err(reason) = &catalog.grants {
+            problems.push(Problem::new(&self.0.home.grants(), reason.clone()));
+        }
+        let mut checked = Vec::new();
+        for file in &catalog.files {
+            if let Some(reason) = &file.problem {
+                let problem = Problem::new(&file.path, reason.clone());
+                problems.push(Problem { last_good_serves: file.good.is_some(), ..problem });
+            }
+            let Some(good) = file.good.as_ref().filter(|good| good.kind() == Kind::Provider) else {
+                continue;
+            };
+            if !catalog.has(Kind::Provider, &good.name) {
+                problems.push(Problem::new(&file.path, catalog.no_provider(&good.name)));
+            } else if !checked.contains(&&good.name) {
+                checked.push(&good.name);
+                problems.extend(unapproved(&catalog, &file.path, &good.name).await);
+            }
+        }
+        problems
+    }
+}
+
+impl Problem {
+    fn new(file: &Path, reason: String) -> Self {
+        Self {
+            file: file.into(),
+            reason,
+            remedy: "mend, replace or delete the file".into(),
+            last_good_serves: false,
+        }
+    }
+}
+
+async fn unapproved(catalog: &Catalog, file: &Path, name: &str) -> Option<Problem> {
+    let origins = catalog.ungranted(name, &catalog.provider(name).await.ok()?.site.origins).await;
+    (!origins.is_empty()).then(|| Problem {
+        remedy: format!("run `{}`, or delete the file", catalog.approval_command(name)),
+        ..Problem::new(file, format!("{name} asks for {}, which needs your approval", origins.join(", ")))
+    })
+}
+
+async fn entry(catalog: &Catalog, kind: Kind, name: &str) -> Result<Entry, String> {
+    let shown = |path: &Path| path.display().to_string();
+    let mut sources: Vec<_> = catalog.sources(kind, name).iter().map(|(path, _)| shown(path)).collect();
+    sources.extend(Catalog::is_embedded(kind, name).then(|| EMBEDDED.into()));
+    let mut fixes: Vec<_> = match kind {
+        Kind::Provider => catalog.site_files(name).iter().map(|(path, ..)| shown(path)).collect(),
+        Kind::Role => Vec::new(),
+    };
+    let source = if sources.is_empty() { fixes.remove(0) } else { sources.remove(0) };
+    let passed_over =
+        catalog.sources(kind, name).first().map_or(Vec::new(), |(_, loaded)| match &loaded.content {
+            Content::Component(guest) => guest.identity().unknown.clone(),
+            _ => Vec::new(),
+        });
+    let mut entry = Entry {
+        name: name.into(),
+        kind,
+        version: String::new(),
+        source,
+        overrides: sources,
+        fixes,
+        origins: Vec::new(),
+        unapproved: Vec::new(),
+        description: String::new(),
+        stamp: String::new(),
+        warnings: passed_over.iter().map(|what| format!("this tabcouncil does not know {what}")).collect(),
+    };
+    match kind {
+        Kind::Provider => {
+            let provider = catalog.provider(name).await?;
+            entry.unapproved = catalog.ungranted(name, &provider.site.origins).await;
+            (entry.version, entry.origins, entry.stamp) =
+                (provider.site.version, provider.site.origins, provider.stamp);
+        }
+        Kind::Role => {
+            let role = catalog.role(name).await?.ok_or("there is no role to run it")?;
+            let info = role.info().clone();
+            (entry.version, entry.description, entry.stamp) =
+                (info.version, info.description, role.stamp().into());
+        }
+    }
+    Ok(entry)
+}

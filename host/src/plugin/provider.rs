@@ -1,0 +1,40 @@
+//! A provider that is ready to use: its component, with any `.toml` applied.
+
+use std::sync::Arc;
+
+use super::PageAccess;
+use super::sandbox::ProviderGuest;
+use super::sandbox::provider::Hook;
+use crate::model::{Failure, Site, Tier};
+
+pub struct Provider {
+    pub(super) guest: Arc<ProviderGuest>,
+    pub(super) site: Site,
+    pub(super) stamp: String,
+}
+
+impl Provider {
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    /// The name, version and hash of the component, then the hash of each `.toml`.
+    pub fn stamp(&self) -> &str {
+        &self.stamp
+    }
+
+    /// Readies a new chat for typing.
+    pub async fn prepare(&self, page: Arc<dyn PageAccess>) -> Result<(), Failure> {
+        self.guest.run(Hook::Prepare, page, &self.site).await.map(drop)
+    }
+
+    /// Returns the label of the model that the page then shows.
+    pub async fn select_tier(&self, page: Arc<dyn PageAccess>, tier: Tier) -> Result<String, Failure> {
+        self.guest.run(Hook::SelectTier(tier), page, &self.site).await
+    }
+
+    /// Makes the file input appear.
+    pub async fn reveal_upload(&self, page: Arc<dyn PageAccess>) -> Result<(), Failure> {
+        self.guest.run(Hook::RevealUpload, page, &self.site).await.map(drop)
+    }
+}

@@ -1,0 +1,201 @@
+//! One call into a guest, and the limits on it.
+
+use std::future::poll_fn;
+use std::io;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::io::AsyncWrite;
+use wasmtime::component::ResourceTable;
+use wasmtime::{ResourceLimiter, Store, UpdateDeadline, bail};
+use wasmtime_wasi::cli::{IsTerminal, StdoutStream};
+use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
+
+use super::Runtime;
+use crate::model::limits::{MIB, PLUGIN_CPU_PER_CALL, PLUGIN_MEMORY_BYTES};
+use crate::plugin::one_line;
+
+/// The most that a guest can hand to the host at once. Twice an answer, so that one fits as JSON.
+const RETURNED_BYTES: usize = 16 * MIB;
+/// Time that a call may spend other than waiting for the page. Only a sleeping guest gets this far.
+const OWN_TIME: Duration = Duration::from_secs(4);
+const WHOLE_CALL: Duration = Duration::from_secs(60);
+const HANDLES: usize = 1000;
+const LAST_WORDS_BYTES: usize = 600;
+
+/// What a store holds. `S` is what the world's imports work on.
+pub struct State<S> {
+    pub scope: S,
+    /// Set while the guest waits for the page.
+    pub on_page: Arc<AtomicBool>,
+    wasi: WasiCtx,
+    table: ResourceTable,
+    memory: Memory,
+}
+
+impl<S: Send> WasiView for State<S> {
+    fn ctx(&mut self) -> WasiCtxView<'_> {
+        WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
+    }
+}
+
+/// Watches over one call.
+pub struct Warden {
+    on_page: Arc<AtomicBool>,
+    last_words: LastWords,
+    _clock: Option<Arc<()>>,
+}
+
+impl Runtime {
+    /// A store with no files, environment or network.
+    pub(super) fn store<S: Send + 'static>(&self, scope: S) -> (Store<State<S>>, Warden) {
+        let (on_page, last_words) = (Arc::<AtomicBool>::default(), LastWords::default());
+        let mut wasi = WasiCtx::builder();
+        wasi.allow_tcp(false).allow_udp(false).max_random_size(MIB as u64).stderr(last_words.clone());
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(HANDLES);
+        let state = State { scope, on_page: on_page.clone(), wasi: wasi.build(), table, memory: Memory(0) };
+        let mut store = Store::new(&self.engine, state);
+        store.limiter(|state| &mut state.memory);
+        store.set_hostcall_fuel(RETURNED_BYTES);
+        store.set_max_component_handles(HANDLES);
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|_| {
+            Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
+        });
+        (store, Warden { on_page, last_words, _clock: self.clock.run() })
+    }
+}
+
+impl Warden {
+    /// The error says how the guest misbehaved in `function`.
+    pub async fn watch<T>(
+        self,
+        function: &str,
+        call: impl Future<Output = wasmtime::Result<T>>,
+    ) -> Result<T, String> {
+        let reason = tokio::select! {
+            biased;
+            ended = metered(call) => match ended {
+                Some(Ok(value)) => return Ok(value),
+                Some(Err(error)) => self.explain(&error),
+                None => format!("used more than {} s of CPU", PLUGIN_CPU_PER_CALL.as_secs()),
+            },
+            () = self.own_time_is_up() => format!("slept for more than {} s", OWN_TIME.as_secs()),
+            () = tokio::time::sleep(WHOLE_CALL) => format!("took more than {} s", WHOLE_CALL.as_secs()),
+        };
+        Err(format!("{function} {reason}"))
+    }
+
+    async fn own_time_is_up(&self) {
+        const SAMPLES: u32 = 40;
+        let mut seen = 0;
+        while seen < SAMPLES {
+            tokio::time::sleep(OWN_TIME / SAMPLES).await;
+            seen += u32::from(!self.on_page.load(Ordering::Relaxed));
+        }
+    }
+
+    fn explain(&self, error: &wasmtime::Error) -> String {
+        let cause = one_line(&error.root_cause().to_string(), 200);
+        if error.is::<OverLimit>() {
+            return cause;
+        }
+        let said = String::from_utf8_lossy(&self.last_words.0.lock()).into_owned();
+        let said = said.split("note: run with `RUST_BACKTRACE").next().unwrap_or_default();
+        match one_line(said, LAST_WORDS_BYTES) {
+            said if said.is_empty() => format!("crashed: {cause}"),
+            said => format!("crashed: {said}"),
+        }
+    }
+}
+
+/// `None` once `call` has run for too long. A guest yields at each tick of the clock, and waiting is not counted.
+async fn metered<T>(call: impl Future<Output = T>) -> Option<T> {
+    let mut call = pin!(call);
+    let mut used = Duration::ZERO;
+    poll_fn(|context| {
+        let started = Instant::now();
+        let state = call.as_mut().poll(context);
+        used += started.elapsed();
+        match state {
+            Poll::Pending if used > PLUGIN_CPU_PER_CALL => Poll::Ready(None),
+            state => state.map(Some),
+        }
+    })
+    .await
+}
+
+/// Ends a call. The text continues the name of the function.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct OverLimit(pub String);
+
+/// Bytes taken by all of a guest's memories and tables together.
+struct Memory(usize);
+
+impl Memory {
+    fn take(&mut self, bytes: usize) -> wasmtime::Result<bool> {
+        self.0 = self.0.saturating_add(bytes);
+        if self.0 > PLUGIN_MEMORY_BYTES {
+            bail!(OverLimit(format!("asked for more than {} MiB of memory", PLUGIN_MEMORY_BYTES / MIB)));
+        }
+        Ok(true)
+    }
+}
+
+impl ResourceLimiter for Memory {
+    fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        self.take(desired.saturating_sub(current))
+    }
+
+    fn table_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        self.take(desired.saturating_sub(current).saturating_mul(size_of::<usize>()))
+    }
+
+    fn instances(&self) -> usize {
+        64
+    }
+
+    fn memories(&self) -> usize {
+        8
+    }
+}
+
+/// The end of a guest's standard error, which is where a panic's message is.
+#[derive(Clone, Default)]
+struct LastWords(Arc<Mutex<Vec<u8>>>);
+
+impl IsTerminal for LastWords {
+    fn is_terminal(&self) -> bool {
+        false
+    }
+}
+
+impl StdoutStream for LastWords {
+    fn async_stream(&self) -> Box<dyn AsyncWrite + Send + Sync> {
+        Box::new(self.clone())
+    }
+}
+
+impl AsyncWrite for LastWords {
+    fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        let mut kept = self.0.lock();
+        kept.extend_from_slice(bytes);
+        let excess = kept.len().saturating_sub(LAST_WORDS_BYTES);
+        kept.drain(..excess);
+        Poll::Ready(Ok(bytes.len()))
+    }
+
+    fn poll_flush(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn poll_shutdown(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Poll::Ready(Ok(()))
+    }
+}

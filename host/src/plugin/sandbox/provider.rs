@@ -1,0 +1,248 @@
+//! The `provider` world: its calls, and the `page` resource.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use wasmtime::Engine;
+use wasmtime::component::{Component, HasSelf, Linker, Resource};
+
+use self::tabcouncil::plugin::pages;
+use super::call::State;
+use super::describe::Draft;
+use super::{Identity, Runtime};
+use crate::model::{Failure, Outcome, Site, Tier};
+use crate::plugin::{ElementInfo, PageAccess, PageError, PageOp, fault, one_line, site};
+
+wasmtime::component::bindgen!({
+    path: "../wit",
+    world: "provider",
+    imports: { default: async | trappable },
+    exports: { default: async },
+});
+
+/// Enough to work a menu. With characters or modifiers, a hook could write a prompt or paste the clipboard.
+const KEYS: [&str; 12] = [
+    "Escape",
+    "Enter",
+    "Tab",
+    "Space",
+    "ArrowUp",
+    "ArrowDown",
+    "ArrowLeft",
+    "ArrowRight",
+    "Home",
+    "End",
+    "PageUp",
+    "PageDown",
+];
+const SELECTOR_BYTES: usize = 16 << 10;
+
+#[derive(Clone, Copy)]
+pub enum Hook {
+    Prepare,
+    SelectTier(Tier),
+    RevealUpload,
+}
+
+#[derive(Default)]
+pub struct Scope {
+    pub(super) draft: Draft,
+    page: Option<(Arc<dyn PageAccess>, Vec<String>)>,
+    /// Set once the tab has gone or left its origins. It decides the outcome, whatever the guest makes of it.
+    cut_off: Option<PageError>,
+}
+
+pub struct ProviderGuest {
+    pub identity: Identity,
+    pub site: Site,
+    runtime: Arc<Runtime>,
+    linked: ProviderPre<State<Scope>>,
+}
+
+pub(super) fn linker(engine: &Engine) -> wasmtime::Result<Linker<State<Scope>>> {
+    let mut linker = Linker::new(engine);
+    wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+    Provider::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    Ok(linker)
+}
+
+impl ProviderGuest {
+    pub(super) fn link(
+        runtime: &Runtime,
+        component: &Component,
+    ) -> wasmtime::Result<ProviderPre<State<Scope>>> {
+        ProviderPre::new(runtime.providers.instantiate_pre(component)?)
+    }
+
+    pub(super) async fn describe(
+        runtime: Arc<Runtime>,
+        linked: ProviderPre<State<Scope>>,
+        digest: &str,
+    ) -> Result<Self, String> {
+        let (mut store, warden) = runtime.store(Scope::default());
+        let call = async {
+            let instance = linked.instantiate_async(&mut store).await?;
+            instance
+                .tabcouncil_plugin_provider_plugin()
+                .call_describe(&mut store, Resource::new_borrow(0))
+                .await
+        };
+        let said = warden.watch("describe", call).await?;
+        let (mut site, unknown) = store.into_data().scope.draft.finish()?;
+        let identity = Identity::new(said.name, &said.version, digest, unknown)?;
+        (site.name, site.version) = (identity.name.clone(), identity.version.clone());
+        if site.layouts.is_empty() {
+            return Err("it describes no layout".into());
+        }
+        if site.start_url.is_empty() && site.name != site::GENERIC {
+            return Err("it sets no start_url".into());
+        }
+        site::settle(&mut site)?;
+        Ok(Self { identity, site, runtime, linked })
+    }
+
+    /// Returns the model's label for `SelectTier`, and nothing for the other hooks.
+    pub async fn run(&self, hook: Hook, page: Arc<dyn PageAccess>, site: &Site) -> Result<String, Failure> {
+        let scope = Scope { page: Some((page, site.origins.clone())), ..Scope::default() };
+        let (mut store, warden) = self.runtime.store(scope);
+        let call = async {
+            let instance = self.linked.instantiate_async(&mut store).await?;
+            let (guest, page) = (instance.tabcouncil_plugin_provider_plugin(), Resource::new_borrow(0));
+            wasmtime::Result::Ok(match hook {
+                Hook::Prepare => guest.call_prepare(&mut store, page).await?.map(|()| String::new()),
+                Hook::SelectTier(tier) => guest.call_select_tier(&mut store, page, &tier.to_string()).await?,
+                Hook::RevealUpload => {
+                    guest.call_reveal_upload(&mut store, page).await?.map(|()| String::new())
+                }
+            })
+        };
+        let ended = warden.watch(hook.name(), call).await;
+        match (store.into_data().scope.cut_off, ended) {
+            (Some(PageError::Lost(detail)), _) => Err(Failure::new(Outcome::BrowserLost, detail)),
+            (Some(denied), _) => Err(fault(&site.name, &format!("{} was refused: {denied}", hook.name()))),
+            (None, Err(reason)) => Err(fault(&site.name, &reason)),
+            (None, Ok(Err(error))) => Err(hook.failure(&site.name, &error)),
+            (None, Ok(Ok(label))) => Ok(one_line(&label, 200)),
+        }
+    }
+}
+
+impl Hook {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Prepare => "prepare",
+            Self::SelectTier(_) => "select_tier",
+            Self::RevealUpload => "reveal_upload",
+        }
+    }
+
+    fn failure(self, plugin: &str, error: &pages::Error) -> Failure {
+        let message = one_line(&error.message, 500);
+        let outcome = match (error.kind.as_str(), self) {
+            ("signed_out", _) => Outcome::SignedOut,
+            ("challenge", _) => Outcome::Challenge,
+            ("rate_limited", _) => Outcome::RateLimited,
+            ("site_error", _) => Outcome::SiteError,
+            ("model_unavailable", _) | (_, Self::SelectTier(_)) => Outcome::ModelUnavailable,
+            ("page_changed" | "not_found" | "timeout", _) => Outcome::PageChanged,
+            _ => return fault(plugin, &format!("{} failed: {message}", self.name())),
+        };
+        Failure::new(outcome, message)
+    }
+}
+
+type Answer<T = ()> = wasmtime::Result<Result<T, pages::Error>>;
+
+impl State<Scope> {
+    async fn perform(&mut self, op: PageOp) -> Result<Vec<ElementInfo>, PageError> {
+        if let Some(error) = &self.scope.cut_off {
+            return Err(error.clone());
+        }
+        let (page, origins) = self.scope.page.as_ref().ok_or_else(|| PageError::Other("no page".into()))?;
+        check(&op)?;
+        self.on_page.store(true, Ordering::Relaxed);
+        let result = page.perform(origins, op).await;
+        self.on_page.store(false, Ordering::Relaxed);
+        if let Err(error @ (PageError::Lost(_) | PageError::OriginDenied(_))) = &result {
+            self.scope.cut_off = Some(error.clone());
+        }
+        result
+    }
+
+    async fn act(&mut self, op: PageOp) -> Answer {
+        Ok(self.perform(op).await.map(drop).map_err(pages::Error::from))
+    }
+}
+
+fn check(op: &PageOp) -> Result<(), PageError> {
+    match op {
+        PageOp::Press { key } if KEYS.contains(&key.as_str()) => Ok(()),
+        PageOp::Press { .. } => Err(PageError::Other(format!("a plugin may press only {}", KEYS.join(", ")))),
+        PageOp::Query { selector }
+        | PageOp::Click { selector, .. }
+        | PageOp::Hover { selector, .. }
+        | PageOp::Focus { selector, .. }
+        | PageOp::Wait { selector, .. } => match selector.len() {
+            ..=SELECTOR_BYTES => Ok(()),
+            _ => Err(PageError::Other("the selector is longer than 16 KiB".into())),
+        },
+    }
+}
+
+impl From<PageError> for pages::Error {
+    fn from(error: PageError) -> Self {
+        let kind = match error {
+            PageError::OriginDenied(_) => "origin_denied",
+            PageError::NotFound(_) => "not_found",
+            PageError::Timeout(_) => "timeout",
+            PageError::Lost(_) => "lost",
+            PageError::Other(_) => "other",
+        };
+        Self { kind: kind.into(), message: error.to_string() }
+    }
+}
+
+impl self::tabcouncil::plugin::types::Host for State<Scope> {}
+
+impl pages::Host for State<Scope> {}
+
+impl pages::HostPage for State<Scope> {
+    async fn query(&mut self, _: Resource<pages::Page>, selector: String) -> Answer<Vec<pages::Element>> {
+        let convert =
+            |ElementInfo { text, attributes, visible }| pages::Element { text, attributes, visible };
+        let found = self.perform(PageOp::Query { selector }).await;
+        Ok(found.map(|found| found.into_iter().map(convert).collect()).map_err(pages::Error::from))
+    }
+
+    async fn click(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> Answer {
+        self.act(PageOp::Click { selector, index }).await
+    }
+
+    async fn hover(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> Answer {
+        self.act(PageOp::Hover { selector, index }).await
+    }
+
+    async fn focus(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> Answer {
+        self.act(PageOp::Focus { selector, index }).await
+    }
+
+    async fn press(&mut self, _: Resource<pages::Page>, key: String) -> Answer {
+        self.act(PageOp::Press { key }).await
+    }
+
+    async fn wait(&mut self, _: Resource<pages::Page>, selector: String, present: bool, ms: u32) -> Answer {
+        self.act(PageOp::Wait { selector, present, timeout: Duration::from_millis(ms.into()) }).await
+    }
+
+    async fn pause(&mut self, _: Resource<pages::Page>, ms: u32) -> wasmtime::Result<()> {
+        self.on_page.store(true, Ordering::Relaxed);
+        tokio::time::sleep(Duration::from_millis(ms.into())).await;
+        self.on_page.store(false, Ordering::Relaxed);
+        Ok(())
+    }
+
+    async fn drop(&mut self, _: Resource<pages::Page>) -> wasmtime::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! The `role` world: its calls, and the `profile` and `brief` resources.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use wasmtime::component::{Component, HasSelf, Linker, Resource};
+use wasmtime::{Engine, Result};
+
+use self::tabcouncil::plugin::roles;
+use super::call::State;
+use super::{Identity, Runtime};
+use crate::input::quoted;
+use crate::plugin::{Brief, Judgement, RoleInfo, one_line};
+
+wasmtime::component::bindgen!({
+    path: "../wit",
+    world: "role",
+    imports: { default: trappable },
+    exports: { default: async },
+});
+
+type Said<T> = std::result::Result<T, String>;
+
+#[derive(Default)]
+pub struct Scope {
+    info: RoleInfo,
+    unknown: BTreeSet<String>,
+    brief: Brief,
+}
+
+impl Scope {
+    fn pass_over(&mut self, what: &str, name: &str) {
+        if self.unknown.len() < 16 {
+            self.unknown.insert(format!("the {what} {}", quoted(name)));
+        }
+    }
+}
+
+pub struct RoleGuest {
+    pub identity: Identity,
+    pub info: RoleInfo,
+    runtime: Arc<Runtime>,
+    linked: RolePre<State<Scope>>,
+}
+
+pub(super) fn linker(engine: &Engine) -> Result<Linker<State<Scope>>> {
+    let mut linker = Linker::new(engine);
+    wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
+    Role::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    Ok(linker)
+}
+
+impl RoleGuest {
+    pub(super) fn link(runtime: &Runtime, component: &Component) -> Result<RolePre<State<Scope>>> {
+        RolePre::new(runtime.roles.instantiate_pre(component)?)
+    }
+
+    pub(super) async fn describe(
+        runtime: Arc<Runtime>,
+        linked: RolePre<State<Scope>>,
+        digest: &str,
+    ) -> Said<Self> {
+        let (mut store, warden) = runtime.store(Scope::default());
+        let call = async {
+            let instance = linked.instantiate_async(&mut store).await?;
+            instance.tabcouncil_plugin_role_plugin().call_describe(&mut store, Resource::new_borrow(0)).await
+        };
+        let said = warden.watch("describe", call).await?;
+        let Scope { info, unknown, .. } = store.into_data().scope;
+        let identity = Identity::new(said.name, &said.version, digest, unknown.into_iter().collect())?;
+        let info = RoleInfo { name: identity.name.clone(), version: identity.version.clone(), ..info };
+        Ok(Self { identity, info, runtime, linked })
+    }
+
+    pub async fn frame(&self, brief: Brief) -> Said<String> {
+        let (mut store, warden) = self.runtime.store(Scope { brief, ..Scope::default() });
+        let call = async {
+            let instance = self.linked.instantiate_async(&mut store).await?;
+            instance.tabcouncil_plugin_role_plugin().call_frame(&mut store, Resource::new_borrow(0)).await
+        };
+        sendable("frame", warden.watch("frame", call).await?)
+    }
+
+    pub async fn judge(&self, brief: Brief, answer: &str) -> Said<Judgement> {
+        let (mut store, warden) = self.runtime.store(Scope { brief, ..Scope::default() });
+        let call = async {
+            let instance = self.linked.instantiate_async(&mut store).await?;
+            instance
+                .tabcouncil_plugin_role_plugin()
+                .call_judge(&mut store, Resource::new_borrow(0), answer)
+                .await
+        };
+        Ok(match warden.watch("judge", call).await? {
+            roles::Judgement::Accept(json) => Judgement::Accept(
+                serde_json::from_str(&json)
+                    .map_err(|error| format!("judge returned broken JSON: {error}"))?,
+            ),
+            roles::Judgement::AskAgain(roles::FollowUp { prompt, reason }) => {
+                Judgement::AskAgain { prompt: sendable("judge", prompt)?, reason: one_line(&reason, 500) }
+            }
+            roles::Judgement::Reject(reason) => Judgement::Reject(one_line(&reason, 500)),
+        })
+    }
+}
+
+fn sendable(function: &str, prompt: String) -> Said<String> {
+    if prompt.trim().is_empty() {
+        return Err(format!("{function} returned an empty prompt"));
+    }
+    Ok(prompt)
+}
+
+impl self::tabcouncil::plugin::types::Host for State<Scope> {}
+
+impl roles::Host for State<Scope> {}
+
+impl roles::HostProfile for State<Scope> {
+    fn set_description(&mut self, _: Resource<roles::Profile>, description: String) -> Result<()> {
+        self.scope.info.description = one_line(&description, 300);
+        Ok(())
+    }
+
+    fn prefer_provider(&mut self, _: Resource<roles::Profile>, name: String) -> Result<()> {
+        self.scope.info.provider = Some(one_line(&name, 64).to_lowercase());
+        Ok(())
+    }
+
+    fn prefer_tier(&mut self, _: Resource<roles::Profile>, tier: String) -> Result<()> {
+        match serde_json::from_value(tier.as_str().into()) {
+            Ok(tier) => self.scope.info.tier = Some(tier),
+            Err(_) => self.scope.pass_over("tier", &tier),
+        }
+        Ok(())
+    }
+
+    fn add_trait(&mut self, _: Resource<roles::Profile>, name: String) -> Result<()> {
+        match name.as_str() {
+            "reviewing" => self.scope.info.reviewing = true,
+            "perspective" => self.scope.info.perspective = true,
+            _ => self.scope.pass_over("trait", &name),
+        }
+        Ok(())
+    }
+
+    fn drop(&mut self, _: Resource<roles::Profile>) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl roles::HostBrief for State<Scope> {
+    fn prompt(&mut self, _: Resource<roles::Brief>) -> Result<String> {
+        Ok(self.scope.brief.prompt.clone())
+    }
+
+    fn fields(&mut self, _: Resource<roles::Brief>) -> Result<Vec<(String, String)>> {
+        Ok(self.scope.brief.fields.clone().into_iter().collect())
+    }
+
+    fn earlier_answer(&mut self, _: Resource<roles::Brief>) -> Result<Option<String>> {
+        Ok(self.scope.brief.earlier_answer.clone())
+    }
+
+    fn drop(&mut self, _: Resource<roles::Brief>) -> Result<()> {
+        Ok(())
+    }
+}
