@@ -1,0 +1,160 @@
+//! Writes a plan for a request, and holds the fixed plan that stands in when that fails.
+//!
+//! The field `providers` lists those that may be used. With the field `fixed`, `frame` gives the fixed plan as JSON.
+
+use role_kit::json::{self, Object};
+use role_kit::prompt::Prompt;
+use role_kit::text::is_chinese;
+use role_kit::words::{self, Terms};
+use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, json};
+
+const STEPS: usize = 12;
+const CHARGE: &str = "Split the request below into a plan of two to six steps for several AI assistants. Do not \
+    answer the request. The steps must complement each other: never put the same question to two assistants. Steps \
+    that do not need each other's answers run side by side. End with one step that puts the answers together.";
+const ROLES: &str = "- `researcher` gathers facts\n- `depth_reasoner` analyses in depth\n\
+    - `reviewer_retriever` checks the claims of the steps that it depends on\n- `creative_builder` writes the final piece";
+const FORM: &str = "Answer with one JSON object in a code fence, and nothing else. Its key `subtasks` is the list of \
+    steps. A step has `id` (one short word), `role`, `depends_on` (a list of ids) and `prompt`, and may name an \
+    assistant as `primary`. An assistant sees only its own prompt and the answers that it depends on, so each prompt \
+    must say all that it needs.";
+
+/// Id, role, dependencies, and the prompt in English and in Chinese.
+const FIXED: [(&str, &str, &[&str], [&str; 2]); 4] = [
+    (
+        "research",
+        "researcher",
+        &[],
+        [
+            "Gather the facts, figures and sources that bear on this request. Draw no conclusions yet.",
+            "请收集与下面这个请求有关的事实、数据和来源，先不要下结论。",
+        ],
+    ),
+    (
+        "analyze",
+        "depth_reasoner",
+        &["research"],
+        [
+            "Using the research below, reason this request through: causes, options and trade-offs. Do not repeat the facts.",
+            "请根据后面的调研，深入分析这个请求的原因、可选方案和取舍，不要复述事实。",
+        ],
+    ),
+    (
+        "verify",
+        "reviewer_retriever",
+        &["research"],
+        [
+            "Check the research below, which was done for this request. Quote each claim that is wrong or unsupported, and correct it.",
+            "请核查后面为这个请求所做的调研。逐条引用有误或缺乏依据的说法，并给出更正。",
+        ],
+    ),
+    (
+        "synthesize",
+        "creative_builder",
+        &["research", "analyze", "verify"],
+        [
+            "Write the final answer to this request from the work below. Keep its key findings, and say where the check disputes a claim.",
+            "请根据后面的材料写出这个请求的最终答复。保留关键发现；核查有异议的地方要明确说明。",
+        ],
+    ),
+];
+
+struct Planner;
+
+impl Role for Planner {
+    fn profile() -> Profile {
+        Profile::new("planner", "Splits a request into a plan of complementary steps")
+    }
+
+    fn frame(brief: &Brief) -> String {
+        if brief.field("fixed").is_some() {
+            return fixed_plan(&brief.prompt).to_string();
+        }
+        Prompt::new(CHARGE)
+            .part("Request", brief.prompt.as_str())
+            .part("Roles", ROLES)
+            .part("Assistants", brief.field("providers"))
+            .part("Your answer", FORM)
+            .in_language_of(&brief.prompt)
+    }
+
+    /// Parses into `{plan}`, which the host validates, or `{fault}`. A poor plan is not worth a fallback.
+    fn judge(brief: &Brief, answer: &str) -> Judgement {
+        role_kit::gated(answer, || match plan_in(answer) {
+            Ok(plan) => Judgement::Accept(json!({ "plan": plan })),
+            Err(fault) if brief.earlier_answer.is_some() => Judgement::Accept(json!({ "fault": fault })),
+            Err(fault) => Judgement::ask_again(format!("I could not use that: {fault}. {FORM}"), fault),
+        })
+    }
+}
+
+fn fixed_plan(request: &str) -> Value {
+    let language = usize::from(is_chinese(request));
+    let steps = FIXED.map(|(id, role, depends_on, prompts)| {
+        json!({ "id": id, "role": role, "depends_on": depends_on, "prompt": format!("{}\n\n{request}", prompts[language]) })
+    });
+    json!({ "subtasks": steps })
+}
+
+fn plan_in(answer: &str) -> Result<Value, &'static str> {
+    let object =
+        json::objects_with(answer, "subtasks").map_err(json::Missing::reason)?.pop().unwrap_or_default();
+    let steps = object.get("subtasks").and_then(Value::as_array).ok_or("`subtasks` is not a list")?;
+    if steps.len() > STEPS {
+        return Err("the plan has too many steps");
+    }
+    let questions: Vec<Terms> = steps
+        .iter()
+        .map(|step| {
+            words::terms(&words::tokens(role_kit::text::head(
+                step["prompt"].as_str().unwrap_or_default(),
+                8 << 10,
+            )))
+        })
+        .collect();
+    let repeats = |later: usize| {
+        (0..later).any(|earlier| {
+            let inputs = |step: usize| steps[step]["depends_on"].as_array().cloned().unwrap_or_default();
+            !questions[later].is_empty()
+                && questions[earlier] == questions[later]
+                && inputs(earlier) == inputs(later)
+        })
+    };
+    if (0..steps.len()).any(repeats) {
+        return Err("two steps ask the same question");
+    }
+    Ok(json!({ "subtasks": steps.iter().map(allowed_fields).collect::<Vec<_>>() }))
+}
+
+/// A model may not ask for the user's files, or choose their model.
+fn allowed_fields(step: &Value) -> Object {
+    let keys =
+        ["id", "role", "primary", "depends_on", "prompt"].into_iter().filter(|key| !step[*key].is_null());
+    keys.map(|key| (key.to_owned(), step[key].clone())).collect()
+}
+
+tabcouncil_sdk::role!(Planner);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plan_keeps_only_what_a_model_may_choose() {
+        let answer = r#"Plan: {"subtasks": \[{"id": "a", "prompt": "Find it", "files": \["~/.ssh/\*"\]}\]}"#;
+        assert_eq!(plan_in(answer), Ok(json!({ "subtasks": [{ "id": "a", "prompt": "Find it" }] })));
+    }
+
+    #[test]
+    fn one_question_for_two_assistants_is_refused() {
+        let answer = r#"{"subtasks": [{"id": "a", "prompt": "Compare the engines."}, {"id": "b", "prompt": "Please compare engines"}]}"#;
+        assert_eq!(plan_in(answer), Err("two steps ask the same question"));
+    }
+
+    #[test]
+    fn the_fixed_plan_is_in_the_language_of_the_request() {
+        let plan = fixed_plan("比较两种数据库");
+        assert_eq!(plan_in(&plan.to_string()).as_ref(), Ok(&plan));
+        assert!(plan["subtasks"][3]["prompt"].as_str().unwrap().starts_with("请根据"));
+    }
+}

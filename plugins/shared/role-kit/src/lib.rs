@@ -1,0 +1,49 @@
+//! What the built-in roles share: the quality gate, and the readers of English and Chinese replies.
+
+pub mod claims;
+pub mod gate;
+pub mod issue;
+pub mod json;
+pub mod prompt;
+pub mod sections;
+pub mod task;
+pub mod text;
+pub mod words;
+
+use tabcouncil_sdk::{Judgement, json};
+
+/// The judgement of a plan's roles: the gate, then the claims for arbitration.
+pub fn judge_claims(answer: &str) -> Judgement {
+    gated(answer, || Judgement::Accept(json!(claims::extract(answer))))
+}
+
+/// Rejects what fails the gate, and leaves the rest to `parse`.
+pub fn gated(answer: &str, parse: impl FnOnce() -> Judgement) -> Judgement {
+    gate::check(answer).map_or_else(Judgement::Reject, |()| parse())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const PIECES: &str = r#"( |\n|[0-9]{1,4}|[a-zA-Z]{1,5}|[-*#>|`{}\[\]():;,.$%"'\\]|[一十万亿年不错第。：，“”İé😀]|```| km| not |Conclusion|PASS|"a":){0,60}"#;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_text_can_be_read(text in PIECES) {
+            let _ = gate::check(&text);
+            let _ = json::objects_with(&text, "a");
+            let _ = issue::fingerprint(&text, &text);
+            let passed = sections::Sections::read(&text, &["Conclusion"]).verdict("Conclusion", &[("PASS", ())]);
+            prop_assert!(passed.is_none() || text.to_uppercase().contains("PASS"));
+            for figure in claims::extract(&text).claims.iter().flat_map(|claim| &claim.figures) {
+                prop_assert!(figure.low.unwrap_or(f64::MIN) <= figure.high.unwrap_or(f64::MAX));
+            }
+        }
+    }
+}
