@@ -1,6 +1,7 @@
 // Reads a code block exactly, whichever highlighter or editor library draws it.
 
-const MD_CODE_VIEWS = "pre, .cm-editor, .CodeMirror, .monaco-editor";
+const MD_MONACO = ".monaco-editor, [role=code]:has(textarea)";
+const MD_CODE_VIEWS = `pre, .cm-editor, .CodeMirror, ${MD_MONACO}`;
 const MD_CODE_LINES = ".cm-line, .CodeMirror-line, .token-line, .hljs-ln-code";
 const MD_GUTTERS =
   ".linenumber, .react-syntax-highlighter-line-number, .line-numbers-rows, .hljs-ln-numbers, .cm-gutters";
@@ -9,9 +10,10 @@ const MD_LANGUAGE = /^[a-z][\w+#.-]{0,29}$/i;
 /**
  * Notes each code block under `root`, by the outermost element that holds nothing but it and its header.
  * @param {Element | ShadowRoot} root
- * @param {MdReading} reading
+ * @param {MdReading["selectors"]} selectors
+ * @param {MdReading["codeFrames"]} codeFrames
  */
-function mdFindCode(root, { selectors, codeFrames }) {
+function mdFindFrames(root, selectors, codeFrames) {
   const self = root.nodeType === Node.ELEMENT_NODE ? [/** @type {Element} */ (root)] : [];
   for (const view of [...self.filter((top) => top.matches(MD_CODE_VIEWS)), ...root.querySelectorAll(MD_CODE_VIEWS)]) {
     if (view === root || !view.parentElement?.closest(MD_CODE_VIEWS)) codeFrames.set(mdFrameOf(view, root), view);
@@ -31,7 +33,7 @@ function mdFindCode(root, { selectors, codeFrames }) {
  */
 function mdFrameOf(view, root) {
   let inner = view;
-  while (inner !== root && inner.parentElement && inner.parentElement !== root) {
+  while (inner !== root && inner.parentElement) {
     const outer = inner.parentElement;
     if (outer.matches(`${MD_PROSE}, td, th`) || outer.childNodes.length > 12) break;
     const others = [...outer.children].filter((child) => child !== inner);
@@ -58,6 +60,17 @@ function mdIsCodeHeader(captions, holders, view) {
 }
 
 /**
+ * A bar above or below a table, with a word or two beside its controls.
+ * @param {Element} element
+ */
+function mdIsTableBar(element) {
+  const beside = [element.previousElementSibling, element.nextElementSibling];
+  if (!element.matches("div, header, footer") || element.parentElement?.childElementCount !== 2) return false;
+  if (!beside.some((other) => other?.matches("table, :has(> table)")) || element.querySelector(MD_PROSE)) return false;
+  return element.querySelector(`${MD_CONTROLS}, svg`) !== null && mdTextPieces(element).join("").length < 16;
+}
+
+/**
  * @param {Element} frame
  * @param {Element} view
  * @param {MdReading} reading
@@ -66,7 +79,7 @@ function mdCodeBlock(frame, view, reading) {
   const { selectors } = reading;
   /** @type {(selectors: string[] | undefined) => Element | undefined} */
   const inView = (wanted) => mdAll(view, wanted).find((found) => !mdIsInDroppedCopy(found, view, reading));
-  const monaco = view.matches(".monaco-editor") ? view : inView([".monaco-editor"]);
+  const monaco = view.matches(MD_MONACO) ? view : inView([MD_MONACO]);
   const body = monaco ?? inView(selectors.code_text) ?? inView([".cm-content", ".CodeMirror-code", "code", "pre"]);
   const text = monaco ? mdMonacoText(monaco, reading) : mdCodeText(body ?? view, reading);
   if (view.querySelector(".cm-gap, .cm-foldPlaceholder")) mdNoteCutCode(reading);
@@ -169,7 +182,8 @@ function mdIsLineNumber(element, style) {
 function mdMonacoText(editor, reading) {
   /** @type {(element: Element | null | undefined, side: "top" | "height") => number} */
   const pixels = (element, side) => parseFloat(/** @type {HTMLElement | undefined} */ (element)?.style[side] ?? "");
-  const rows = [...editor.querySelectorAll(".view-line")].sort((a, b) => pixels(a, "top") - pixels(b, "top"));
+  const rows = [...editor.querySelectorAll(".view-line, [role=presentation] > [style*=top]:has(> span > span)")];
+  rows.sort((a, b) => pixels(a, "top") - pixels(b, "top"));
   const numbers = [...editor.querySelectorAll(".margin-view-overlays .line-numbers")];
   const lineStarts = new Set(numbers.map((number) => pixels(number.parentElement, "top")));
 
@@ -177,8 +191,8 @@ function mdMonacoText(editor, reading) {
   const top = pixels(rows[0], "top");
   const bottom = pixels(rows.at(-1), "top") + height;
   const fromFirst = top < height && Math.abs(bottom - top - rows.length * height) < height;
-  const toLast =
-    pixels(editor.querySelector(".view-lines"), "height") - bottom < height || pixels(editor, "height") - bottom >= height;
+  const hiddenBelow = pixels(editor.querySelector(".view-lines"), "height") - bottom >= height;
+  const toLast = !hiddenBelow || pixels(editor, "height") - bottom >= height;
   if (!fromFirst || !toLast || editor.querySelector(".mtkoverflow, .inline-folded")) mdNoteCutCode(reading);
 
   const lines = rows.map((row, index) => {

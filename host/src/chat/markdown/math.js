@@ -26,7 +26,22 @@ function mdTex(formula) {
     return (last?.nodeType === Node.TEXT_NODE && last.nodeValue?.trim()) || mdMathmlTex(math, 0);
   }
   const drawn = formula.querySelector(".katex-html");
-  return drawn ? mdKatexTex(drawn, 0) : (formula.textContent ?? "");
+  return drawn ? (mdTexOnWrapper(formula, drawn) ?? mdKatexTex(drawn, 0)) : (formula.textContent ?? "");
+}
+
+/**
+ * An attribute of any name on the formula's own wrapper, if it has every letter and digit that is drawn.
+ * @param {Element} formula
+ * @param {Element} drawn
+ */
+function mdTexOnWrapper(formula, drawn) {
+  const signs = drawn.textContent?.match(/[a-z\d+=]/gi) ?? [];
+  for (let at = formula.parentElement; at?.childNodes.length === 1 && !at.matches(MD_PROSE); at = at.parentElement) {
+    const values = [...at.attributes].filter(({ name }) => name.startsWith("data-")).map(({ value }) => value);
+    const source = values.find((value) => /[\\^_=+]/.test(value) && signs.every((sign) => value.includes(sign)));
+    if (source) return source;
+  }
+  return undefined;
 }
 
 /** @param {Node} node */

@@ -5,6 +5,7 @@
  * @typedef {object} MdReading
  * @property {Partial<Record<string, string[]>>} selectors
  * @property {boolean} reasoning Whether a reasoning panel is being read, which may be folded away.
+ * @property {Element[]} omitted
  * @property {Map<Element, Element>} codeFrames Each code block's outer element, and the view inside it.
  * @property {Map<string, MdSource>} sources
  * @property {string | null} incomplete
@@ -27,11 +28,12 @@ const MD_MAX_DEPTH = 100;
  * @param {Element[]} blocks
  * @param {Partial<Record<string, string[]>>} selectors
  * @param {Element | null} [turn] Searched for source lists that lie outside the blocks.
+ * @param {Element[]} [omitted] Elements inside the blocks that are no part of the text.
  * @returns {{html: string, sources: MdSource[], incomplete: string | null}}
  */
-function snapshot(blocks, selectors, turn) {
+function snapshot(blocks, selectors, turn, omitted = []) {
   /** @type {MdReading} */
-  const reading = { selectors, reasoning: false, codeFrames: new Map(), sources: new Map(), incomplete: null };
+  const reading = { selectors, omitted, reasoning: false, codeFrames: new Map(), sources: new Map(), incomplete: null };
   const html = blocks.map((block) => {
     reading.reasoning = mdIs(block, selectors.reasoning);
     return mdIsRawText(block) ? `<pre data-verbatim>\n${mdEscape(block.textContent ?? "")}</pre>` : mdCopy(block, reading);
@@ -63,14 +65,14 @@ function mdIsRawText(block) {
  * @param {MdReading} reading
  */
 function mdCopy(block, reading) {
-  mdFindCode(block, reading);
+  mdFindFrames(block, reading.selectors, reading.codeFrames);
   let html = "";
   let depth = 0;
   mdWalk(block, {
     text: (text) => void (html += mdEscape(text)),
     enter(element) {
       if (element !== block && mdIsLeftOut(element, reading)) return false;
-      if (element.shadowRoot) mdFindCode(element.shadowRoot, reading);
+      if (element.shadowRoot) mdFindFrames(element.shadowRoot, reading.selectors, reading.codeFrames);
       const whole = mdLeaf(element, reading);
       if (whole !== null) {
         html += whole;
@@ -128,6 +130,7 @@ function mdIsLeftOut(element, reading) {
     return true;
   }
   if (mdIs(element, selectors.exclude) || element.matches(MD_NEVER_TEXT)) return true;
+  if (reading.omitted.includes(element) || mdIsTableBar(element)) return true;
   if (element.matches(MD_CONTROLS)) return !mdIsContentControl(element);
   if (reading.reasoning) return false;
   if (mdIs(element, selectors.reasoning)) return true;
@@ -192,7 +195,10 @@ function mdTag(element, { selectors }) {
   if (mdIs(element, selectors.bold)) return "strong";
   if (mdIs(element, selectors.italic)) return "em";
   if (element.role === "heading") return `h${/^[1-6]$/.test(element.ariaLevel ?? "") ? element.ariaLevel : 2}`;
-  return null;
+  if (element.localName !== "span" || !element.parentElement) return null;
+  const [own, around] = [getComputedStyle(element), getComputedStyle(element.parentElement)];
+  if (Number(own.fontWeight) >= 600 && Number(around.fontWeight) < 600) return "strong";
+  return own.fontStyle === "italic" && around.fontStyle !== "italic" ? "em" : null;
 }
 
 /** @param {Element} element */

@@ -161,11 +161,12 @@ fn guest() -> Layout {
 
 fn classic() -> Layout {
     prose_mirror(common("classic"))
-        // A hidden textarea of the same name stands in while the page loads.
         .editor(["#prompt-textarea[contenteditable='true']"])
         .send(["[data-testid='send-button']"])
         .stop(["[data-testid='stop-button']"])
         .busy([".loading-shimmer"])
+        // This stands in for the editor while the page loads, and healing must not take it for the real one.
+        .exclude(["textarea[name='prompt-textarea']"])
         .exchange(["[data-testid^='conversation-turn-']"])
         .user_turn(["[data-message-author-role='user']"])
         .user_text([".whitespace-pre-wrap"])

@@ -91,9 +91,6 @@ fn qianwen() -> Layout {
         .assistant_turn(["[data-chat-answers-wrap]"])
         .answer([".answer-common-card .qk-markdown"])
         // The body is marked complete about a second after Stop has gone.
-        .busy([
-            ".answer-common-card .qk-markdown:not(.qk-markdown-complete):not([class*='thinkingContent'] *)",
-        ])
         .finished([
             ".answer-common-card .qk-markdown-complete:not([class*='thinkingContent'] *)",
             "[data-answer-feedback-toolbar]",
