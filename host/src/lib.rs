@@ -1,11 +1,15 @@
 //! Puts prompts to AI chat sites through the user's own Chrome. `docs/architecture.md` is the map.
 
 pub mod chat;
+pub mod cli;
 pub mod clock;
 pub mod config;
+pub mod engine;
 pub mod home;
 pub mod input;
 pub mod model;
 pub mod platform;
 pub mod plugin;
+pub mod service;
 pub mod store;
+pub mod workflow;

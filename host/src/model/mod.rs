@@ -1,5 +1,6 @@
 //! Plain data that every layer shares. Most of it is stored or printed as JSON, so names may be added but not changed.
 
+mod check;
 mod error;
 pub mod limits;
 mod outcome;
@@ -7,6 +8,7 @@ mod run;
 mod settings;
 mod site;
 
+pub use check::{Check, Health};
 pub use error::{ErrorKind, UserError};
 pub use outcome::{Failure, Outcome, Sent, Source, Tier, TierWish};
 pub use run::{

@@ -179,6 +179,16 @@ pub struct StepView {
     pub attempts: Vec<Attempt>,
 }
 
+impl StepView {
+    /// What stands between a step's id and the count of a reply to it.
+    pub const FOLLOW_UP: &str = ":reply-";
+
+    /// Made by `reply --step`.
+    pub fn is_follow_up(&self) -> bool {
+        self.follows.is_some() && self.id.contains(Self::FOLLOW_UP)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Attempt {
     pub provider: String,

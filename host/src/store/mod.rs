@@ -67,6 +67,14 @@ impl Store {
         Ok(store)
     }
 
+    /// Writes the format number over itself, which needs all that a real write does.
+    pub fn check_writable(&self) -> Result<()> {
+        self.write(Survives::PowerCut, |database| {
+            let format: u32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
+            Ok(database.pragma_update(None, "user_version", format)?)
+        })
+    }
+
     fn write<T>(&self, survives: Survives, change: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         let mut database = self.database.lock();
         let level = match survives {

@@ -39,16 +39,27 @@ pub struct Skipped {
     pub reason: String,
 }
 
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "skipped {}: {}", self.path, self.reason)
+    }
+}
+
 impl FileSet {
     /// The prompt, then each file in a code block under its path.
     pub fn append_to(&self, prompt: &str) -> Result<String, UserError> {
-        let mut whole = prompt.to_owned();
+        let whole = self.after(prompt.to_owned());
+        check_prompt_size(whole.len(), "the prompt")?;
+        Ok(whole)
+    }
+
+    /// The same, for a caller that checks the size later.
+    pub fn after(&self, mut whole: String) -> String {
         for file in &self.files {
             whole.truncate(whole.trim_end_matches('\n').len());
             whole += &format!("\n\nFile: {}\n{}", file.path, fenced(&file.text));
         }
-        check_prompt_size(whole.len(), "the prompt")?;
-        Ok(whole)
+        whole
     }
 }
 

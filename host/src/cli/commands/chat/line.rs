@@ -1,0 +1,141 @@
+//! Tells a command from a message. A command's word counts only when it is the whole line, or a task's address opens it.
+
+use std::sync::LazyLock;
+
+use clap::ValueEnum;
+use regex_lite::Regex;
+
+use crate::model::Tier;
+
+#[derive(Debug, PartialEq)]
+pub enum Line<'a> {
+    Empty,
+    Help,
+    Quit,
+    New,
+    List,
+    StopNewest,
+    To(u64, ToTask<'a>),
+    Task(&'a str),
+    Message(&'a str),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum ToTask<'a> {
+    Show,
+    Stop,
+    Provider(&'a str),
+    Tier(Tier),
+    Say(&'a str),
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^(?:(\d+) ?号任务[:：,，]?|(?:task +#?|#)(\d+)(?:[:,]?(?:\s|$)|[：，　]))")
+});
+static STOP_NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:stop|interrupt|停|打断) ?#?(\d+)(?:号任务)?$"));
+static LIST_ITEM: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?m)^\s*[-*•]\s|(?:^|\s|[；。：])\d{1,2}(?:[.)]\s|、)"));
+
+fn bare(text: &str) -> String {
+    text.trim_end_matches(['.', '!', '?', '。', '！', '？']).to_lowercase()
+}
+
+fn means_stop(text: &str) -> bool {
+    matches!(bare(text).as_str(), "stop" | "interrupt" | "停" | "打断")
+}
+
+impl<'a> Line<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let line = text.trim();
+        let word = bare(line);
+        let number =
+            |found: &regex_lite::Captures| found.iter().skip(1).flatten().next()?.as_str().parse().ok();
+        if let Some(found) = ADDRESS.captures(line)
+            && let Some(number) = number(&found)
+        {
+            return Self::To(number, ToTask::parse(line[found[0].len()..].trim()));
+        }
+        if let Some(number) = STOP_NUMBER.captures(&word).as_ref().and_then(number) {
+            return Self::To(number, ToTask::Stop);
+        }
+        match word.as_str() {
+            // Elsewhere a lone dash means standard input, which here is the keyboard.
+            _ if line.is_empty() || line == "-" => Self::Empty,
+            _ if means_stop(line) => Self::StopNewest,
+            "/help" | "/task" => Self::Help,
+            "/quit" | "/exit" | "quit" | "exit" => Self::Quit,
+            "/new" => Self::New,
+            "tasks" | "任务列表" | "有哪些在跑" => Self::List,
+            _ => line.strip_prefix("/task ").map_or(Self::Message(text), Self::Task),
+        }
+    }
+}
+
+impl<'a> ToTask<'a> {
+    fn parse(text: &'a str) -> Self {
+        match text.split_once(' ') {
+            _ if text.is_empty() || text == "-" => Self::Show,
+            _ if means_stop(text) => Self::Stop,
+            Some(("/provider", name)) => Self::Provider(name),
+            Some(("/tier", name)) if let Ok(tier) = Tier::from_str(name.trim(), true) => Self::Tier(tier),
+            _ => Self::Say(text),
+        }
+    }
+}
+
+/// How many bulleted or numbered items a message has.
+pub fn list_items(text: &str) -> u32 {
+    LIST_ITEM.find_iter(text).count().try_into().unwrap_or(u32::MAX)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commands_are_understood_in_both_languages() {
+        for (text, expected) in [
+            (" Stop! ", Line::StopNewest),
+            ("打断", Line::StopNewest),
+            ("有哪些在跑？", Line::List),
+            ("3号任务用中文写", Line::To(3, ToTask::Say("用中文写"))),
+            ("task 3 use tabs", Line::To(3, ToTask::Say("use tabs"))),
+            ("#12: stop using tabs", Line::To(12, ToTask::Say("stop using tabs"))),
+            ("3号任务 停", Line::To(3, ToTask::Stop)),
+            ("stop 3", Line::To(3, ToTask::Stop)),
+            ("#3", Line::To(3, ToTask::Show)),
+            ("#3 /tier fast", Line::To(3, ToTask::Tier(Tier::Fast))),
+            ("/task stop the rain", Line::Task("stop the rain")),
+        ] {
+            assert_eq!(Line::parse(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn the_same_words_in_a_sentence_are_a_message() {
+        for text in [
+            "stop words in search: what are they?",
+            "How do I interrupt a thread?",
+            "停车场怎么走",
+            "tasks in tokio are cheap",
+            "Is task 3 hard?",
+            "#333fff is which colour?",
+            "task 3.5 of the exam",
+            "我的任务列表太长了",
+        ] {
+            assert_eq!(Line::parse(text), Line::Message(text));
+        }
+    }
+
+    #[test]
+    fn list_items_are_counted_on_one_line_or_many() {
+        assert_eq!(list_items("Do this: 1. read 2. think 3) write 4. check"), 4);
+        assert_eq!(list_items("请：1、读；2、写\n- a\n- b"), 4);
+        assert_eq!(list_items("Is 3.5 - 1.2 more than 2?"), 0);
+    }
+}

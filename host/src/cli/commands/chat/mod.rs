@@ -1,0 +1,221 @@
+//! `tabcouncil chat`: a conversation in front, with numbered tasks running behind it.
+
+mod line;
+mod screen;
+
+use tokio::task::JoinHandle;
+
+use line::{Line, ToTask};
+use screen::{Keyboard, Printer};
+
+use super::{ask, reply, task};
+use crate::cli::launch::stay_with;
+use crate::cli::render::{self, Focus};
+use crate::cli::{Context, RunFlags, provider_name};
+use crate::model::{Exit, RunKind, RunState, RunView, UserError};
+use crate::service::{Detail, Event, Followed, Notice, Request};
+use crate::workflow::task::{Status, TaskResult};
+
+const HELP: &str = "\
+A short message is answered here; a long one, or one with over three list items, becomes a numbered task.
+  /task TEXT            make it a task anyway
+  tasks                 list the tasks (任务列表, 有哪些在跑)
+  #3 TEXT               reply to task 3 (task 3 TEXT, 3号任务 TEXT); #3 alone shows it
+  #3 /provider NAME     give task 3 to another provider; also #3 /tier fast|standard|strongest
+  stop                  stop the newest task (interrupt, 停, 打断); #3 stop stops task 3
+  /new                  start a new chat
+  /quit or Ctrl-D       leave; tasks go on";
+
+/// How many finished runs are searched for tasks to list.
+const RECENT: u32 = 30;
+
+/// Talk in the terminal while tasks run behind the conversation
+#[derive(clap::Args)]
+#[command(after_help = format!("{HELP}\n\nExample:\n  tabcouncil chat --provider claude"))]
+pub struct Args {
+    /// The provider to try first
+    #[arg(long, value_parser = provider_name)]
+    provider: Option<String>,
+    /// Send nothing to this provider; can be repeated
+    #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
+    exclude: Vec<String>,
+    /// Never fall back to another provider
+    #[arg(long)]
+    only: bool,
+}
+
+struct Chat<'a> {
+    args: Args,
+    context: &'a Context,
+    printer: Printer,
+    /// The `ask` run whose chat the short messages continue.
+    conversation: Option<u64>,
+}
+
+impl Args {
+    pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+        context.settings()?;
+        let (keyboard, printer) = Keyboard::open(&context.home)?;
+        let mut chat = Chat { args: self, context, printer, conversation: None };
+        chat.printer.print("Type a message, or /help.");
+        let mut unfinished = chat.tasks().await?;
+        unfinished.retain(|run| run.state.is_unfinished());
+        if !unfinished.is_empty() {
+            chat.printer.print(&render::list(&unfinished));
+        }
+        let mut news = chat.watch_tasks();
+        while let Some(text) = keyboard.read_line().await {
+            if news.is_finished() {
+                news = chat.watch_tasks();
+            }
+            match Line::parse(&text) {
+                Line::Quit => break,
+                line => chat.obey(line).await.unwrap_or_else(|error| {
+                    chat.printer.print(&format!("error: {}\nhint: {}", error.message, error.hint));
+                }),
+            }
+        }
+        Ok(Exit::Success)
+    }
+}
+
+impl Chat<'_> {
+    async fn obey(&mut self, line: Line<'_>) -> Result<(), UserError> {
+        match line {
+            Line::Empty | Line::Quit => {}
+            Line::Help => self.printer.print(HELP),
+            Line::New => {
+                self.conversation = None;
+                self.printer.print("The next message starts a new chat.");
+            }
+            Line::List => match &self.tasks().await?[..] {
+                [] => self.printer.print("There are no tasks."),
+                tasks => self.printer.print(&render::list(tasks)),
+            },
+            Line::StopNewest => match self.tasks().await?.iter().find(|run| run.state.is_unfinished()) {
+                Some(newest) => self.address(newest.number, ToTask::Stop).await?,
+                None => self.printer.print("No task is running."),
+            },
+            Line::To(number, what) => self.address(number, what).await?,
+            Line::Task(text) => self.hand_over(text, true).await?,
+            Line::Message(text) => self.hand_over(text, false).await?,
+        }
+        Ok(())
+    }
+
+    fn flags(&self, background: bool) -> RunFlags {
+        let mut flags = RunFlags::default();
+        (flags.conduct.background, flags.conduct.only) = (background, self.args.only);
+        flags.conduct.exclude.clone_from(&self.args.exclude);
+        flags
+    }
+
+    /// Routes a message as `task` would, and keeps it in front if it is small.
+    async fn hand_over(&mut self, text: &str, background: bool) -> Result<(), UserError> {
+        let (provider, flags) = (self.args.provider.clone(), self.flags(background));
+        let steps = Some(line::list_items(text).max(1));
+        let launch = task::Args { text: text.into(), provider, steps, flags, ..Default::default() };
+        let launch = launch.launch(self.context)?;
+        if !launch.flags.conduct.background {
+            return self.converse(text).await;
+        }
+        let RunView { number, .. } =
+            self.context.client().call(&launch.request(self.context, false)?).await?;
+        self.printer.print(&format!("Task {number} started ({}).", launch.notes.join(". ")));
+        Ok(())
+    }
+
+    async fn converse(&mut self, text: &str) -> Result<(), UserError> {
+        let (provider, flags) = (self.args.provider.clone(), self.flags(false));
+        let request = match self.conversation {
+            Some(run) => {
+                let (run, text) = (run.to_string(), Some(text.into()));
+                reply::Args { run, text, conduct: flags.conduct, ..Default::default() }
+                    .request(self.context)?
+                    .0
+            }
+            None => ask::Args { prompt: text.into(), provider, flags }
+                .launch(self.context)?
+                .request(self.context, false)?,
+        };
+        let Some(Followed::Ended(run)) = stay_with(self.context, request, &[], None).await? else {
+            return Ok(());
+        };
+        self.conversation = run.steps.iter().any(|step| step.answer.is_some()).then_some(run.number);
+        let failed_reply = run.state == RunState::Failed && self.conversation.is_some();
+        let text = render::run(&run, Focus::Reply);
+        let advice =
+            if failed_reply { "/new starts a new chat, which can fall back to another site." } else { "" };
+        self.printer.print(&render::paragraphs([&text.result, &text.aside, advice]));
+        Ok(())
+    }
+
+    async fn address(&self, number: u64, what: ToTask<'_>) -> Result<(), UserError> {
+        let client = self.context.client();
+        let mut reply =
+            reply::Args { run: number.to_string(), conduct: self.flags(true).conduct, ..Default::default() };
+        match what {
+            ToTask::Show => {
+                let run = client.call(&Request::Show { run: number.into(), detail: Detail::Usual }).await?;
+                self.printer.print(&announcement(&run));
+                return Ok(());
+            }
+            // Its ending is announced like any other.
+            ToTask::Stop => {
+                let request = Request::Stop { run: Some(number.into()), directory: Default::default() };
+                return client.call::<RunView>(&request).await.map(drop);
+            }
+            ToTask::Say(text) => reply.text = Some(text.into()),
+            ToTask::Provider(name) => reply.provider = provider_name(name).ok(),
+            ToTask::Tier(tier) => reply.tier = Some(tier),
+        }
+        client.call::<RunView>(&reply.request(self.context)?.0).await?;
+        self.printer.print(&format!("Passed on to task {number}."));
+        Ok(())
+    }
+
+    /// Newest first.
+    async fn tasks(&self) -> Result<Vec<RunView>, UserError> {
+        let runs: Vec<RunView> = self.context.client().call(&Request::List { limit: Some(RECENT) }).await?;
+        Ok(runs.into_iter().filter(|run| run.kind == RunKind::Task).collect())
+    }
+
+    fn watch_tasks(&self) -> JoinHandle<Result<(), UserError>> {
+        let (client, printer) = (self.context.client(), self.printer.clone());
+        let announce = move |event| match event {
+            Event::Notice(Notice::Ended(run)) if run.kind == RunKind::Task => {
+                printer.print(&announcement(&run))
+            }
+            Event::Notice(Notice::Stuck { number, title }) => {
+                printer.print(&format!(
+                    "Run {number} is stuck: {title}\nNext: #{number} to see it, or #{number} stop"
+                ));
+            }
+            _ => {}
+        };
+        tokio::spawn(async move { client.call_with(&Request::Observe, announce).await })
+    }
+}
+
+fn announcement(run: &RunView) -> String {
+    let number = run.number;
+    let status = serde_json::from_value::<TaskResult>(run.result.clone()).ok().map(|result| result.status);
+    let choices = match (run.state, status) {
+        (RunState::Waiting, Some(Status::Blocked)) => {
+            format!(
+                "#{number} TEXT to reply, #{number} /provider NAME, #{number} /tier strongest, or #{number} stop"
+            )
+        }
+        (RunState::Waiting, _) => format!("#{number} TEXT to answer it, or #{number} stop"),
+        (RunState::Queued | RunState::Running, _) => {
+            format!("#{number} TEXT to add to it, or #{number} stop")
+        }
+        (RunState::Done, _) => format!("#{number} TEXT to follow up, or carry on"),
+        (RunState::Failed | RunState::Cancelled, _) => {
+            format!("#{number} /provider NAME to try again, or carry on")
+        }
+        (RunState::Expired, _) => "start it again with /task TEXT".into(),
+    };
+    let receipt = render::receipt(run).unwrap_or_default();
+    render::paragraphs([render::headline(run), render::task_work(run), receipt, format!("Next: {choices}")])
+}

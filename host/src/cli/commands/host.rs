@@ -1,0 +1,86 @@
+//! `tabcouncil host`
+
+use serde_json::json;
+
+use crate::cli::{Context, terminal};
+use crate::model::{ErrorKind, Exit, UserError};
+use crate::service::{self, HostStatus};
+
+/// The host mostly waits, and each thread costs memory.
+const MOST_THREADS: usize = 4;
+
+/// Look at or stop the background host, which starts by itself when needed
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tabcouncil host status")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Say whether the host is running; never starts it
+    #[command(after_help = "Example:\n  tabcouncil host status --json")]
+    Status,
+    /// End the host at once; unfinished runs carry on when it next starts
+    #[command(after_help = "Example:\n  tabcouncil host stop")]
+    Stop,
+    #[command(hide = true)]
+    Serve {
+        #[arg(long)]
+        detach: bool,
+    },
+}
+
+pub fn runtime() -> tokio::runtime::Builder {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    builder.worker_threads(
+        std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, MOST_THREADS)),
+    );
+    builder
+}
+
+impl Args {
+    pub fn serves(&self) -> bool {
+        matches!(self.action, Action::Serve { detach: false })
+    }
+
+    pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+        let (text, json) = match self.action {
+            Action::Status => match context.client().status().await {
+                Some(host) => (format!("The host is running: {}.", describe(&host)), json!(host)),
+                None => ("The host is not running.".into(), json!({ "running": false, "pid": null })),
+            },
+            Action::Stop => match context.client().shut_down().await? {
+                Some(host) => (
+                    format!("Stopped the host: {}.", describe(&host)),
+                    json!({ "running": false, "stopped": true }),
+                ),
+                None => ("The host was not running.".into(), json!({ "running": false, "stopped": false })),
+            },
+            Action::Serve { detach: true } => {
+                return service::relaunch_detached().map(|()| Exit::Success).map_err(|error| {
+                    UserError::new(
+                        ErrorKind::Host,
+                        format!("cannot start the host: {error}"),
+                        "reinstall tabcouncil",
+                    )
+                });
+            }
+            Action::Serve { detach: false } => {
+                service::serve(&context.home).await;
+                return Ok(Exit::BadInput);
+            }
+        };
+        if context.json() {
+            terminal::print_json(&json)
+        } else {
+            terminal::print(&text)
+        }
+        Ok(Exit::Success)
+    }
+}
+
+fn describe(HostStatus { pid, version, active_runs, .. }: &HostStatus) -> String {
+    format!("pid {pid}, version {version}, runs under way: {}", active_runs.len())
+}

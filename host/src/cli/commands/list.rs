@@ -1,0 +1,35 @@
+//! `tabcouncil list`
+
+use crate::cli::{Context, render, terminal};
+use crate::model::{Exit, RunView, UserError};
+use crate::service::Request;
+
+const SCREENFUL: u32 = 20;
+
+/// List runs, newest first
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tabcouncil list\n  tabcouncil list --json --limit 5")]
+pub struct Args {
+    /// Show this many finished runs beside the unfinished ones [default: 20 on a terminal, else all]
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+    /// Show every run
+    #[arg(long, conflicts_with = "limit")]
+    all: bool,
+}
+
+impl Args {
+    pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+        let shortened = !self.all && !context.json() && console::user_attended();
+        let limit = self.limit.or(shortened.then_some(SCREENFUL));
+        let runs: Vec<RunView> = context.client().call(&Request::List { limit }).await?;
+        match context.json() {
+            true => terminal::print_json(&runs),
+            false => terminal::print(&render::list(&runs)),
+        }
+        if shortened && self.limit.is_none() && runs.len() >= SCREENFUL as usize {
+            terminal::say("`tabcouncil list --all` shows older runs too");
+        }
+        Ok(Exit::Success)
+    }
+}

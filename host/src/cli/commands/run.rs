@@ -1,0 +1,44 @@
+//! `tabcouncil run`
+
+use std::collections::BTreeMap;
+
+use crate::cli::{Context, Launch, RunFlags};
+use crate::input::check_prompt_size;
+use crate::model::UserError;
+use crate::workflow::Job;
+use crate::workflow::plan::PlanJob;
+
+/// Run a plan: steps on several sites, each as soon as its inputs are there
+#[derive(Default, clap::Args)]
+#[command(after_help = r#"Examples:
+  tabcouncil run plan.json
+  tabcouncil run '{"subtasks": [{"id": "a", "prompt": "Name a prime."}]}'"#)]
+pub struct Args {
+    /// A plan file, the plan's JSON itself, or - for standard input
+    pub plan: String,
+    /// Exit with 3 unless every step's trust is FULL
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub flags: RunFlags,
+}
+
+impl Args {
+    pub fn launch(mut self, context: &Context) -> Result<Launch, UserError> {
+        let plan = context.reader.plan(&self.plan)?;
+        let files = context.reader.files(&self.flags.file)?;
+        let shared_bytes = files.after(String::new()).len();
+        let mut step_files = BTreeMap::new();
+        for step in &plan.subtasks {
+            let own = context.reader.files(&step.files)?;
+            let bytes = own.after(step.prompt.clone()).len() + shared_bytes;
+            check_prompt_size(bytes, &format!("the prompt of step {}", step.id))?;
+            step_files.extend((!step.files.is_empty()).then(|| (step.id.clone(), own)));
+        }
+        self.flags.conduct.exclude.extend(plan.exclude.iter().cloned());
+        let job = PlanJob { plan, files, step_files, strict: self.strict };
+        let mut launch = Launch::new(Job::Plan(job.clone()), self.flags);
+        launch.warnings = job.plan.warnings;
+        Ok(job.step_files.values().chain([&job.files]).fold(launch, Launch::listing))
+    }
+}

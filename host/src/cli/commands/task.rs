@@ -1,0 +1,101 @@
+//! `tabcouncil task`
+
+use crate::cli::{Context, Launch, RunFlags, provider_name};
+use crate::config::TaskConfig;
+use crate::input::check_prompt_size;
+use crate::model::{TierWish, UserError};
+use crate::workflow::Job;
+use crate::workflow::task::{TaskJob, routing};
+
+/// Hand over a piece of work; a large one runs in the background
+#[derive(Default, clap::Args)]
+#[command(after_help = "Examples:
+  tabcouncil task \"Write a migration guide\" --file CHANGELOG.md --goal \"cover each breaking change\" --review
+  tabcouncil task \"Translate this into German\" --context - < notes.txt")]
+pub struct Args {
+    /// What to do, or - for standard input
+    pub text: String,
+    /// The provider to try first
+    #[arg(long, value_parser = provider_name)]
+    pub provider: Option<String>,
+    /// Have the result checked against the task, and then for quality, in other chats
+    #[arg(long)]
+    pub review: bool,
+    /// Background that the worker needs
+    #[arg(long, value_name = "TEXT")]
+    pub context: Option<String>,
+    /// Something to achieve; can be repeated
+    #[arg(long, value_name = "TEXT")]
+    pub goal: Vec<String>,
+    /// A rule to keep to; can be repeated
+    #[arg(long, value_name = "TEXT")]
+    pub constraint: Vec<String>,
+    /// What the output should look like
+    #[arg(long, value_name = "TEXT")]
+    pub format: Option<String>,
+    /// When the task is complete
+    #[arg(long, value_name = "TEXT")]
+    pub done_when: Option<String>,
+    /// How many steps it has, in place of the estimate
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub steps: Option<u32>,
+    /// Stay with the task however large it is
+    #[arg(long, conflicts_with = "background")]
+    pub foreground: bool,
+    #[command(flatten)]
+    pub flags: RunFlags,
+}
+
+impl Args {
+    pub fn launch(mut self, context: &Context) -> Result<Launch, UserError> {
+        let config = context.config()?.task;
+        let files = context.reader.files(&self.flags.file)?;
+        let optional = |text: &Option<String>| match text.as_deref() {
+            None | Some("") => Ok(String::new()),
+            Some(text) => context.reader.text(text),
+        };
+        let each =
+            |texts: &[String]| texts.iter().map(|text| context.reader.text(text)).collect::<Result<_, _>>();
+        let mut job = TaskJob {
+            text: context.reader.text(&self.text)?,
+            context: files.append_to(&optional(&self.context)?)?,
+            goals: each(&self.goal)?,
+            constraints: each(&self.constraint)?,
+            format: optional(&self.format)?,
+            done_when: optional(&self.done_when)?,
+            provider: self.provider.clone(),
+            tier: None,
+            review: self.review,
+            max_review_rounds: config.max_review_rounds,
+        };
+        check_prompt_size(job.text.len() + job.context.len(), "the task with its context")?;
+        let notes = vec![self.choose_place(&job, &config), self.choose_tier(&mut job, &config)];
+        Ok(Launch { notes, ..Launch::new(Job::Task(job), self.flags).listing(&files) })
+    }
+
+    fn choose_place(&mut self, job: &TaskJob, config: &TaskConfig) -> String {
+        let size = routing::size(job, self.steps, config);
+        let background = &mut self.flags.conduct.background;
+        let why = if *background || self.foreground {
+            "as asked".into()
+        } else {
+            *background = !size.is_small;
+            let (most_steps, most_tokens) = (config.foreground_steps, config.foreground_tokens);
+            format!(
+                "steps: {} (up to {most_steps} stay in front), tokens: about {} (up to {most_tokens})",
+                size.steps, size.tokens
+            )
+        };
+        format!("in the {}; {why}", if *background { "background" } else { "foreground" })
+    }
+
+    fn choose_tier(&self, job: &mut TaskJob, config: &TaskConfig) -> String {
+        if let Some(tier) = self.flags.tier {
+            return format!("tier {tier}; as asked");
+        }
+        let (tier, why) =
+            config.tier.map_or_else(|| routing::tier(job), |tier| (tier, "set in the config".into()));
+        job.tier = Some(TierWish::Preferred(tier));
+        format!("tier {tier}, where the site offers it; {why}")
+    }
+}

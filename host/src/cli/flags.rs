@@ -1,0 +1,116 @@
+//! The flags that the commands which start or continue a run have in common.
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Context;
+use crate::input::parse_duration;
+use crate::model::{RunOptions, Tier, UserError};
+use crate::service::{Attach, Renewal};
+
+const FOREGROUND_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Run options")]
+pub struct RunFlags {
+    /// Print what would be sent, and where, and send nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Put these text files into the prompt; `!GLOB` leaves some out; can be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub file: Vec<String>,
+    /// Upload this file through the site's own file input; can be repeated
+    #[arg(long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
+    /// The model to choose; `standard` leaves your choice on the site alone
+    #[arg(long)]
+    pub tier: Option<Tier>,
+    /// How long an upload may take
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    pub upload_timeout: Option<Duration>,
+    #[command(flatten)]
+    pub conduct: Conduct,
+}
+
+/// The flags that also suit a run that is being continued.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Run options")]
+pub struct Conduct {
+    /// Print the run's number and return at once
+    #[arg(long)]
+    pub background: bool,
+    /// Never fall back to another provider
+    #[arg(long)]
+    pub only: bool,
+    /// Send nothing to this provider; can be repeated
+    #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
+    pub exclude: Vec<String>,
+    /// Fail when a selector misses, instead of finding the part by its behaviour
+    #[arg(long)]
+    pub no_heal: bool,
+    /// When a page has changed, wait this long for a new plugin before falling back
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    pub wait_for_fix: Option<Duration>,
+    /// For the whole run, such as 90s or 15m [default: 15m in the foreground]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    pub timeout: Option<Duration>,
+    /// For one attempt on one site [default: the run's, or else 1h]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    pub step_timeout: Option<Duration>,
+}
+
+/// Providers may be named in any case.
+pub fn provider_name(text: &str) -> Result<String, Infallible> {
+    Ok(text.trim().to_lowercase())
+}
+
+impl Conduct {
+    fn options(&self) -> RunOptions {
+        RunOptions {
+            only: self.only,
+            exclude: self.exclude.clone(),
+            no_heal: self.no_heal,
+            wait_for_fix: self.wait_for_fix,
+            timeout: self.timeout.or((!self.background).then_some(FOREGROUND_TIMEOUT)),
+            step_timeout: self.step_timeout,
+            ..RunOptions::default()
+        }
+    }
+
+    pub fn renewal(&self, context: &Context) -> Result<Box<Renewal>, UserError> {
+        Ok(Box::new(Renewal { settings: context.settings()?, options: self.options() }))
+    }
+
+    pub fn attach(&self, runs_errands: bool) -> Attach {
+        match (self.background, runs_errands) {
+            (true, _) => Attach::No,
+            (false, true) => Attach::Assist,
+            (false, false) => Attach::Watch,
+        }
+    }
+}
+
+impl RunFlags {
+    pub fn options(&self, context: &Context) -> Result<RunOptions, UserError> {
+        let readable = |path: &PathBuf| {
+            let refuse = |cause: String| {
+                UserError::input(
+                    format!("cannot attach {}: {cause}", path.display()),
+                    "name a file that you can read",
+                )
+            };
+            let file = context.reader.resolve(path)?;
+            if !file.metadata().map_err(|error| refuse(error.to_string()))?.is_file() {
+                return Err(refuse("it is not a file".into()));
+            }
+            std::fs::File::open(&file).map(|_| file).map_err(|error| refuse(error.to_string()))
+        };
+        Ok(RunOptions {
+            attachments: self.attach.iter().map(readable).collect::<Result<_, _>>()?,
+            tier: self.tier,
+            upload_timeout: self.upload_timeout,
+            ..self.conduct.options()
+        })
+    }
+}

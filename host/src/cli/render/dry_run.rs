@@ -1,0 +1,58 @@
+//! What `--dry-run` prints.
+
+use serde_json::{Value, json};
+
+use super::{lines, paragraphs};
+use crate::cli::Launch;
+use crate::engine::Preview;
+use crate::input::fenced;
+use crate::service::DryRun;
+
+fn total_tokens(dry_run: &DryRun) -> usize {
+    dry_run.steps.iter().map(|step| step.tokens).sum()
+}
+
+fn attachments(launch: &Launch) -> impl Iterator<Item = (String, u64)> {
+    let size = |path: &std::path::Path| path.metadata().map_or(0, |file| file.len());
+    launch.flags.attach.iter().map(move |path| (path.display().to_string(), size(path)))
+}
+
+pub fn dry_run_json(launch: &Launch, dry_run: &DryRun) -> Value {
+    let attachments = attachments(launch).map(|(path, bytes)| json!({ "path": path, "bytes": bytes }));
+    json!({
+        "dry_run": true,
+        "kind": launch.job.workflow().kind(),
+        "steps": dry_run.steps,
+        "files": launch.files,
+        "attachments": attachments.collect::<Vec<_>>(),
+        "tokens": total_tokens(dry_run),
+        "notes": launch.notes,
+        "warnings": dry_run.warnings,
+    })
+}
+
+pub fn dry_run(launch: &Launch, dry_run: &DryRun) -> String {
+    let headline =
+        format!("Dry run: nothing was sent. In all, about {} tokens would be.", total_tokens(dry_run));
+    let warnings = dry_run.warnings.iter().map(|warning| format!("warning: {warning}"));
+    let files = (launch.files.iter())
+        .map(|file| format!("- file {}: {} bytes, about {} tokens", file.path, file.bytes, file.tokens));
+    let uploads = attachments(launch).map(|(path, bytes)| format!("- upload {path}: {bytes} bytes"));
+    let opening =
+        [headline, lines(launch.notes.iter().cloned().chain(warnings)), lines(files.chain(uploads))];
+    paragraphs(opening.into_iter().chain(dry_run.steps.iter().map(step)))
+}
+
+fn step(step: &Preview) -> String {
+    let fact =
+        |name: &str, value: String| if value.is_empty() { value } else { format!("- {name}: {value}") };
+    let facts = [
+        fact("to", step.provider.clone().unwrap_or_else(|| "no provider is left".into())),
+        fact("fallback", step.fallback.join(", ")),
+        fact("role", step.role.clone().unwrap_or_default()),
+        fact("tier", step.tier.map(|tier| tier.to_string()).unwrap_or_default()),
+        fact("after", step.depends_on.join(", ")),
+        fact("size", format!("{} bytes, about {} tokens", step.prompt.len(), step.tokens)),
+    ];
+    paragraphs([format!("## {}", step.id), lines(facts), fenced(&step.prompt)])
+}

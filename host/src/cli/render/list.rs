@@ -1,0 +1,37 @@
+//! Runs as a table.
+
+use super::{lines, paragraphs};
+use crate::clock::{Clock, spoken};
+use crate::model::{RunState, RunView};
+
+pub fn list(runs: &[RunView]) -> String {
+    if runs.is_empty() {
+        return "There are no runs yet. Try: tabcouncil ask \"Why is the sky blue?\"".into();
+    }
+    let now = Clock::from_env().now();
+    let row = |[number, kind, state, steps, age, title]: [&str; 6]| {
+        format!("{number:>5}  {kind:<6}  {state:<14}  {steps:>7}  {age:>7}  {title}")
+    };
+    let rows = runs.iter().map(|run| {
+        let state = format!("{}{}", run.state, if run.stuck { ", stuck" } else { "" });
+        let answered = run.steps.iter().filter(|step| step.provider_used.is_some()).count();
+        let age = spoken((now.saturating_sub(run.created_at) / 1000).max(1) * 1000);
+        let steps = format!("{answered}/{}", run.steps.len());
+        row([&run.number.to_string(), &run.kind.to_string(), &state, &steps, &age, &run.title])
+    });
+    let header = row(["RUN", "KIND", "STATE", "STEPS", "AGE", "ASKED"]);
+    paragraphs([lines([header].into_iter().chain(rows)), lines(runs.iter().filter_map(reminder))])
+}
+
+fn reminder(run: &RunView) -> Option<String> {
+    let number = run.number;
+    let question = run.detail.as_deref().and_then(|detail| detail.lines().next()).unwrap_or_default();
+    match (run.state, run.stuck) {
+        (RunState::Waiting, true) => {
+            Some(format!("Run {number} is stuck, waiting for your reply. {question}"))
+        }
+        (RunState::Waiting, false) => Some(format!("Run {number} is waiting for your reply. {question}")),
+        (_, true) => Some(format!("Run {number} is stuck; `tabcouncil stop {number}` ends it.")),
+        (_, false) => None,
+    }
+}

@@ -1,0 +1,107 @@
+//! A run as plain text, which reads as Markdown.
+
+mod dry_run;
+mod list;
+mod plan;
+mod steps;
+mod task;
+
+pub use dry_run::{dry_run, dry_run_json};
+pub use list::list;
+pub use steps::step_in_full;
+pub use task::task_work;
+
+use crate::clock::spoken;
+use crate::model::{Receipt, RunKind, RunState, RunView, StepView};
+
+/// What the reader asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Focus {
+    Run,
+    /// Only what came of the newest reply.
+    Reply,
+}
+
+#[derive(Debug, Default)]
+pub struct Text {
+    /// For standard output.
+    pub result: String,
+    /// For standard error, where the result is a bare answer that may be piped on.
+    pub aside: String,
+}
+
+/// Paragraphs, of which the empty ones are left out.
+pub fn paragraphs(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let parts: Vec<_> = parts.into_iter().collect();
+    let parts = parts.iter().map(|part| part.as_ref().trim_end()).filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("\n\n")
+}
+
+pub fn lines(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+pub fn run(run: &RunView, focus: Focus) -> Text {
+    if run.state.is_active() {
+        return Text { result: paragraphs([headline(run), steps::overview(run)]), aside: warnings(run) };
+    }
+    let receipt = receipt(run).unwrap_or_default();
+    let newest = run.steps.last();
+    if run.kind == RunKind::Ask || (focus == Focus::Reply && newest.is_some_and(StepView::is_follow_up)) {
+        let problem = if run.state == RunState::Done { String::new() } else { headline(run) };
+        let remarks = newest.map(|step| steps::aside(run, step)).unwrap_or_default();
+        return Text {
+            result: newest.and_then(|step| step.answer.clone()).unwrap_or_default(),
+            aside: lines([problem, remarks, warnings(run), needs(run), receipt]),
+        };
+    }
+    let report = paragraphs([headline(run), warnings(run), body(run), needs(run)]);
+    match focus {
+        Focus::Run => Text { result: paragraphs([report, receipt]), aside: String::new() },
+        Focus::Reply => Text { result: report, aside: receipt },
+    }
+}
+
+fn body(run: &RunView) -> String {
+    match run.kind {
+        RunKind::Task => task::body(run),
+        _ => plan::body(run),
+    }
+}
+
+/// The outcome, in a line.
+pub fn headline(run: &RunView) -> String {
+    let RunView { number, kind, state, .. } = run;
+    let answered = run.steps.iter().filter(|step| step.provider_used.is_some()).count();
+    let count = format!("{answered} of {} steps answered", run.steps.len());
+    let time = spoken(run.receipt.as_ref().map_or(0, |receipt| receipt.total_ms));
+    let detail = run.detail.as_deref().unwrap_or_default();
+    let stuck = if run.stuck { ", and stuck" } else { "" };
+    let rest = match state {
+        RunState::Queued | RunState::Running => {
+            format!("is {state}{stuck}. `tabcouncil wait {number}` gets its result.")
+        }
+        RunState::Waiting => format!("is waiting for you{stuck}."),
+        RunState::Done if *kind == RunKind::Plan => format!("is done: {count} in {time}."),
+        RunState::Done => format!("is done, in {time}."),
+        RunState::Failed => format!("failed: {detail}."),
+        RunState::Cancelled => format!("was stopped: {count}."),
+        RunState::Expired => format!("expired: {detail}; {count}."),
+    };
+    format!("Run {number} ({kind}) {rest}")
+}
+
+/// A run that is at work again has no receipt to show yet.
+pub fn receipt(run: &RunView) -> Option<String> {
+    run.receipt.as_ref().filter(|_| !run.state.is_active()).map(Receipt::line)
+}
+
+fn warnings(run: &RunView) -> String {
+    lines(run.warnings.iter().map(|warning| format!("warning: {warning}")))
+}
+
+fn needs(run: &RunView) -> String {
+    let mut commands = std::collections::HashSet::new();
+    let needs = run.needs.iter().filter(|need| commands.insert(&need.command));
+    lines(needs.map(|need| format!("next: `{}` ({}: {})", need.command, need.provider, need.reason)))
+}

@@ -1,0 +1,88 @@
+//! The only way out to standard output and error. Text from a model cannot drive the terminal, and a reader that
+//! has gone away is no error.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::model::UserError;
+
+fn is_dangerous(character: char) -> bool {
+    character.is_control() && !matches!(character, '\n' | '\t')
+}
+
+/// Shows each control character as its picture, such as ␛.
+pub fn harmless(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_dangerous) {
+        return text.into();
+    }
+    let picture = |character: char| match character {
+        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(character)),
+        '\x7f' => Some('␡'),
+        _ => None,
+    };
+    let shown = |character| match is_dangerous(character) {
+        true => picture(character).unwrap_or(char::REPLACEMENT_CHARACTER),
+        false => character,
+    };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}
+
+fn write_lines(mut output: impl Write, text: &str) {
+    if !text.is_empty() {
+        let ending = if text.ends_with('\n') { "" } else { "\n" };
+        let _ = output.write_all(format!("{}{ending}", harmless(text)).as_bytes());
+    }
+}
+
+/// A result, on standard output.
+pub fn print(text: &str) {
+    write_lines(io::stdout().lock(), text);
+}
+
+/// Progress or a remark, on standard error.
+pub fn say(text: &str) {
+    write_lines(io::stderr().lock(), text);
+}
+
+pub fn print_json(value: &impl Serialize) {
+    print(&json_text(value));
+}
+
+/// JSON itself escapes only the first 32 control characters.
+fn json_text(value: &impl Serialize) -> String {
+    let mut json = serde_json::to_string(value).expect("what we print is plain data");
+    while let Some(character) = json.chars().find(|character| is_dangerous(*character)) {
+        json = json.replace(character, &format!("\\u{:04x}", u32::from(character)));
+    }
+    json
+}
+
+pub fn print_error(error: &UserError, as_json: bool) {
+    if as_json {
+        return print_json(&serde_json::json!({ "error": error }));
+    }
+    let label = |text| console::style(text).for_stderr().bold();
+    let (message, hint) = (harmless(&error.message), harmless(&error.hint));
+    let _ = writeln!(io::stderr(), "{} {message}\n{} {hint}", label("error:").red(), label("hint:"));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOSTILE: &str = "a\x1b]52;c;aGk=\x07\u{9b}2J\rb\x7f\r\n\tc";
+
+    #[test]
+    fn control_characters_are_shown_and_not_obeyed() {
+        assert_eq!(harmless(HOSTILE), "a␛]52;c;aGk=␇\u{fffd}2J␍b␡\n\tc");
+    }
+
+    #[test]
+    fn json_keeps_them_exactly_but_escaped() {
+        let json = json_text(&HOSTILE);
+        assert!(!json.contains(char::is_control));
+        assert_eq!(serde_json::from_str::<String>(&json).unwrap(), HOSTILE);
+    }
+}

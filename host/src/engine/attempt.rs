@@ -1,0 +1,211 @@
+//! One step on one provider: the send or the recovery, the role's judgement, and at most one question more.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::journal::{Journal, Witness};
+use super::leases::Desk;
+use super::record::{Message, Sending, leaves_chat_open};
+use super::run::brief;
+use super::{Halt, StepSpec};
+use crate::chat::{Answer, Bookmark, Exchange, Place, Session};
+use crate::clock::{millis, spoken};
+use crate::model::{Attempt, Failure, Outcome, Sent, Trust, limits};
+use crate::plugin::{Judgement, Role};
+use crate::store::Survives;
+
+/// For an attempt in a run with no time limit of its own.
+const DEFAULT_STEP_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+/// For a provider that hit a limit and did not say for how long.
+const DEFAULT_REST: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Next {
+    Provider,
+    End,
+}
+
+pub struct Try<'a> {
+    pub journal: &'a Arc<Journal>,
+    pub spec: &'a StepSpec,
+    pub session: &'a Session,
+    pub desk: Desk<'a>,
+    pub provider: &'a str,
+    pub role: Option<&'a Role>,
+    pub framed: &'a str,
+}
+
+/// A message and where it goes, or where it went.
+struct Turn {
+    prompt: String,
+    place: Place,
+    earlier_answer: Option<String>,
+}
+
+impl Try<'_> {
+    pub async fn send(&self, chat: Option<Bookmark>) -> Result<Next, Halt> {
+        let prompt = match self.journal.run.scope.registry.provider(self.provider).await {
+            Ok(provider) => self.spec.suffixed(self.framed, provider.site().suffix.as_ref()),
+            Err(failure) => {
+                return self.journal.refuse(self.provider, failure).await.map(|()| Next::Provider);
+            }
+        };
+        if prompt.len() > limits::PROMPT_BYTES {
+            let detail =
+                format!("with its inputs the prompt is {} bytes, past the limit of 4 MiB", prompt.len());
+            return self
+                .journal
+                .refuse(self.provider, Failure::new(Outcome::TooLong, detail))
+                .await
+                .map(|()| Next::End);
+        }
+        self.journal.edit(|record| record.view.prompt = Some(prompt.clone()));
+        self.converse(Turn {
+            prompt,
+            place: chat.map_or(Place::NewChat, Place::Continue),
+            earlier_answer: None,
+        })
+        .await
+    }
+
+    pub async fn recover(&self) -> Result<Next, Halt> {
+        let sending = || self.journal.edit(|record| record.sending(self.provider).cloned());
+        let reread = |Message { prompt, bookmark, earlier_answer, .. }| {
+            self.converse(Turn { prompt, place: Place::Recover(bookmark), earlier_answer })
+        };
+        if let Some(second) = sending().and_then(|sending| sending.second)
+            && reread(second).await? == Next::End
+        {
+            return Ok(Next::End);
+        }
+        // Also when the second message turns out never to have gone.
+        match sending() {
+            Some(Sending { first, second: None, open: true, .. }) => reread(first).await,
+            _ => Ok(Next::Provider),
+        }
+    }
+
+    async fn converse(&self, mut turn: Turn) -> Result<Next, Halt> {
+        loop {
+            let mut attempt = self.journal.begin(self.provider).await;
+            let started = Instant::now();
+            let result = self.exchange(&turn).await;
+            attempt.ms = millis(started.elapsed());
+            let answer = match result {
+                Ok(answer) => answer,
+                Err(failure) => return self.fail(attempt, failure, &turn),
+            };
+            attempt.plugin.clone_from(&answer.plugin);
+            attempt.timings.clone_from(&answer.timings);
+            self.desk.wake(self.provider);
+            let failure = match self.judge(&answer.markdown, turn.earlier_answer.clone()).await {
+                Ok(Judgement::Accept(parsed)) => return self.accept(attempt, answer, parsed),
+                Ok(Judgement::AskAgain { prompt, reason }) if turn.earlier_answer.is_none() => {
+                    let failure = Failure::new(Outcome::Rejected, format!("{reason}; asking once more"));
+                    self.journal.log(attempt, failure.sent(Sent::Yes));
+                    turn = Turn {
+                        prompt,
+                        place: Place::Continue(answer.bookmark),
+                        earlier_answer: Some(answer.markdown),
+                    };
+                    continue;
+                }
+                Ok(Judgement::AskAgain { reason, .. } | Judgement::Reject(reason)) => {
+                    Failure::new(Outcome::Rejected, reason)
+                }
+                Err(failure) => failure,
+            };
+            return self.fail(
+                attempt,
+                Failure { partial: Some(answer.markdown), ..failure.sent(Sent::Yes) },
+                &turn,
+            );
+        }
+    }
+
+    async fn exchange(&self, turn: &Turn) -> Result<Answer, Failure> {
+        let run = &self.journal.run;
+        let options = &run.scope.options;
+        let allowed = options.step_timeout.or(options.timeout).unwrap_or(DEFAULT_STEP_TIMEOUT);
+        let own_deadline = Instant::now() + allowed;
+        let opens_chat = matches!(turn.place, Place::NewChat);
+        let witness = Witness::new(self.journal, self.provider, &turn.prompt, turn.earlier_answer.clone());
+        let request = Exchange {
+            registry: run.scope.registry.clone(),
+            provider: self.provider.into(),
+            prompt: turn.prompt.clone(),
+            attachments: if opens_chat { options.attachments.clone() } else { Vec::new() },
+            tier: run.scope.tier(self.spec, self.role).filter(|_| opens_chat),
+            place: turn.place.clone(),
+            heal: !options.no_heal,
+            wait_for_fix: options.wait_for_fix,
+            upload_timeout: options.upload_timeout,
+            deadline: run.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)),
+            cancel: run.live.cancel.clone(),
+            observer: Arc::new(witness),
+        };
+        self.session.exchange(request).await
+    }
+
+    async fn judge(&self, answer: &str, earlier_answer: Option<String>) -> Result<Judgement, Failure> {
+        match self.role {
+            Some(role) => role.judge(&brief(self.spec, earlier_answer), answer).await,
+            None if answer.trim().is_empty() => Ok(Judgement::Reject("the answer is empty".into())),
+            None => Ok(Judgement::Accept(Value::Null)),
+        }
+    }
+
+    fn accept(&self, attempt: Attempt, answer: Answer, parsed: Value) -> Result<Next, Halt> {
+        self.journal.edit(|record| {
+            let view = &mut record.view;
+            view.attempts.push(attempt);
+            view.provider_used = Some(self.provider.into());
+            view.trust = Some(if answer.healed || answer.settled { Trust::Degraded } else { Trust::Full });
+            view.answer = Some(answer.markdown);
+            view.partial = None;
+            view.reasoning = answer.reasoning;
+            view.sources = answer.sources;
+            view.model = answer.model;
+            view.url.clone_from(&answer.bookmark.url);
+            view.healed = answer.healed;
+            view.notes.extend(answer.notes);
+            record.parsed = parsed;
+            record.chat = Some(answer.bookmark);
+        });
+        Ok(Next::End)
+    }
+
+    fn fail(&self, attempt: Attempt, mut failure: Failure, turn: &Turn) -> Result<Next, Halt> {
+        if failure.outcome == Outcome::RateLimited {
+            let rest = failure.retry_after.unwrap_or(DEFAULT_REST);
+            self.desk.rest(self.provider, rest);
+            failure.detail += &format!("; do not retry here for {}", spoken(millis(rest)));
+        }
+        self.journal.edit(|record| {
+            let Some(sending) = record.sending(self.provider) else { return };
+            let second = turn.earlier_answer.is_some();
+            let message = if second { sending.second.as_ref() } else { Some(&sending.first) };
+            if message.is_some_and(|message| message.arrived) {
+                // The journal's proof stands, whatever the page shows now.
+                failure.sent = Sent::Yes;
+            }
+            let url = sending.latest().bookmark.url.clone();
+            match (failure.sent, second) {
+                (Sent::No, false) => record.sends.retain(|sending| sending.provider != self.provider),
+                (Sent::No, true) => sending.second = None,
+                (sent, _) => sending.open = leaves_chat_open(failure.outcome, sent),
+            }
+            if failure.sent != Sent::No && (failure.partial.is_some() || record.view.partial.is_none()) {
+                record.view.url = url;
+            }
+        });
+        let run = &self.journal.run;
+        let over = run.live.cancel.is_cancelled() || run.deadline.is_some_and(|end| end <= Instant::now());
+        self.journal.log(attempt, failure);
+        self.journal.save(Survives::Crash)?;
+        Ok(if over { Next::End } else { Next::Provider })
+    }
+}

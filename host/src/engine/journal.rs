@@ -1,0 +1,135 @@
+//! A running step's record, and the writes to it that make a send happen at most once.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+
+use super::record::{Message, Sending};
+use super::{Halt, Run, StepRecord};
+use crate::chat::{Bookmark, Observer};
+use crate::model::{Attempt, Failure, Outcome, Progress, Sent};
+use crate::store::{StoreError, Survives};
+
+pub struct Journal {
+    pub run: Run,
+    record: Mutex<StepRecord>,
+}
+
+impl Journal {
+    pub fn new(run: Run, record: StepRecord) -> Self {
+        Self { run, record: Mutex::new(record) }
+    }
+
+    pub fn edit<T>(&self, change: impl FnOnce(&mut StepRecord) -> T) -> T {
+        change(&mut self.record.lock())
+    }
+
+    pub fn save(&self, survives: Survives) -> Result<(), StoreError> {
+        let record = self.record.lock();
+        self.run.engine.store.save_steps(
+            self.run.live.number,
+            [(record.view.id.as_str(), &*record)],
+            survives,
+        )
+    }
+
+    pub fn tell(&self, text: String, passing: bool) {
+        let (id, state) = self.edit(|record| (record.view.id.clone(), record.view.state));
+        self.run.live.tell(Progress { step: Some(id), state, text, passing });
+    }
+
+    pub fn note(&self, note: String) {
+        let notes = &mut self.record.lock().view.notes;
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+
+    /// An attempt as it will be recorded if it succeeds.
+    pub async fn begin(&self, provider: &str) -> Attempt {
+        let plugin = self.run.scope.registry.provider(provider).await;
+        Attempt {
+            provider: provider.into(),
+            outcome: Outcome::Answered,
+            sent: Sent::Yes,
+            detail: None,
+            element: None,
+            plugin: plugin.as_ref().map_or(provider, |plugin| plugin.stamp()).into(),
+            started_at: self.run.engine.clock.now(),
+            ms: 0,
+            timings: Default::default(),
+        }
+    }
+
+    pub fn log(&self, attempt: Attempt, failure: Failure) {
+        self.tell(format!("{}: {failure}", attempt.provider), false);
+        let Failure { outcome, sent, detail, element, partial, .. } = failure;
+        self.edit(|record| {
+            record.view.attempts.push(Attempt { outcome, sent, detail: Some(detail), element, ..attempt });
+            record.view.partial = partial.filter(|text| !text.is_empty()).or(record.view.partial.take());
+        });
+    }
+
+    /// Records an attempt that ended before the site was reached.
+    pub async fn refuse(&self, provider: &str, failure: Failure) -> Result<(), Halt> {
+        let sent = self.edit(|record| record.sending(provider).map(|sending| sending.first.arrived));
+        let sent = sent.map_or(Sent::No, |arrived| if arrived { Sent::Yes } else { Sent::Unknown });
+        self.log(self.begin(provider).await, failure.sent(sent));
+        Ok(self.save(Survives::Crash)?)
+    }
+}
+
+/// Hears of one message's progress from the chat.
+pub struct Witness {
+    journal: Arc<Journal>,
+    provider: String,
+    prompt: String,
+    earlier_answer: Option<String>,
+    has_seen_text: AtomicBool,
+}
+
+impl Witness {
+    pub fn new(journal: &Arc<Journal>, provider: &str, prompt: &str, earlier_answer: Option<String>) -> Self {
+        let (journal, provider, prompt) = (journal.clone(), provider.into(), prompt.into());
+        Self { journal, provider, prompt, earlier_answer, has_seen_text: AtomicBool::new(false) }
+    }
+
+    fn write(&self, bookmark: &Bookmark, arrived: bool, survives: Survives) -> Result<(), StoreError> {
+        let (prompt, earlier_answer) = (self.prompt.clone(), self.earlier_answer.clone());
+        let message = Message { prompt, bookmark: bookmark.clone(), arrived, earlier_answer };
+        self.journal.edit(|record| match record.sending(&self.provider) {
+            Some(sending) if self.earlier_answer.is_some() => sending.second = Some(message),
+            Some(sending) => sending.first = message,
+            None => {
+                record.sends.push(Sending {
+                    provider: self.provider.clone(),
+                    first: message,
+                    second: None,
+                    open: true,
+                });
+            }
+        });
+        self.journal.save(survives)
+    }
+}
+
+impl Observer for Witness {
+    fn before_send(&self, bookmark: &Bookmark) -> Result<(), String> {
+        self.journal.run.progressed();
+        self.write(bookmark, false, Survives::PowerCut).map_err(|error| error.to_string())
+    }
+
+    fn sent(&self, bookmark: &Bookmark) {
+        // Without this write a recovery knows less, but it still never sends again.
+        let _ = self.write(bookmark, true, Survives::PowerCut);
+    }
+
+    fn progress(&self, text: String, passing: bool) {
+        // The first sight of text after a restart is not news.
+        if passing && self.has_seen_text.swap(true, Ordering::Relaxed) {
+            self.journal.run.progressed();
+        }
+        self.journal.tell(format!("{}: {text}", self.provider), passing);
+    }
+}

@@ -1,0 +1,58 @@
+//! A run while the host is working on it: what its steps and its callers share.
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::sync::{broadcast, mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use crate::model::Progress;
+use crate::store::RunRecord;
+
+pub struct Live {
+    pub number: u64,
+    pub record: Mutex<RunRecord>,
+    pub cancel: CancellationToken,
+    news: broadcast::Sender<Progress>,
+    runner: Mutex<Option<mpsc::Sender<Errand>>>,
+}
+
+/// Work that only the caller may do, such as running its own command.
+pub struct Errand {
+    pub request: Value,
+    pub done: oneshot::Sender<Value>,
+}
+
+impl Live {
+    pub fn new(record: RunRecord) -> Self {
+        Self {
+            number: record.number,
+            record: Mutex::new(record),
+            cancel: CancellationToken::new(),
+            news: broadcast::Sender::new(256),
+            runner: Mutex::default(),
+        }
+    }
+
+    pub fn tell(&self, progress: Progress) {
+        // Nobody need be listening.
+        let _ = self.news.send(progress);
+    }
+
+    pub fn listen(&self) -> broadcast::Receiver<Progress> {
+        self.news.subscribe()
+    }
+
+    /// Makes this caller the one that runs errands, until it drops the receiver.
+    pub fn offer_errands(&self) -> mpsc::Receiver<Errand> {
+        let (sender, receiver) = mpsc::channel(1);
+        *self.runner.lock() = Some(sender);
+        receiver
+    }
+
+    pub(super) async fn send_on_errand(&self, request: Value) -> Option<Value> {
+        let runner = self.runner.lock().clone()?;
+        let (done, result) = oneshot::channel();
+        runner.send(Errand { request, done }).await.ok()?;
+        result.await.ok()
+    }
+}

@@ -1,0 +1,129 @@
+//! A step as the journal keeps it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{StepResult, StepSpec};
+use crate::chat::Bookmark;
+use crate::model::{Attempt, Outcome, Sent, StepState, StepView, Trust};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct StepRecord {
+    pub view: StepView,
+    /// Of all that shapes the prompt. If it differs on a replay, the step is a new one.
+    pub(super) input_hash: String,
+    pub(super) parsed: Value,
+    /// Where the accepted answer is.
+    pub(super) chat: Option<Bookmark>,
+    /// Each provider that has, or may have, the prompt. None of them gets it again.
+    pub(super) sends: Vec<Sending>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Sending {
+    pub provider: String,
+    pub first: Message,
+    /// The role asked once more in the same chat.
+    pub second: Option<Message>,
+    /// The chat may yet hold a whole answer that we have not read.
+    pub open: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Message {
+    pub prompt: String,
+    pub bookmark: Bookmark,
+    /// There is proof that the site got it.
+    pub arrived: bool,
+    /// For a second message: the answer to the first.
+    pub earlier_answer: Option<String>,
+}
+
+impl Sending {
+    pub fn latest(&self) -> &Message {
+        self.second.as_ref().unwrap_or(&self.first)
+    }
+}
+
+impl StepRecord {
+    pub(super) fn pending(spec: &StepSpec) -> Self {
+        let view = StepView {
+            id: spec.id.clone(),
+            role: spec.role.clone(),
+            depends_on: spec.depends_on.clone(),
+            follows: spec.follows.clone(),
+            primary_intended: spec.primary.clone(),
+            missing_inputs: spec.missing_inputs.clone(),
+            ..StepView::default()
+        };
+        Self { view, ..Self::default() }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        !matches!(self.view.state, StepState::Pending | StepState::Running)
+    }
+
+    /// Lets a step that got no answer go on, though never by sending to the same site again.
+    pub fn retry(&mut self) {
+        if self.view.state != StepState::Done {
+            self.view.state = StepState::Pending;
+            self.view.trust = None;
+        }
+    }
+
+    /// The person asks for a new answer, so the prompt may be sent afresh.
+    pub fn redo(&mut self) {
+        self.retry();
+        self.view.state = StepState::Pending;
+        self.input_hash.clear();
+    }
+
+    /// Ends a step that will not run. After a stop, what its chat holds may be cut short, and is never read.
+    pub fn abandon(&mut self, state: StepState) {
+        self.view.state = state;
+        self.view.trust = Some(Trust::Missing);
+        if state == StepState::Cancelled {
+            self.sends.iter_mut().for_each(|sending| sending.open = false);
+        }
+    }
+
+    /// The chats that this step has used.
+    pub fn bookmarks(&self) -> impl Iterator<Item = &Bookmark> {
+        self.sends.iter().map(|sending| &sending.latest().bookmark).chain(&self.chat)
+    }
+
+    pub(super) fn sending(&mut self, provider: &str) -> Option<&mut Sending> {
+        self.sends.iter_mut().find(|sending| sending.provider == provider)
+    }
+
+    pub(super) fn result(self) -> StepResult {
+        let StepView { answer, provider_used, trust, .. } = &self.view;
+        StepResult {
+            reason: answer.is_none().then(|| self.reason()),
+            answer: answer.clone(),
+            provider: provider_used.clone(),
+            trust: trust.unwrap_or(Trust::Missing),
+            parsed: self.parsed,
+        }
+    }
+
+    /// Why there is no answer, in a line.
+    pub fn reason(&self) -> String {
+        let told = |attempt: &Attempt| format!("{}: {}", attempt.provider, attempt.outcome);
+        let attempts = self.view.attempts.iter().filter(|attempt| attempt.outcome != Outcome::Answered);
+        let reasons: Vec<_> = attempts.map(told).collect();
+        match (reasons.is_empty(), self.view.notes.last()) {
+            (false, _) => reasons.join("; "),
+            (true, Some(note)) => note.clone(),
+            (true, None) => "it did not run".into(),
+        }
+    }
+}
+
+/// Whether a chat in which an attempt ended so could still come to hold the whole answer.
+pub(super) fn leaves_chat_open(outcome: Outcome, sent: Sent) -> bool {
+    use Outcome::{BrowserLost, Challenge, PageChanged, PluginFault, SignedOut, Timeout};
+    sent != Sent::No
+        && matches!(outcome, BrowserLost | Challenge | PageChanged | PluginFault | SignedOut | Timeout)
+}

@@ -1,0 +1,121 @@
+//! Which providers a step may go to, and in what order.
+
+use super::{Scope, StepSpec};
+use crate::plugin::RoleInfo;
+
+#[derive(Debug)]
+pub struct Route {
+    /// What the caller or the role wanted, whether or not it can be used.
+    pub intended: Option<String>,
+    /// Tried first, and waited for if it is busy.
+    first: Option<String>,
+    /// The caller named `first`, so a rest does not hold it back.
+    named: bool,
+    others: Vec<String>,
+    authors: Vec<String>,
+    only: bool,
+}
+
+impl Route {
+    pub fn new(spec: &StepSpec, role: Option<&RoleInfo>, scope: &Scope) -> Self {
+        let mut authors = spec.avoid.clone();
+        if role.is_some_and(|role| role.reviewing) {
+            authors.extend(spec.reviews.iter().cloned());
+        }
+        let mut others = scope.usable_providers();
+        let wished = spec.preferred.iter().chain(role.and_then(|role| role.provider.as_ref()));
+        let suits = |provider: &&String| others.contains(provider) && !authors.contains(provider);
+        let intended = spec.primary.clone().or_else(|| wished.clone().find(suits).cloned());
+        let first = intended.clone().filter(|provider| !scope.excludes(provider));
+        others.retain(|provider| Some(provider) != intended.as_ref());
+        let only = scope.options.only;
+        if only && intended.is_some() {
+            others.clear();
+        }
+        Self { intended, first, named: spec.primary.is_some(), others, authors, only }
+    }
+
+    /// A follow-up can only go where its chat is.
+    pub fn fixed(provider: String, scope: &Scope) -> Self {
+        let first = Some(provider.clone()).filter(|provider| !scope.excludes(provider));
+        Self {
+            intended: Some(provider),
+            first,
+            named: true,
+            others: Vec::new(),
+            authors: Vec::new(),
+            only: true,
+        }
+    }
+
+    /// All that is left, in the order in which it would be tried if nothing were busy or resting.
+    pub fn remaining(&self) -> Vec<String> {
+        let (authors, independent): (Vec<_>, Vec<_>) =
+            self.others.iter().partition(|other| self.wrote_input(other));
+        let order = self.first.iter().chain(independent).chain(authors).cloned();
+        order.take(if self.only { 1 } else { usize::MAX }).collect()
+    }
+
+    /// The providers that are equally good to try next: whichever is free should be taken.
+    pub fn next(&self, is_resting: impl Fn(&str) -> bool) -> Vec<String> {
+        if let Some(first) = self.first.as_ref().filter(|first| self.named || !is_resting(first)) {
+            return vec![first.clone()];
+        }
+        let awake = self.others.iter().filter(|other| !is_resting(other)).cloned();
+        let (authors, independent): (Vec<_>, Vec<_>) = awake.partition(|other| self.wrote_input(other));
+        if independent.is_empty() { authors } else { independent }
+    }
+
+    pub fn mark_tried(&mut self, provider: &str) {
+        self.first.take_if(|first| first == provider);
+        self.others.retain(|other| other != provider && !self.only);
+    }
+
+    pub fn wrote_input(&self, provider: &str) -> bool {
+        self.authors.iter().any(|author| author == provider)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn route(first: Option<&str>, named: bool, authors: &[&str], only: bool) -> Route {
+        let own = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
+        let first = first.map(String::from);
+        Route {
+            intended: first.clone(),
+            first,
+            named,
+            others: own(&["a", "b", "c"]),
+            authors: own(authors),
+            only,
+        }
+    }
+
+    #[test]
+    fn the_author_comes_last_and_only_when_no_other_is_left() {
+        let mut route = route(Some("p"), true, &["a"], false);
+        assert_eq!(route.remaining(), ["p", "b", "c", "a"]);
+        assert_eq!(route.next(|_| false), ["p"]);
+        route.mark_tried("p");
+        assert_eq!(route.next(|_| false), ["b", "c"]);
+        route.mark_tried("b");
+        assert_eq!(route.next(|provider| provider == "c"), ["a"]);
+    }
+
+    #[test]
+    fn a_rest_holds_back_any_provider_but_one_that_the_caller_named() {
+        let resting = |provider: &str| ["p", "a"].contains(&provider);
+        assert_eq!(route(Some("p"), true, &[], false).next(resting), ["p"]);
+        assert_eq!(route(Some("p"), false, &[], false).next(resting), ["b", "c"]);
+    }
+
+    #[test]
+    fn without_fallback_one_try_is_all() {
+        let mut route = route(None, false, &[], true);
+        assert_eq!(route.remaining(), ["a"]);
+        route.mark_tried("a");
+        assert!(route.next(|_| false).is_empty());
+    }
+}

@@ -1,0 +1,144 @@
+//! What a workflow asks of a step, and what it gets back.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use crate::model::{Suffix, TierWish, Trust};
+
+#[derive(Clone, Debug, Default)]
+pub struct StepSpec {
+    pub(super) id: String,
+    pub(super) prompt: String,
+    pub(super) role: Option<String>,
+    pub(super) fields: BTreeMap<String, String>,
+    pub(super) primary: Option<String>,
+    pub(super) preferred: Option<String>,
+    pub(super) avoid: Vec<String>,
+    pub(super) tier: Option<TierWish>,
+    pub(super) follows: Option<String>,
+    pub(super) depends_on: Vec<String>,
+    pub(super) missing_inputs: Vec<String>,
+    pub(super) reviews: Vec<String>,
+    suffix: Option<Language>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Language {
+    Chinese,
+    Other,
+}
+
+impl StepSpec {
+    /// `id` is the step's key in the journal: a replay must give the same step the same id.
+    pub fn new(id: impl Into<String>, prompt: impl Into<String>) -> Self {
+        Self { id: id.into(), prompt: prompt.into(), ..Self::default() }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// A role with no plugin is only a label.
+    pub fn role(self, role: impl Into<String>) -> Self {
+        Self { role: Some(role.into()), ..self }
+    }
+
+    /// Something more for the role to frame.
+    pub fn field(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.fields.insert(name.into(), value.into());
+        self
+    }
+
+    /// The provider that the caller named. It goes first, even if it is resting or outside the chain.
+    pub fn primary(self, primary: Option<String>) -> Self {
+        Self { primary, ..self }
+    }
+
+    /// The workflow's own first choice, which beats the role's.
+    pub fn prefer(self, provider: impl Into<String>) -> Self {
+        Self { preferred: Some(provider.into()), ..self }
+    }
+
+    /// The provider that wrote what this step reviews. It is used last, and the step then says so.
+    pub fn avoid(mut self, provider: impl Into<String>) -> Self {
+        self.avoid.push(provider.into());
+        self
+    }
+
+    /// Providers to avoid only if the role turns out to be a reviewing one.
+    pub fn inputs_written_by(self, reviews: Vec<String>) -> Self {
+        Self { reviews, ..self }
+    }
+
+    /// A required tier beats `--tier`, which beats a preferred one, which beats the role's.
+    pub fn tier(self, tier: Option<TierWish>) -> Self {
+        Self { tier, ..self }
+    }
+
+    /// Continues the chat of an earlier step, so there is no fallback.
+    pub fn follows(self, step: impl Into<String>) -> Self {
+        Self { follows: Some(step.into()), ..self }
+    }
+
+    /// For readers only: the workflow does the waiting.
+    pub fn depends_on(mut self, steps: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.depends_on.extend(steps.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn missing_inputs(self, missing_inputs: Vec<String>) -> Self {
+        Self { missing_inputs, ..self }
+    }
+
+    /// Adds the suffix of whichever provider is used, in the language of `sample`.
+    pub fn suffix_in_language_of(self, sample: &str) -> Self {
+        let language = if crate::input::is_chinese(sample) { Language::Chinese } else { Language::Other };
+        Self { suffix: Some(language), ..self }
+    }
+
+    pub(super) fn suffixed(&self, prompt: &str, suffix: Option<&Suffix>) -> String {
+        let (Some(language), Some(Suffix { chinese, english })) = (self.suffix, suffix) else {
+            return prompt.into();
+        };
+        let suffix = match language {
+            Language::Chinese => chinese,
+            Language::Other => english,
+        };
+        let present = |suffix: &str| !suffix.is_empty() && prompt.contains(suffix);
+        if suffix.is_empty() || present(chinese) || present(english) {
+            return prompt.into();
+        }
+        format!("{}\n\n{suffix}", prompt.trim_end())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct StepResult {
+    /// None if no provider gave an answer that passed the role's gate.
+    pub answer: Option<String>,
+    /// What the role made of the answer; null without one.
+    pub parsed: Value,
+    pub provider: Option<String>,
+    pub trust: Trust,
+    /// Why there is no answer.
+    pub reason: Option<String>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suffix_is_added_once_and_in_the_language_of_the_prompt() {
+        let suffix = Suffix { chinese: "请简短。".into(), english: "Be brief.".into() };
+        let sent = |prompt: &str| {
+            StepSpec::new("a", prompt).suffix_in_language_of(prompt).suffixed(prompt, Some(&suffix))
+        };
+        assert_eq!(sent("Why is the sky blue?\n"), "Why is the sky blue?\n\nBe brief.");
+        assert_eq!(sent("天空为什么是蓝色的？"), "天空为什么是蓝色的？\n\n请简短。");
+        assert_eq!(sent("Be brief. Why?"), "Be brief. Why?");
+        assert_eq!(sent("Why is the sky so very blue? 请简短。"), "Why is the sky so very blue? 请简短。");
+        assert_eq!(StepSpec::new("a", "Why?").suffixed("Why?", Some(&suffix)), "Why?");
+    }
+}

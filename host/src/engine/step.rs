@@ -1,0 +1,250 @@
+//! One step from start to end: replay, recovery, then each provider in turn.
+
+use std::sync::Arc;
+
+use anyhow::anyhow;
+use sha2::{Digest, Sha256};
+
+use super::attempt::{Next, Try};
+use super::journal::Journal;
+use super::leases::Desk;
+use super::route::Route;
+use super::run::frame;
+use super::{Halt, Run, StepRecord, StepResult, StepSpec};
+use crate::chat::{Bookmark, Session};
+use crate::clock::{millis, spoken};
+use crate::model::{Failure, Outcome, StepState, Trust};
+use crate::plugin::Role;
+use crate::store::Survives;
+
+pub async fn run(run: Run, spec: StepSpec) -> Result<StepResult, Halt> {
+    let followed = spec.follows.as_deref().map(|id| followed_chat(&run, id)).transpose()?;
+    let input_hash = input_hash(&spec, followed.as_ref());
+    let mut record = match run.recorded(&spec.id)? {
+        Some(record) if record.input_hash == input_hash && record.has_ended() => return Ok(record.result()),
+        Some(record) if record.input_hash == input_hash => record,
+        _ => StepRecord { input_hash, ..StepRecord::pending(&spec) },
+    };
+    if run.live.cancel.is_cancelled() {
+        return Err(Halt::Cancelled);
+    }
+    record.view.state = StepState::Running;
+    let journal = Arc::new(Journal::new(run.clone(), record));
+    journal.save(Survives::Crash)?;
+
+    let step = Step { run: &run, spec: &spec, journal: &journal, followed };
+    step.seek_answer().await?;
+    step.finish()
+}
+
+struct Followed {
+    provider: String,
+    chat: Bookmark,
+    answer: String,
+}
+
+fn followed_chat(run: &Run, id: &str) -> Result<Followed, Halt> {
+    let chat = run.recorded(id)?.and_then(|StepRecord { view, chat, .. }| {
+        Some(Followed { provider: view.provider_used?, chat: chat?, answer: view.answer? })
+    });
+    Ok(chat.ok_or_else(|| anyhow!("step {id} has no chat to continue"))?)
+}
+
+fn input_hash(spec: &StepSpec, followed: Option<&Followed>) -> String {
+    let earlier = followed.map(|followed| (&followed.provider, &followed.answer));
+    let input = serde_json::json!([spec.prompt, spec.role, spec.fields, earlier]);
+    hex::encode(Sha256::digest(input.to_string()))
+}
+
+struct Step<'a> {
+    run: &'a Run,
+    spec: &'a StepSpec,
+    journal: &'a Arc<Journal>,
+    followed: Option<Followed>,
+}
+
+impl Step<'_> {
+    async fn seek_answer(&self) -> Result<(), Halt> {
+        let scope = &self.run.scope;
+        let role = scope.role(self.spec).await;
+        let info = role.as_ref().ok().and_then(Option::as_deref).map(Role::info);
+        let mut route = match &self.followed {
+            Some(followed) => Route::fixed(followed.provider.clone(), scope),
+            None => Route::new(self.spec, info, scope),
+        };
+        self.journal.edit(|record| {
+            record.view.primary_intended = record.view.primary_intended.take().or(route.intended.clone());
+        });
+        if let Some(excluded) = route.intended.as_ref().filter(|name| scope.excludes(name)) {
+            self.journal.note(format!("{excluded} is excluded"));
+        }
+        let Some(first) = route.remaining().into_iter().next() else {
+            self.journal.note("no provider is left to ask".into());
+            return Ok(());
+        };
+        let (role, framed) =
+            match async { Ok((role.clone()?, frame(self.spec, role?.as_deref()).await?)) }.await {
+                Ok(ready) => ready,
+                Err(failure) => return self.journal.refuse(&first, failure).await,
+            };
+        let context = Context { role: role.as_deref(), framed: &framed };
+        if self.recover(&mut route, context).await? == Next::Provider {
+            self.ask_each(&mut route, context).await?;
+        }
+        if let Some(provider) = self.journal.edit(|record| record.view.provider_used.clone())
+            && route.wrote_input(&provider)
+        {
+            self.journal.note(format!("not independent: {provider} also wrote what it reviews"));
+        }
+        Ok(())
+    }
+
+    /// Goes back to each chat that may hold the answer, newest first. Nothing is sent.
+    async fn recover(&self, route: &mut Route, context: Context<'_>) -> Result<Next, Halt> {
+        let sends = self.journal.edit(|record| record.sends.clone());
+        for sending in sends.iter().rev().filter(|sending| sending.open) {
+            let provider = [sending.provider.clone()];
+            let Some(session) = self.connect(&provider[0]).await? else { return Ok(Next::End) };
+            let desk = self.desk(&session);
+            let Some(_lease) = self.wait(&provider[0], desk.take(&provider)).await? else {
+                return Ok(Next::End);
+            };
+            if self.attempt(&session, &provider[0], context).recover().await? == Next::End {
+                return Ok(Next::End);
+            }
+        }
+        let spent: Vec<_> =
+            self.journal.edit(|record| record.sends.iter().map(|s| s.provider.clone()).collect());
+        for provider in spent {
+            route.mark_tried(&provider);
+            self.journal.note(format!(
+                "{provider} was not sent the prompt a second time; `tabcouncil resume {} --redo {}` does that",
+                self.run.live.number, self.spec.id
+            ));
+        }
+        Ok(Next::Provider)
+    }
+
+    async fn ask_each(&self, route: &mut Route, context: Context<'_>) -> Result<(), Halt> {
+        while let Some(likely) = route.remaining().into_iter().next() {
+            // The plugin compiles while Chrome is being reached.
+            let (session, _) = tokio::join!(self.connect(&likely), self.run.scope.registry.provider(&likely));
+            let Some(session) = session? else { break };
+            let desk = self.desk(&session);
+            let choices = route.next(|provider| desk.rest_left(provider).is_some());
+            let Some(best) = choices.first() else { return self.report_rests(route, desk).await };
+            if !choices.iter().any(|provider| desk.is_free(provider)) {
+                self.journal.tell(format!("waiting for {}", choices.join(" or ")), false);
+            }
+            let Some(lease) = self.wait(best, desk.take(&choices)).await? else { break };
+            // It may have hit its limit while we queued.
+            if !route.next(|provider| desk.rest_left(provider).is_some()).contains(&lease.provider) {
+                continue;
+            }
+            if *best != likely && desk.rest_left(&likely).is_some() {
+                self.journal.note(format!("{likely} is resting after a limit"));
+            }
+            route.mark_tried(&lease.provider);
+            self.journal.edit(|record| {
+                record.view.primary_intended.get_or_insert_with(|| lease.provider.clone());
+            });
+            let chat = self.followed.as_ref().map(|followed| followed.chat.clone());
+            if self.attempt(&session, &lease.provider, context).send(chat).await? == Next::End {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    async fn report_rests(&self, route: &Route, desk: Desk<'_>) -> Result<(), Halt> {
+        for provider in &route.remaining() {
+            let left = spoken(millis(desk.rest_left(provider).unwrap_or_default()));
+            let detail = format!("resting after a limit; wait {left}, or name it to try at once");
+            self.journal.refuse(provider, Failure::new(Outcome::RateLimited, detail)).await?;
+        }
+        Ok(())
+    }
+
+    fn desk<'a>(&'a self, session: &'a Session) -> Desk<'a> {
+        self.run.engine.leases.desk(session.key(), self.run.scope.settings.tabs_per_provider)
+    }
+
+    fn attempt<'a>(&'a self, session: &'a Session, provider: &'a str, context: Context<'a>) -> Try<'a> {
+        let Context { role, framed } = context;
+        Try {
+            journal: self.journal,
+            spec: self.spec,
+            session,
+            desk: self.desk(session),
+            provider,
+            role,
+            framed,
+        }
+    }
+
+    /// Without Chrome no provider can answer, so one failed attempt says it all.
+    async fn connect(&self, provider: &str) -> Result<Option<Session>, Halt> {
+        let say = |text| self.journal.tell(text, false);
+        match self
+            .wait(provider, self.run.engine.chats.connect(&self.run.scope.settings.chrome, &say))
+            .await?
+        {
+            Some(Err(failure)) => self.journal.refuse(provider, failure).await.map(|()| None),
+            connected => Ok(connected.and_then(Result::ok)),
+        }
+    }
+
+    /// Waits for something that must come before a send, unless the run is stopped or out of time.
+    async fn wait<T>(&self, provider: &str, event: impl Future<Output = T>) -> Result<Option<T>, Halt> {
+        let out_of_time = async {
+            match self.run.deadline {
+                Some(deadline) if deadline <= tokio::time::Instant::now() => (),
+                Some(deadline) => tokio::time::sleep_until(deadline).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            biased;
+            () = self.run.live.cancel.cancelled() => Ok(None),
+            () = out_of_time => {
+                let failure = Failure::new(Outcome::Timeout, "the run's time ran out first; see --timeout");
+                self.journal.refuse(provider, failure).await.map(|()| None)
+            }
+            value = event => Ok(Some(value)),
+        }
+    }
+
+    fn finish(&self) -> Result<StepResult, Halt> {
+        let stopped = self.run.live.cancel.is_cancelled();
+        let record = self.journal.edit(|record| {
+            let view = &mut record.view;
+            if view.answer.is_some() {
+                let compromised =
+                    view.provider_used != view.primary_intended || !view.missing_inputs.is_empty();
+                view.state = StepState::Done;
+                view.trust =
+                    Some(if compromised { Trust::Degraded } else { view.trust.unwrap_or(Trust::Full) });
+            } else {
+                record.abandon(if stopped { StepState::Cancelled } else { StepState::Failed });
+            }
+            record.clone()
+        });
+        self.journal.save(Survives::Crash)?;
+        self.run.progressed();
+        let view = &record.view;
+        let summary = match (&view.provider_used, view.attempts.last()) {
+            (Some(provider), Some(attempt)) => format!("answered by {provider} in {}", spoken(attempt.ms)),
+            _ if stopped => "stopped".into(),
+            _ => format!("no answer ({})", record.reason()),
+        };
+        self.journal.tell(summary, false);
+        if view.state == StepState::Cancelled { Err(Halt::Cancelled) } else { Ok(record.result()) }
+    }
+}
+
+/// The role stays at one version from framing to parsing.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    role: Option<&'a Role>,
+    framed: &'a str,
+}

@@ -1,0 +1,159 @@
+//! Taking on a new run: checking it, copying its inputs and giving it a number.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use sha2::{Digest, Sha256};
+
+use super::Service;
+use super::connection::Subscription;
+use super::protocol::{Attach, DryRun, Submission};
+use crate::engine::Scope;
+use crate::input::{choices_hint, quoted};
+use crate::model::{RunOptions, RunState, Settings, UserError};
+use crate::platform;
+use crate::store::{RunRef, RunStatus, StoreError};
+
+const TITLE_CHARS: usize = 60;
+
+impl Service {
+    pub(super) async fn scope(&self, settings: &Settings, options: &RunOptions) -> Result<Scope, UserError> {
+        let registry = self.engine.plugins.registry(&settings.plugin_folders).await?;
+        Ok(Scope { registry, settings: settings.clone(), options: options.clone() })
+    }
+
+    /// Returns the scope of the run-to-be, and all warnings about it.
+    async fn check(&self, submission: &Submission) -> Result<(Scope, Vec<String>), UserError> {
+        let scope = self.scope(&submission.settings, &submission.options).await?;
+        let workflow = submission.job.workflow();
+        let mut warnings = submission.warnings.clone();
+        warnings.extend(workflow.check(&scope).await?);
+        let named = workflow.named_providers();
+        let excluded = scope.options.exclude.iter().chain(&scope.settings.exclude).map(String::as_str);
+        check_providers(&scope, named.iter().copied().chain(excluded))?;
+        if let Some(name) = named.iter().find(|name| scope.options.only && scope.excludes(name)) {
+            return Err(UserError::usage(
+                format!("{name} is excluded, and --only allows no other provider"),
+                "drop --only, or take the provider out of `exclude`",
+            ));
+        }
+        if scope.usable_providers().is_empty() && named.iter().all(|name| scope.excludes(name)) {
+            return Err(UserError::usage(
+                "no provider is left to ask",
+                "exclude fewer, or see `chain` and `exclude` in the config file",
+            ));
+        }
+        let installed = scope.registry.provider_names();
+        let absent = scope.settings.chain.iter().filter(|name| !installed.contains(name));
+        warnings.extend(absent.map(|name| format!("`chain` names {}, which has no plugin", quoted(name))));
+        Ok((scope, warnings))
+    }
+
+    pub(super) async fn preview(&self, submission: &Submission) -> Result<DryRun, UserError> {
+        let (scope, warnings) = self.check(submission).await?;
+        let mut steps = Vec::new();
+        for spec in submission.job.workflow().foreseen_steps(&scope).await? {
+            let preview = scope.preview(&spec).await;
+            steps.push(
+                preview.map_err(|fault| UserError::plugin(fault.detail, "see `tabcouncil plugin list`"))?,
+            );
+        }
+        Ok(DryRun { steps, warnings })
+    }
+
+    pub(super) async fn start(
+        self: &Arc<Self>,
+        id: String,
+        mut submission: Submission,
+        rejoin: bool,
+        attach: Attach,
+    ) -> Result<Subscription, UserError> {
+        let (_, warnings) = self.check(&submission).await?;
+        let fingerprint = fingerprint(&submission);
+        let store = &self.engine.store;
+        let mut driven = self.driven.lock();
+        let mut earlier = store.find_run(&RunRef(id.clone()))?;
+        if earlier.is_none() && rejoin {
+            earlier = store.unfinished_runs()?.into_iter().rfind(|run| run.status.fingerprint == fingerprint);
+        }
+        if let Some(run) = earlier {
+            return Ok(Subscription::to(run, &driven, attach));
+        }
+        let folder = self.engine.home.run_folder(&id).join("tmp").join("attachments");
+        copy_attachments(&mut submission.options.attachments, &folder).map_err(StoreError::from)?;
+        let (workflow, now) = (submission.job.workflow(), self.engine.clock.now());
+        let status = RunStatus {
+            kind: workflow.kind(),
+            state: RunState::Queued,
+            title: title(workflow.subject()),
+            directory: submission.directory.clone(),
+            fingerprint,
+            created_at: now,
+            touched_at: now,
+            progressed_at: now,
+            stuck_after: submission.settings.stuck_after,
+            expire_after: submission.settings.expire_after,
+            reminded: false,
+            stopping: false,
+            warnings,
+            replies: Vec::new(),
+            ending: None,
+            detail: None,
+            receipt: None,
+        };
+        let run = store.create_run(&id, status, &submission)?;
+        Ok(self.drive(&mut driven, run, submission, attach))
+    }
+}
+
+pub(super) fn check_providers<'a>(
+    scope: &Scope,
+    names: impl IntoIterator<Item = &'a str>,
+) -> Result<(), UserError> {
+    let installed = scope.registry.provider_names();
+    match names.into_iter().find(|name| !installed.iter().any(|known| known == name)) {
+        None => Ok(()),
+        Some(name) => Err(UserError::input(
+            format!("unknown provider {}", quoted(name)),
+            choices_hint(name, installed.iter().map(String::as_str)),
+        )),
+    }
+}
+
+/// Time limits are left out: a caller that repeats itself may be more or less patient.
+fn fingerprint(Submission { job, options, directory, .. }: &Submission) -> String {
+    let options = RunOptions { timeout: None, step_timeout: None, ..options.clone() };
+    let asked = serde_json::to_vec(&(job, options, directory.to_string_lossy())).unwrap_or_default();
+    hex::encode(Sha256::digest(asked))
+}
+
+fn title(subject: &str) -> String {
+    let words = subject.split_whitespace().flat_map(|word| word.chars().chain([' ']));
+    let start: String = words.take(TITLE_CHARS + 2).collect();
+    match start.trim_end().char_indices().nth(TITLE_CHARS) {
+        Some((end, _)) => format!("{}…", &start[..end]),
+        None => start.trim_end().into(),
+    }
+}
+
+/// A step that runs later, or after a crash, must upload what the caller saw.
+fn copy_attachments(attachments: &mut [PathBuf], folder: &Path) -> std::io::Result<()> {
+    for (index, path) in attachments.iter_mut().enumerate() {
+        let own_folder = folder.join(index.to_string());
+        platform::create_private_dir(&own_folder)?;
+        let copy = own_folder.join(path.file_name().unwrap_or_default());
+        std::fs::copy(&*path, &copy)?;
+        *path = copy;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_title_is_one_short_line() {
+        assert_eq!(super::title("  Why\n\tis it so? "), "Why is it so?");
+        assert_eq!(super::title(&"字".repeat(60)), "字".repeat(60));
+        assert_eq!(super::title(&"字".repeat(61)), "字".repeat(60) + "…");
+    }
+}

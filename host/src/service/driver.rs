@@ -1,0 +1,217 @@
+//! Takes a run from the queue to its ending and receipt.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use futures::FutureExt;
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use super::connection::Subscription;
+use super::protocol::{Attach, Detail, Notice, Submission};
+use super::queue::Ticket;
+use super::{Driven, Service, view};
+use crate::engine::{Halt, Live, Run, StepRecord};
+use crate::model::{Ending, Exit, Receipt, RunState, RunView, StepState, UserError};
+use crate::store::{RunRecord, StoreError, Survives};
+use crate::workflow::answer_follow_ups;
+
+pub struct Conclusion {
+    state: RunState,
+    exit: Exit,
+    detail: Option<String>,
+}
+
+impl Conclusion {
+    pub fn stopped() -> Self {
+        Self { state: RunState::Cancelled, exit: Exit::Stopped, detail: None }
+    }
+
+    pub fn expired() -> Self {
+        let detail = Some("it was still unfinished after `expire_after`".into());
+        Self { state: RunState::Expired, exit: Exit::NoResult, detail }
+    }
+
+    fn failed(reason: String) -> Self {
+        Self { state: RunState::Failed, exit: Exit::NoResult, detail: Some(reason) }
+    }
+
+    fn done(flagged: bool) -> Self {
+        Self {
+            state: RunState::Done,
+            exit: if flagged { Exit::NeedsPerson } else { Exit::Success },
+            detail: None,
+        }
+    }
+
+    fn of(ending: &Ending) -> Self {
+        match ending {
+            Ending::Done { flagged, .. } => Self::done(*flagged),
+            Ending::Failed { reason, .. } => Self::failed(reason.clone()),
+            Ending::Waiting { question, .. } => {
+                Self { state: RunState::Waiting, exit: Exit::NeedsPerson, detail: Some(question.clone()) }
+            }
+        }
+    }
+}
+
+impl Service {
+    /// Puts a run that is stored as queued or running to work.
+    pub(super) fn drive(
+        self: &Arc<Self>,
+        driven: &mut HashMap<u64, Driven>,
+        mut run: RunRecord,
+        submission: Submission,
+        attach: Attach,
+    ) -> Subscription {
+        let ticket = self.queue.join(run.number, submission.settings.max_parallel);
+        run.status.state = if ticket.is_called() { RunState::Running } else { RunState::Queued };
+        let live = Arc::new(Live::new(run.clone()));
+        let (announce, ended) = watch::channel(None);
+        driven.insert(run.number, Driven { live: live.clone(), ended });
+        let subscription = Subscription::to(run, driven, attach);
+        let service = self.clone();
+        tokio::spawn(async move {
+            let ending = service.see_through(&live, &submission, ticket).await;
+            announce.send_replace(Some(ending.map(Arc::new).map_err(UserError::from)));
+        });
+        self.changed.notify_one();
+        subscription
+    }
+
+    async fn see_through(
+        &self,
+        live: &Arc<Live>,
+        submission: &Submission,
+        ticket: Ticket,
+    ) -> Result<RunView, StoreError> {
+        let deadline = submission.options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let turn = live.cancel.run_until_cancelled(ticket.called());
+        match deadline {
+            // Out of time, its steps will each fail at once and say why.
+            Some(deadline) => drop(tokio::time::timeout_at(deadline, turn).await),
+            None => drop(turn.await),
+        }
+        loop {
+            let replies = live.record.lock().status.replies.len();
+            let pass = AssertUnwindSafe(self.pass(live, submission, deadline)).catch_unwind().await;
+            let pass =
+                pass.unwrap_or_else(|_| Err(anyhow::anyhow!("tabcouncil has a bug; see host.log").into()));
+            let mut driven = self.driven.lock();
+            let mut run = live.record.lock();
+            if pass.is_ok() && run.status.replies.len() > replies {
+                run.status.ending = None;
+                continue;
+            }
+            driven.remove(&run.number);
+            self.changed.notify_one();
+            let conclusion = match pass {
+                Ok(conclusion) => conclusion,
+                Err(Halt::Cancelled) if run.status.stopping => Conclusion::stopped(),
+                Err(Halt::Cancelled) => Conclusion::expired(),
+                Err(Halt::Fault(error)) => Conclusion::failed(format!("{error:#}")),
+                Err(Halt::Store(error)) => return Err(error),
+            };
+            return self.conclude(&mut run, conclusion);
+        }
+    }
+
+    async fn pass(
+        &self,
+        live: &Arc<Live>,
+        submission: &Submission,
+        deadline: Option<Instant>,
+    ) -> Result<Conclusion, Halt> {
+        {
+            let mut run = live.record.lock();
+            run.status.state = RunState::Running;
+            self.engine.store.save_run(&run, Survives::Crash)?;
+        }
+        let scope =
+            self.scope(&submission.settings, &submission.options).await.map_err(anyhow::Error::from)?;
+        let run = Run::new(self.engine.clone(), live.clone(), scope, deadline);
+        let conclusion = work(&run, live, submission).await;
+        run.settle().await;
+        conclusion
+    }
+
+    /// Ends a run that is not, or no longer, being worked on.
+    pub(super) fn conclude(
+        &self,
+        run: &mut RunRecord,
+        conclusion: Conclusion,
+    ) -> Result<RunView, StoreError> {
+        let (store, now) = (&self.engine.store, self.engine.clock.now());
+        let mut steps: Vec<StepRecord> = store.steps(run.number)?;
+        if conclusion.state != RunState::Waiting {
+            let state =
+                if conclusion.state == RunState::Failed { StepState::Failed } else { StepState::Cancelled };
+            let mut loose: Vec<_> = steps.iter_mut().filter(|step| !step.has_ended()).collect();
+            loose.iter_mut().for_each(|step| step.abandon(state));
+            store.save_steps(
+                run.number,
+                loose.iter().map(|step| (step.view.id.as_str(), &**step)),
+                Survives::Crash,
+            )?;
+        }
+        let status = &mut run.status;
+        let used =
+            steps.iter().filter_map(|step| Some((step.view.id.clone(), step.view.provider_used.clone()?)));
+        let receipt = Receipt {
+            run_id: run.id.clone(),
+            seq: status.receipt.as_ref().map_or(0, |earlier| earlier.seq) + 1,
+            skill: "tabcouncil".into(),
+            exit: conclusion.exit,
+            nodes: steps.len(),
+            failed: steps.iter().filter(|step| step.has_ended() && step.view.answer.is_none()).count(),
+            providers_used: used.collect(),
+            total_ms: now.saturating_sub(status.touched_at),
+        };
+        (status.state, status.detail, status.receipt) =
+            (conclusion.state, conclusion.detail, Some(receipt.clone()));
+        (status.progressed_at, status.reminded, status.stopping) = (now, false, false);
+        store.end_run(run, &receipt, &view::of(run, &steps, &Detail::Summary, now))?;
+        if conclusion.state == RunState::Expired {
+            self.release_tabs(&steps);
+            let _ = std::fs::remove_dir_all(self.engine.home.run_folder(&run.id).join("tmp"));
+        }
+        let view = view::of(run, &steps, &Detail::Usual, now);
+        if self.notices.receiver_count() > 0 {
+            let _ = self.notices.send(Notice::Ended(Box::new(view.clone())));
+        }
+        Ok(view)
+    }
+
+    pub(super) fn release_tabs(&self, steps: &[StepRecord]) {
+        let bookmarks: Vec<_> = steps.iter().flat_map(StepRecord::bookmarks).cloned().collect();
+        let engine = self.engine.clone();
+        tokio::spawn(async move {
+            for bookmark in &bookmarks {
+                engine.chats.release(bookmark).await;
+            }
+        });
+    }
+}
+
+/// The workflow, unless it has already ended, and then the replies to single steps.
+async fn work(run: &Run, live: &Live, submission: &Submission) -> Result<Conclusion, Halt> {
+    let earlier = live.record.lock().status.ending.clone();
+    let only_follow_ups = earlier.is_some();
+    let ending = match earlier {
+        Some(ending) => ending,
+        None => submission.job.workflow().run(run).await?,
+    };
+    let conclusion = Conclusion::of(&ending);
+    let follow_ups: Vec<_> = {
+        let status = &mut live.record.lock().status;
+        status.ending = Some(ending);
+        status.replies.iter().filter_map(|reply| Some((reply.step.clone()?, reply.text.clone()))).collect()
+    };
+    let failure = answer_follow_ups(run, &follow_ups).await?;
+    Ok(match failure {
+        _ if !only_follow_ups || conclusion.state != RunState::Done => conclusion,
+        Some(reason) => Conclusion::failed(reason),
+        None => Conclusion::done(false),
+    })
+}

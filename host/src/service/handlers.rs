@@ -1,0 +1,137 @@
+//! Answers each kind of request with its JSON.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::connection::{Caller, Subscription};
+use super::protocol::{BUILD, Detail, Event, HostStatus, Request, Verification};
+use super::steering::step_index;
+use super::{Service, view};
+use crate::engine::StepRecord;
+use crate::model::{Receipt, RunView, UserError};
+use crate::store::{RunRef, StoreError};
+
+pub fn encode(response: &impl Serialize) -> Result<String, UserError> {
+    Ok(serde_json::to_string(response).map_err(StoreError::from)?)
+}
+
+impl Service {
+    pub(super) async fn handle(
+        self: &Arc<Self>,
+        request: Request,
+        caller: &mut Caller,
+    ) -> Result<String, UserError> {
+        match request {
+            Request::Start { id, submission, rejoin, attach } => {
+                self.report(self.start(id, *submission, rejoin, attach).await?, caller).await
+            }
+            Request::Preview(submission) => caller.narrate(|_| self.preview(&submission)).await,
+            Request::Wait { run, attach } => {
+                let subscription = {
+                    let driven = self.driven.lock();
+                    Subscription::to(self.find(&driven, &run)?, &driven, attach)
+                };
+                self.report(subscription, caller).await
+            }
+            Request::Show { run, detail } => encode(&self.show(&run, &detail)?),
+            Request::Reply { run, reply, renewal, attach } => {
+                self.report(self.reply(&run, reply, *renewal, attach).await?, caller).await
+            }
+            Request::Resume { run, redo, renewal, attach } => {
+                self.report(self.resume(&run, &redo, *renewal, attach)?, caller).await
+            }
+            Request::Stop { run, directory } => {
+                self.report(self.stop(run.as_ref(), &directory)?, caller).await
+            }
+            Request::List { limit } => self.list(limit),
+            Request::Remove { run } => encode(&self.remove(&run)?),
+            Request::Verify { receipt } => encode(&self.verify(&receipt)?),
+            Request::Doctor(settings) => caller.narrate(|_| self.doctor(&settings)).await,
+            Request::Observe => self.observe(caller).await,
+            Request::Status | Request::Shutdown => encode(&self.status()),
+            Request::Retire => {
+                let idle = self.driven.lock().is_empty() && *self.callers.lock() == 1;
+                if idle {
+                    self.retiring.cancel();
+                }
+                encode(&idle)
+            }
+        }
+    }
+
+    async fn report(&self, subscription: Subscription, caller: &mut Caller) -> Result<String, UserError> {
+        let (run, now) = (subscription.run.clone(), self.engine.clock.now());
+        match caller.follow(subscription, now).await? {
+            Some(ended) => encode(&*ended),
+            None => encode(&view::of(&run, &self.engine.store.steps(run.number)?, &Detail::Usual, now)),
+        }
+    }
+
+    fn show(&self, name: &RunRef, detail: &Detail) -> Result<RunView, UserError> {
+        let driven = self.driven.lock();
+        let run = self.find(&driven, name)?;
+        let steps: Vec<StepRecord> = self.engine.store.steps(run.number)?;
+        drop(driven);
+        if let Detail::Step(id) = detail {
+            step_index(run.number, &steps, id)?;
+        }
+        Ok(view::of(&run, &steps, detail, self.engine.clock.now()))
+    }
+
+    fn list(&self, limit: Option<u32>) -> Result<String, UserError> {
+        let store = &self.engine.store;
+        let (mut runs, unfinished) = {
+            let _steady = self.driven.lock();
+            (store.finished_summaries(limit)?, store.unfinished_runs()?)
+        };
+        // One may have ended, or even been removed, since.
+        for run in unfinished.iter().filter_map(|run| self.show(&run.number.into(), &Detail::Summary).ok()) {
+            runs.push((run.number, encode(&run)?));
+        }
+        runs.sort_by_key(|(number, _)| std::cmp::Reverse(*number));
+        Ok(format!("[{}]", runs.iter().map(|(_, json)| json.as_str()).collect::<Vec<_>>().join(",")))
+    }
+
+    fn verify(&self, text: &str) -> Result<Verification, UserError> {
+        let forged = |detail: String| Ok(Verification { genuine: false, detail, receipt: None });
+        let quoted = text.rsplit(Receipt::PREFIX).next().unwrap_or(text).trim().trim_matches('`');
+        let claimed = serde_json::Deserializer::from_str(quoted).into_iter::<serde_json::Value>().next();
+        let claimed = claimed.and_then(Result::ok).filter(|claimed| claimed.is_object());
+        let run_id = match &claimed {
+            Some(claimed) => claimed["run_id"].as_str().unwrap_or_default(),
+            None if quoted.starts_with("ac-") => quoted,
+            None => return forged("that is neither a run id nor a whole receipt line".into()),
+        };
+        let mut issued = self.engine.store.receipts(run_id)?;
+        if issued.is_empty() {
+            return forged("no receipt was issued here for that run id".into());
+        }
+        issued
+            .retain(|receipt| claimed.as_ref().is_none_or(|claimed| *claimed == serde_json::json!(receipt)));
+        let Some(receipt) = issued.pop() else {
+            return forged(format!("run {run_id} is real, but its receipts say something else"));
+        };
+        let detail = format!("run {run_id} ended with exit {}", u8::from(receipt.exit));
+        Ok(Verification { genuine: true, detail, receipt: Some(receipt) })
+    }
+
+    async fn observe(&self, caller: &mut Caller) -> Result<String, UserError> {
+        let mut notices = self.notices.subscribe();
+        loop {
+            tokio::select! {
+                notice = notices.recv() => if let Ok(notice) = notice {
+                    caller.send(Event::Notice(notice)).await?;
+                },
+                error = caller.left() => return Err(error),
+            }
+        }
+    }
+
+    fn status(&self) -> HostStatus {
+        let mut active_runs: Vec<_> = self.driven.lock().keys().copied().collect();
+        active_runs.sort_unstable();
+        let home = self.engine.home.root().into();
+        HostStatus { running: true, pid: std::process::id(), version: BUILD.clone(), home, active_runs }
+    }
+}

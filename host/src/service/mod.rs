@@ -1,0 +1,55 @@
+//! The background host, one for each home folder, and the client through which commands reach it.
+
+mod admission;
+mod client;
+mod connection;
+mod doctor;
+mod driver;
+mod handlers;
+mod launch;
+mod protocol;
+mod queue;
+mod server;
+mod steering;
+mod timers;
+mod view;
+mod wire;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::{Notify, broadcast, watch};
+use tokio_util::sync::CancellationToken;
+
+pub use client::{Client, Errands, Followed};
+pub use launch::relaunch_detached;
+pub use protocol::{
+    Accepted, Attach, Detail, DryRun, Event, HostStatus, Notice, Renewal, Request, Submission, Verification,
+    new_run_id,
+};
+pub use server::serve;
+
+use crate::engine::{Engine, Live};
+use crate::model::{RunView, UserError};
+
+struct Service {
+    engine: Arc<Engine>,
+    /// The runs being worked on. A run's state changes only while this is held.
+    driven: Mutex<HashMap<u64, Driven>>,
+    queue: queue::Queue,
+    notices: broadcast::Sender<Notice>,
+    /// A run or a caller came or went, so the timers need another look.
+    changed: Notify,
+    callers: Mutex<usize>,
+    /// A host of another version is to take over, so a caller that is cut off may start one.
+    retiring: CancellationToken,
+    /// `host stop` was run.
+    leaving: CancellationToken,
+}
+
+#[derive(Clone)]
+struct Driven {
+    live: Arc<Live>,
+    ended: watch::Receiver<Option<Result<Arc<RunView>, UserError>>>,
+}

@@ -1,0 +1,212 @@
+//! What passes over the host's socket: lines of JSON, one request a connection.
+//!
+//! The host sends [`Hello`], reads a [`Request`], and sends [`Frame`]s. The line after `Done` is the response.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::engine::Preview;
+use crate::model::{Progress, Receipt, Reply, RunOptions, RunState, RunView, Settings, UserError};
+use crate::store::RunRef;
+use crate::workflow::Job;
+
+/// Tells builds apart, even two that carry one version number.
+pub static BUILD: LazyLock<String> = LazyLock::new(|| {
+    let size = std::env::current_exe().and_then(std::fs::metadata).map_or(0, |file| file.len());
+    format!("{}+{size:x}", env!("CARGO_PKG_VERSION"))
+});
+
+/// Every release must read every other's, along with `Retire`, `Shutdown` and `Status`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Hello {
+    pub build: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// Answers with a [`RunView`]. Repeating an `id` rejoins that run; so, with `rejoin`, does repeating the
+    /// submission of a run that is unfinished.
+    Start {
+        id: String,
+        submission: Box<Submission>,
+        rejoin: bool,
+        attach: Attach,
+    },
+    /// Answers with a [`DryRun`].
+    Preview(Box<Submission>),
+    /// These five answer with a [`RunView`].
+    Wait {
+        run: RunRef,
+        attach: Attach,
+    },
+    Show {
+        run: RunRef,
+        detail: Detail,
+    },
+    Reply {
+        run: RunRef,
+        reply: Reply,
+        renewal: Box<Renewal>,
+        attach: Attach,
+    },
+    Resume {
+        run: RunRef,
+        redo: Vec<String>,
+        renewal: Box<Renewal>,
+        attach: Attach,
+    },
+    Stop {
+        run: Option<RunRef>,
+        directory: PathBuf,
+    },
+    /// Answers with [`RunView`]s, newest first. `limit` never hides an unfinished run.
+    List {
+        limit: Option<u32>,
+    },
+    /// Answers with the run's number.
+    Remove {
+        run: RunRef,
+    },
+    /// Answers with a [`Verification`].
+    Verify {
+        receipt: String,
+    },
+    /// Answers with [`Check`](crate::model::Check)s.
+    Doctor(Box<Settings>),
+    /// Sends [`Notice`]s until the caller leaves.
+    Observe,
+    /// Answers with a [`HostStatus`].
+    Status,
+    Shutdown,
+    /// Asks the host to leave if it is idle. Answers with whether it will.
+    Retire,
+}
+
+impl Request {
+    /// Whether sending it again is harmless when it is unknown whether the host acted on it.
+    pub(super) fn is_repeatable(&self) -> bool {
+        use Request::{List, Observe, Preview, Show, Start, Verify, Wait};
+        matches!(
+            self,
+            Start { .. } | Preview(_) | Wait { .. } | Show { .. } | List { .. } | Verify { .. } | Observe
+        )
+    }
+
+    pub(super) fn attach(&self) -> Option<Attach> {
+        use Request::{Reply, Resume, Start, Wait};
+        match self {
+            Start { attach, .. } | Wait { attach, .. } | Reply { attach, .. } | Resume { attach, .. } => {
+                Some(*attach)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A job with all that its caller resolved. It is stored, so fields can only be added.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Submission {
+    pub job: Job,
+    pub settings: Settings,
+    pub options: RunOptions,
+    pub directory: PathBuf,
+    /// What the caller noticed in the input.
+    pub warnings: Vec<String>,
+}
+
+/// The settings of a caller that takes up an earlier run: Chrome may have moved since.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Renewal {
+    pub settings: Settings,
+    pub options: RunOptions,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Attach {
+    /// Answer at once.
+    No,
+    /// Send progress, and answer when the run ends or comes to waiting.
+    Watch,
+    /// The same, and the caller will run errands.
+    Assist,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Detail {
+    /// No answers and no result.
+    Summary,
+    Usual,
+    /// Only this step, with its prompt and answer.
+    Step(String),
+    /// Every prompt and answer.
+    Everything,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Frame {
+    Event(Event),
+    Error(UserError),
+    /// `host stop` was run; the caller must not start another host.
+    Leaving,
+    Done,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Accepted(Accepted),
+    Progress(Progress),
+    /// The caller answers with one line of JSON.
+    Errand(Value),
+    Notice(Notice),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Accepted {
+    pub number: u64,
+    pub run_id: String,
+    pub state: RunState,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notice {
+    Ended(Box<RunView>),
+    Stuck { number: u64, title: String },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct DryRun {
+    pub steps: Vec<Preview>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Verification {
+    pub genuine: bool,
+    pub detail: String,
+    /// The stored receipt that matches or, for a run id, its latest.
+    pub receipt: Option<Receipt>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HostStatus {
+    pub running: bool,
+    pub pid: u32,
+    pub version: String,
+    pub home: PathBuf,
+    /// The numbers of the runs that are queued or running.
+    pub active_runs: Vec<u64>,
+}
+
+/// The caller makes the id, so that it can repeat a start of which it never heard back.
+pub fn new_run_id() -> String {
+    format!("ac-{:016x}", getrandom::u64().expect("the system has a source of random numbers"))
+}

@@ -1,0 +1,260 @@
+//! What a person can do to a run that exists: reply, resume, stop and remove.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::admission::check_providers;
+use super::connection::Subscription;
+use super::driver::Conclusion;
+use super::protocol::{Attach, Renewal, Submission};
+use super::{Driven, Service};
+use crate::engine::StepRecord;
+use crate::input::{choices_hint, quoted};
+use crate::model::{Reply, RunKind, RunOptions, RunState, Settings, StepState, UserError};
+use crate::store::{RunRecord, RunRef, RunStatus, StoreError, Survives};
+
+/// How many of the newest runs are searched for ones that would fit, and how many are named.
+const SEARCHED: u32 = 200;
+const NAMED: usize = 8;
+
+impl Service {
+    /// The run as it stands, which for one being worked on is ahead of the store.
+    pub(super) fn find(&self, driven: &HashMap<u64, Driven>, name: &RunRef) -> Result<RunRecord, UserError> {
+        let Some(run) = self.engine.store.find_run(name)? else {
+            let hint = self.fitting("the newest runs are", "there are no runs yet", |_| true);
+            return Err(UserError::run(format!("there is no run {}", quoted(&name.0)), hint));
+        };
+        Ok(driven.get(&run.number).map_or(run, |driven| driven.live.record.lock().clone()))
+    }
+
+    fn fitting(&self, some: &str, none: &str, fits: impl Fn(&RunStatus) -> bool) -> String {
+        let runs = self.engine.store.newest_runs(SEARCHED).unwrap_or_default();
+        let named = runs.iter().filter(|run| fits(&run.status)).take(NAMED);
+        let named: Vec<_> =
+            named.map(|run| format!("{} ({}, {})", run.number, run.status.kind, run.status.state)).collect();
+        if named.is_empty() { none.into() } else { format!("{some} {}", named.join(", ")) }
+    }
+
+    pub(super) async fn reply(
+        self: &Arc<Self>,
+        name: &RunRef,
+        mut reply: Reply,
+        renewal: Renewal,
+        attach: Attach,
+    ) -> Result<Subscription, UserError> {
+        let scope = self.scope(&renewal.settings, &renewal.options).await?;
+        check_providers(&scope, reply.provider.as_deref())?;
+        let mut driven = self.driven.lock();
+        let mut run = self.find(&driven, name)?;
+        // An ask has one chat, so naming its step adds nothing.
+        reply.step.take_if(|step| run.status.kind == RunKind::Ask && step == "ask");
+        let steps = self.engine.store.steps(run.number)?;
+        if let Some(objection) = objection_to_reply(&run, &steps, &reply) {
+            let takes_one = |status: &RunStatus| match status.kind {
+                RunKind::Task => status.state != RunState::Expired,
+                RunKind::Ask => status.state == RunState::Done,
+                _ => status.state == RunState::Waiting,
+            };
+            let others = self.fitting("runs that take a reply:", "no run takes a plain reply now", takes_one);
+            return Err(UserError { hint: format!("{}; {others}", objection.hint), ..objection });
+        }
+        let now = self.engine.clock.now();
+        if let Some(Driven { live, .. }) = driven.get(&run.number) {
+            let mut run = live.record.lock();
+            run.status.replies.push(reply);
+            touch(&mut run.status, now);
+            self.engine.store.save_run(&run, Survives::PowerCut)?;
+            return Ok(Subscription::to(run.clone(), &driven, attach));
+        }
+        if reply.step.is_none() {
+            run.status.ending = None;
+        }
+        run.status.replies.push(reply);
+        self.take_up(&mut driven, run, renewal, attach)
+    }
+
+    pub(super) fn resume(
+        self: &Arc<Self>,
+        name: &RunRef,
+        redo: &[String],
+        renewal: Renewal,
+        attach: Attach,
+    ) -> Result<Subscription, UserError> {
+        let mut driven = self.driven.lock();
+        let mut run = self.find(&driven, name)?;
+        let number = run.number;
+        if driven.contains_key(&number) && redo.is_empty() {
+            return Ok(Subscription::to(run, &driven, attach));
+        }
+        let mut steps: Vec<StepRecord> = self.engine.store.steps(number)?;
+        let whole =
+            run.status.state == RunState::Done && steps.iter().all(|step| step.view.state == StepState::Done);
+        if driven.contains_key(&number) || run.status.state == RunState::Expired || (whole && redo.is_empty())
+        {
+            let cut_short =
+                |status: &RunStatus| matches!(status.state, RunState::Failed | RunState::Cancelled);
+            let others = self.fitting("runs to resume:", "no run has failed or been stopped", cut_short);
+            return Err(UserError::run(
+                format!("run {number} is {}, so there is nothing to resume", run.status.state),
+                format!("`--redo STEP` asks a step of a run that has ended again; {others}"),
+            ));
+        }
+        for id in redo {
+            let index = step_index(number, &steps, id)?;
+            steps[index].redo();
+        }
+        // A step that the person has since talked past must not come back to life.
+        let talked_past = run.status.replies.iter().any(|reply| reply.step.is_none());
+        let first_retried = if talked_past { steps.len().saturating_sub(1) } else { 0 };
+        steps[first_retried..].iter_mut().for_each(StepRecord::retry);
+        let changed = steps.iter().filter(|step| !step.has_ended());
+        self.engine.store.save_steps(
+            number,
+            changed.map(|step| (step.view.id.as_str(), step)),
+            Survives::Crash,
+        )?;
+        run.status.ending = None;
+        self.take_up(&mut driven, run, renewal, attach)
+    }
+
+    fn take_up(
+        self: &Arc<Self>,
+        driven: &mut HashMap<u64, Driven>,
+        mut run: RunRecord,
+        renewal: Renewal,
+        attach: Attach,
+    ) -> Result<Subscription, UserError> {
+        let store = &self.engine.store;
+        let submission = renewed(store.request(run.number)?, renewal);
+        store.replace_request(run.number, &submission)?;
+        (run.status.state, run.status.detail) = (RunState::Queued, None);
+        touch(&mut run.status, self.engine.clock.now());
+        store.save_run(&run, Survives::PowerCut)?;
+        Ok(self.drive(driven, run, submission, attach))
+    }
+
+    pub(super) fn stop(&self, name: Option<&RunRef>, directory: &Path) -> Result<Subscription, UserError> {
+        let driven = self.driven.lock();
+        let nothing = |message: String| {
+            let unfinished = |status: &RunStatus| status.state.is_unfinished();
+            UserError::run(
+                message,
+                self.fitting("runs that can be stopped:", "no run is unfinished", unfinished),
+            )
+        };
+        let mut run = match name {
+            Some(name) => self.find(&driven, name)?,
+            None => (self.engine.store.unfinished_runs()?.into_iter())
+                .rfind(|run| run.status.directory == directory)
+                .ok_or_else(|| nothing("no unfinished run was started from this directory".into()))?,
+        };
+        if let Some(Driven { live, .. }) = driven.get(&run.number) {
+            let mut record = live.record.lock();
+            record.status.stopping = true;
+            // A full disk must not make a run unstoppable.
+            let _ = self.engine.store.save_run(&record, Survives::PowerCut);
+            live.cancel.cancel();
+        } else if run.status.state.is_unfinished() {
+            self.conclude(&mut run, Conclusion::stopped())?;
+        } else {
+            return Err(nothing(format!("run {} is already {}", run.number, run.status.state)));
+        }
+        Ok(Subscription::to(run, &driven, Attach::Watch))
+    }
+
+    pub(super) fn remove(&self, name: &RunRef) -> Result<u64, UserError> {
+        let driven = self.driven.lock();
+        let RunRecord { number, id, status } = self.find(&driven, name)?;
+        if status.state.is_unfinished() {
+            let hint = format!("run `tabcouncil stop {number}` first");
+            return Err(UserError::run(format!("run {number} is {}", status.state), hint));
+        }
+        self.release_tabs(&self.engine.store.steps(number)?);
+        match std::fs::remove_dir_all(self.engine.home.run_folder(&id)) {
+            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                return Err(StoreError::from(error).into());
+            }
+            _ => self.engine.store.remove_run(number)?,
+        }
+        Ok(number)
+    }
+}
+
+pub(super) fn step_index(run: u64, steps: &[StepRecord], id: &str) -> Result<usize, UserError> {
+    steps.iter().position(|step| step.view.id == id).ok_or_else(|| {
+        let hint = choices_hint(id, steps.iter().map(|step| step.view.id.as_str()));
+        UserError::run(format!("run {run} has no step {}", quoted(id)), hint)
+    })
+}
+
+fn objection_to_reply(run: &RunRecord, steps: &[StepRecord], reply: &Reply) -> Option<UserError> {
+    let (number, RunStatus { kind, state, ending, .. }) = (run.number, &run.status);
+    let object = |why: &str, hint: String| Some(UserError::run(format!("run {number} {why}"), hint));
+    let resume = format!("run `tabcouncil resume {number}` first");
+    let answered =
+        || steps.iter().filter(|step| step.view.answer.is_some()).map(|step| step.view.id.as_str());
+    let to_worker = *kind == RunKind::Task && reply.step.is_none();
+    match (&reply.step, kind) {
+        _ if *state == RunState::Expired => object("has expired", "start it again".into()),
+        _ if to_worker => None,
+        _ if reply.provider.is_some() || reply.tier.is_some() => object(
+            "stays with the chat that it has",
+            "only a task can move to another provider or tier".into(),
+        ),
+        _ if state.is_active() => {
+            object(&format!("is still {state}"), format!("run `tabcouncil wait {number}` first"))
+        }
+        (Some(id), _) => match step_index(number, steps, id) {
+            Err(unknown) => Some(unknown),
+            Ok(index) if steps[index].view.answer.is_none() => {
+                object(&format!("has no answer in step {id}"), resume)
+            }
+            Ok(_) if ending.is_none() => object("was cut short", resume),
+            Ok(_) => None,
+        },
+        _ if answered().next().is_none() && *state != RunState::Waiting => {
+            object("has no answer to reply to", resume)
+        }
+        (None, RunKind::Ask) => None,
+        (None, _) if *state == RunState::Waiting => None,
+        (None, _) => object(
+            &format!("is a {kind}, with a chat for each step"),
+            format!("add --step and one of: {}", answered().take(NAMED).collect::<Vec<_>>().join(", ")),
+        ),
+    }
+}
+
+fn touch(status: &mut RunStatus, now: u64) {
+    (status.touched_at, status.progressed_at, status.reminded) = (now, now, false);
+}
+
+/// The new caller's settings, but nothing that the first one ruled out or relied on is lost.
+fn renewed(mut submission: Submission, Renewal { settings, options }: Renewal) -> Submission {
+    fn joined<T: PartialEq>(mut new: Vec<T>, old: Vec<T>) -> Vec<T> {
+        let kept: Vec<_> = old.into_iter().filter(|item| !new.contains(item)).collect();
+        new.extend(kept);
+        new
+    }
+    let (old, old_options) = (submission.settings, submission.options);
+    submission.settings = Settings {
+        plugin_folders: joined(
+            settings.plugin_folders,
+            old.plugin_folders.into_iter().filter(|f| f.is_dir()).collect(),
+        ),
+        exclude: joined(settings.exclude, old.exclude),
+        ..settings
+    };
+    submission.settings.chrome.endpoint = submission.settings.chrome.endpoint.take().or(old.chrome.endpoint);
+    submission.options = RunOptions {
+        only: old_options.only || options.only,
+        exclude: joined(options.exclude, old_options.exclude),
+        no_heal: old_options.no_heal || options.no_heal,
+        timeout: options.timeout,
+        wait_for_fix: options.wait_for_fix.or(old_options.wait_for_fix),
+        step_timeout: options.step_timeout.or(old_options.step_timeout),
+        upload_timeout: options.upload_timeout.or(old_options.upload_timeout),
+        ..old_options
+    };
+    submission
+}

@@ -1,0 +1,66 @@
+//! Looks after unfinished runs: takes up those that a dead host left, reminds of stuck ones and expires old ones.
+
+use std::sync::Arc;
+
+use super::Service;
+use super::driver::Conclusion;
+use super::protocol::{Attach, Notice};
+use crate::clock::{millis, spoken};
+use crate::model::{Progress, StepState};
+use crate::store::{RunRecord, StoreError, Survives};
+
+impl Service {
+    /// Returns when a timer is next due, in milliseconds since 1970.
+    pub(super) fn check_timers(&self) -> Result<Option<u64>, StoreError> {
+        let driven = self.driven.lock();
+        let now = self.engine.clock.now();
+        let mut due = Vec::new();
+        for mut stored in self.engine.store.unfinished_runs()? {
+            let live = driven.get(&stored.number).map(|driven| &driven.live);
+            let mut held = live.map(|live| live.record.lock());
+            let run = held.as_deref_mut().unwrap_or(&mut stored);
+            if now >= run.status.expires_at() {
+                match live {
+                    Some(live) => live.cancel.cancel(),
+                    None => drop(self.conclude(run, Conclusion::expired())?),
+                }
+                continue;
+            }
+            if run.status.is_stuck(now) && !run.status.reminded {
+                run.status.reminded = true;
+                self.engine.store.save_run(run, Survives::Crash)?;
+                let _ =
+                    self.notices.send(Notice::Stuck { number: run.number, title: run.status.title.clone() });
+                live.inspect(|live| live.tell(reminder(run)));
+            }
+            due.extend(
+                [run.status.stuck_at(), run.status.expires_at()].into_iter().filter(|time| *time > now),
+            );
+        }
+        Ok(due.into_iter().min())
+    }
+
+    /// Puts back to work each run that the store calls active and that nothing is driving.
+    pub(super) fn adopt_orphans(self: &Arc<Self>) -> Result<(), StoreError> {
+        self.check_timers()?;
+        let mut driven = self.driven.lock();
+        for mut run in self.engine.store.unfinished_runs()? {
+            if !run.status.state.is_active() || driven.contains_key(&run.number) {
+                continue;
+            }
+            if run.status.stopping {
+                self.conclude(&mut run, Conclusion::stopped())?;
+            } else {
+                let submission = self.engine.store.request(run.number)?;
+                self.drive(&mut driven, run, submission, Attach::No);
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn reminder(run: &RunRecord) -> Progress {
+    let (number, quiet) = (run.number, spoken(millis(run.status.stuck_after)));
+    let text = format!("run {number} is stuck: no progress for {quiet}; `tabcouncil stop {number}` ends it");
+    Progress { step: None, state: StepState::Running, text, passing: false }
+}

@@ -1,0 +1,68 @@
+//! The kinds of run. Each is a short function over the durable step.
+
+pub mod ask;
+pub mod plan;
+pub mod task;
+
+use futures::future::BoxFuture;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Halt, Run, Scope, StepSpec};
+use crate::model::{Ending, RunKind, StepView, UserError};
+
+/// Everything that a run was asked to do, with its inputs already read. It is stored, so fields can only be added.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Job {
+    Ask(ask::AskJob),
+    Plan(plan::PlanJob),
+    Task(task::TaskJob),
+}
+
+impl Job {
+    pub fn workflow(&self) -> &dyn Workflow {
+        match self {
+            Self::Ask(job) => job,
+            Self::Plan(job) => job,
+            Self::Task(job) => job,
+        }
+    }
+}
+
+pub trait Workflow: Send + Sync {
+    fn kind(&self) -> RunKind;
+
+    /// The text whose first words name the run in a list.
+    fn subject(&self) -> &str;
+
+    /// The providers that the caller named.
+    fn named_providers(&self) -> Vec<&str>;
+
+    /// Refuses a job that cannot run, before anything is sent. Returns warnings.
+    fn check<'a>(&'a self, _scope: &'a Scope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
+        Box::pin(async { Ok(Vec::new()) })
+    }
+
+    /// The steps that `--dry-run` shows, with stand-ins for answers that are not known yet.
+    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>>;
+
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>>;
+}
+
+/// Sends each reply that names a step to that step's chat, whatever the kind of run. Returns why the last one got
+/// no answer, if it got none.
+pub async fn answer_follow_ups(run: &Run, replies: &[(String, String)]) -> Result<Option<String>, Halt> {
+    // For each step that was replied to: how often, and the last step of its chat.
+    let mut chats = std::collections::HashMap::<&str, (u32, String)>::new();
+    let mut failure = None;
+    for (step, text) in replies {
+        let (count, last) = chats.entry(step).or_insert_with(|| (0, step.clone()));
+        *count += 1;
+        let id = format!("{step}{}{count}", StepView::FOLLOW_UP);
+        failure = run.step(StepSpec::new(&id, text).follows(&*last)).await?.reason;
+        if failure.is_none() {
+            *last = id;
+        }
+    }
+    Ok(failure)
+}
