@@ -15,6 +15,8 @@ mod sandbox;
 mod scaffold;
 mod site;
 mod site_file;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 use std::path::PathBuf;

@@ -1,0 +1,6 @@
+test_guests::misbehave!(
+    "spins",
+    loop {
+        std::hint::black_box(());
+    }
+);

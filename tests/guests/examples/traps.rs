@@ -1,0 +1,1 @@
+test_guests::misbehave!("traps", panic!("lost the plot"));
