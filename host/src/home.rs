@@ -63,6 +63,11 @@ impl Home {
         self.0.join("chrome-profile")
     }
 
+    /// Which of Chrome's tabs are ours.
+    pub fn tab_ledger(&self) -> PathBuf {
+        self.0.join("tabs.json")
+    }
+
     pub fn run_folder(&self, run_id: &str) -> PathBuf {
         self.0.join("runs").join(run_id)
     }

@@ -1,5 +1,6 @@
 //! Puts prompts to AI chat sites through the user's own Chrome. `docs/architecture.md` is the map.
 
+pub mod browser;
 pub mod chat;
 pub mod cli;
 pub mod clock;

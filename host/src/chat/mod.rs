@@ -1,5 +1,28 @@
 //! One prompt on one site: open, enter, read back, send, watch, extract Markdown.
+//!
+//! A script in the page (`page`) pushes views of it. The judging is done here, by plain functions of what has been
+//! seen and for how long: `obstacles` before the send, and `ending` after it.
 
-mod interim;
+mod access;
+mod clock;
+mod ending;
+mod entry;
+mod exchange;
 pub mod markdown;
-pub use interim::*;
+mod obstacles;
+mod opening;
+mod page;
+mod probe;
+mod request;
+mod rules;
+mod seen;
+mod sending;
+mod session;
+mod tabs;
+mod traffic;
+mod upload;
+
+pub use page::SCRIPT as PAGE_SCRIPT;
+pub use probe::{Readiness, Survey, survey};
+pub use request::{Answer, Bookmark, Exchange, Observer, Place};
+pub use session::{Chats, Session};

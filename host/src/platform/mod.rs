@@ -1,5 +1,6 @@
 //! All that differs between Linux, macOS, Windows and WSL.
 
+pub mod chrome;
 mod process;
 mod socket;
 

@@ -1,0 +1,215 @@
+//! One DevTools connection, shared by all runs. It attaches to nothing unasked, and every command has a deadline.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use chromiumoxide::cdp::browser_protocol::target::SessionId;
+use chromiumoxide::error::CdpError;
+use chromiumoxide::types::{CallId, EventMessage, Message, MethodId, Response};
+use chromiumoxide::{Command, Connection, Method};
+use futures::StreamExt;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::sync::{mpsc, oneshot};
+
+use crate::model::{Failure, Outcome};
+
+const COMMAND_DEADLINE: Duration = Duration::from_secs(30);
+const SESSION_NOT_FOUND: i64 = -32001;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BrowserError {
+    #[error("the connection to Chrome was lost")]
+    Disconnected,
+    #[error("the tab was closed")]
+    TabClosed,
+    #[error("the tab crashed")]
+    TabCrashed,
+    #[error("Chrome did not answer {0} in time")]
+    Unanswered(String),
+    /// The page was replaced by another while we were talking to it.
+    #[error("the page was reloaded")]
+    Navigated,
+    #[error("the page could not be loaded: {0}")]
+    Unreachable(String),
+    #[error("Chrome refused a command: {0}")]
+    Refused(String),
+    #[error("our script failed in the page: {0}")]
+    Script(String),
+}
+
+impl From<BrowserError> for Failure {
+    fn from(error: BrowserError) -> Self {
+        use BrowserError::*;
+        let outcome = match error {
+            Disconnected | TabClosed | TabCrashed | Unanswered(_) | Refused(_) => Outcome::BrowserLost,
+            Navigated | Unreachable(_) | Script(_) => Outcome::SiteError,
+        };
+        Self::new(outcome, error.to_string())
+    }
+}
+
+/// Left untyped, so that an event, field or value from a newer Chrome passes unnoticed.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Event {
+    pub method: String,
+    session_id: Option<String>,
+    #[serde(default)]
+    pub params: Value,
+}
+
+impl Method for Event {
+    fn identifier(&self) -> MethodId {
+        self.method.clone().into()
+    }
+}
+
+impl EventMessage for Event {
+    fn session_id(&self) -> Option<&str> {
+        self.session_id.as_deref()
+    }
+}
+
+/// Gets a session's events in order, on the connection's task. It is dropped when the session ends.
+pub(super) type Listener = Box<dyn FnMut(Event) + Send>;
+type Reply = oneshot::Sender<Result<Value, BrowserError>>;
+
+enum Order {
+    Call { method: MethodId, session: Option<String>, params: Value, reply: Reply },
+    Listen { session: String, listener: Listener },
+}
+
+#[derive(Clone)]
+pub struct Cdp(mpsc::UnboundedSender<Order>);
+
+/// For listeners, which must not keep their own connection open.
+pub(super) struct WeakCdp(mpsc::WeakUnboundedSender<Order>);
+
+impl WeakCdp {
+    pub fn upgrade(&self) -> Option<Cdp> {
+        self.0.upgrade().map(Cdp)
+    }
+}
+
+impl Cdp {
+    /// In approval mode this returns only once the person has answered Chrome's question.
+    pub(super) async fn connect(url: &str) -> Result<Self, CdpError> {
+        let connection = Connection::<Event>::connect(url).await?;
+        let (orders, inbox) = mpsc::unbounded_channel();
+        tokio::spawn(Router { connection, calls: HashMap::new(), listeners: HashMap::new() }.run(inbox));
+        Ok(Self(orders))
+    }
+
+    pub(super) fn downgrade(&self) -> WeakCdp {
+        WeakCdp(self.0.downgrade())
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.0.is_closed()
+    }
+
+    /// The command is queued at once, so several can be under way together and still arrive in order.
+    pub(super) fn call<C: Command>(
+        &self,
+        session: Option<&str>,
+        command: C,
+    ) -> impl Future<Output = Result<Value, BrowserError>> + use<C> {
+        let method = command.identifier();
+        let params = serde_json::to_value(command).expect("commands are plain data");
+        let (reply, answer) = oneshot::channel();
+        let session = session.map(String::from);
+        let _ = self.0.send(Order::Call { method: method.clone(), session, params, reply });
+        async move {
+            match tokio::time::timeout(COMMAND_DEADLINE, answer).await {
+                Ok(answer) => answer.unwrap_or(Err(BrowserError::Disconnected)),
+                Err(_) => Err(BrowserError::Unanswered(method.into_owned())),
+            }
+        }
+    }
+
+    /// For a command whose result does not matter.
+    pub(super) fn cast(&self, session: Option<&str>, command: impl Command) {
+        drop(self.call(session, command));
+    }
+
+    pub(super) fn listen(&self, session: &str, listener: Listener) {
+        let _ = self.0.send(Order::Listen { session: session.into(), listener });
+    }
+}
+
+struct Router {
+    connection: Connection<Event>,
+    calls: HashMap<CallId, (Option<String>, Reply)>,
+    listeners: HashMap<String, Listener>,
+}
+
+impl Router {
+    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Order>) {
+        loop {
+            tokio::select! {
+                biased;
+                order = inbox.recv() => match order {
+                    Some(order) => self.obey(order),
+                    None => break,
+                },
+                message = self.connection.next() => match message {
+                    Some(Ok(Message::Response(response))) => self.answer(response),
+                    Some(Ok(Message::Event(event))) => self.deliver(event),
+                    Some(Err(CdpError::InvalidMessage(..) | CdpError::UnexpectedWsMessage(_))) => {}
+                    Some(Err(_)) | None => break,
+                },
+            }
+        }
+        // Before the callers wake, so that they find the connection closed.
+        inbox.close();
+    }
+
+    fn obey(&mut self, order: Order) {
+        match order {
+            Order::Call { method, session, params, reply } => {
+                self.calls.retain(|_, (_, reply)| !reply.is_closed());
+                let target = session.clone().map(SessionId::from);
+                if let Ok(id) = self.connection.submit_command(method, target, params) {
+                    self.calls.insert(id, (session, reply));
+                }
+            }
+            Order::Listen { session, listener } => drop(self.listeners.insert(session, listener)),
+        }
+    }
+
+    fn answer(&mut self, response: Response) {
+        let Some((_, reply)) = self.calls.remove(&response.id) else { return };
+        let _ = reply.send(match response.error {
+            Some(error) if error.code == SESSION_NOT_FOUND => Err(BrowserError::TabClosed),
+            Some(error) => Err(BrowserError::Refused(error.message)),
+            None => Ok(response.result.unwrap_or_default()),
+        });
+    }
+
+    fn deliver(&mut self, event: Event) {
+        match (event.method.as_str(), &event.session_id) {
+            ("Target.detachedFromTarget", _) => {
+                self.end_session(event.params["sessionId"].as_str().unwrap_or(""), &BrowserError::TabClosed);
+            }
+            (method, Some(session)) => {
+                let crashed = (method == "Inspector.targetCrashed").then(|| session.clone());
+                if let Some(listener) = self.listeners.get_mut(session) {
+                    listener(event);
+                }
+                if let Some(session) = crashed {
+                    self.end_session(&session, &BrowserError::TabCrashed);
+                }
+            }
+            (_, None) => {}
+        }
+    }
+
+    /// Chrome never answers the commands that a session leaves behind.
+    fn end_session(&mut self, session: &str, why: &BrowserError) {
+        self.listeners.remove(session);
+        for (_, (_, reply)) in self.calls.extract_if(|_, (owner, _)| owner.as_deref() == Some(session)) {
+            let _ = reply.send(Err(why.clone()));
+        }
+    }
+}

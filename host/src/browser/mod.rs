@@ -1,0 +1,14 @@
+//! Chrome: finding or starting it, one connection to it, and tabs of our own. Nothing here knows about chats.
+
+mod cdp;
+mod discovery;
+mod endpoint;
+mod input;
+mod launch;
+mod tab;
+
+pub use cdp::{BrowserError, Cdp};
+pub use discovery::{AWAITING_APPROVAL, Chrome, Discovery, Say};
+pub use input::Point;
+pub use launch::find_executable;
+pub use tab::{NetworkEvent, Tab, TabEvent, TabEvents, TabId};

@@ -1,0 +1,299 @@
+//! A tab that we opened: its address, its events, and our script in a world that the page cannot see.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chromiumoxide::Command;
+use chromiumoxide::cdp::browser_protocol::{dom, emulation, network, page, target};
+use chromiumoxide::cdp::js_protocol::runtime;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::mpsc;
+
+use super::cdp::{BrowserError, Cdp};
+
+mod events;
+
+use events::Tracked;
+pub use events::{NetworkEvent, TabEvent};
+
+const WORLD: &str = "tabcouncil";
+const BINDING: &str = "tabcouncilPush";
+/// A request's body is reported up to this size.
+const BODY_BYTES: i64 = 4096;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TabId(String);
+
+/// Ends when the tab or the connection does; [`Tab::loss`] then says which.
+pub type TabEvents = mpsc::UnboundedReceiver<TabEvent>;
+
+#[derive(Clone)]
+pub struct Tab(Arc<Attached>);
+
+struct Attached {
+    cdp: Cdp,
+    id: TabId,
+    session: String,
+    /// An expression whose value is an object of functions.
+    script: &'static str,
+    tracked: Arc<Mutex<Tracked>>,
+}
+
+impl Cdp {
+    /// Opens a tab without attaching to it. Only one that the person asked for may be in front.
+    pub async fn open_tab(&self, url: &str, in_front: bool) -> Result<TabId, BrowserError> {
+        let create = target::CreateTargetParams {
+            background: Some(!in_front),
+            ..target::CreateTargetParams::new(url)
+        };
+        Ok(TabId(text(&self.call(None, create).await?["targetId"])))
+    }
+
+    /// Every tab and its address. Listing disturbs none of them.
+    pub async fn tabs(&self) -> Result<Vec<(TabId, String)>, BrowserError> {
+        let listing = self.call(None, target::GetTargetsParams::default()).await?;
+        let pages =
+            listing["targetInfos"].as_array().into_iter().flatten().filter(|info| info["type"] == "page");
+        Ok(pages.map(|info| (TabId(text(&info["targetId"])), text(&info["url"]))).collect())
+    }
+
+    /// `None` once the tab has gone.
+    pub async fn tab_url(&self, id: &TabId) -> Option<String> {
+        let info =
+            self.call(None, target::GetTargetInfoParams { target_id: Some(id.0.clone().into()) }).await;
+        Some(text(&info.ok()?["targetInfo"]["url"]))
+    }
+
+    pub async fn raise_tab(&self, id: &TabId) -> Result<(), BrowserError> {
+        self.call(None, target::ActivateTargetParams::new(id.0.clone())).await.map(drop)
+    }
+
+    /// A tab that is navigating reports that it closed and stays, so this asks until it has gone.
+    pub async fn close_tab(&self, id: &TabId) {
+        for pause in [20, 100, 400, 1000, 2000] {
+            if self.call(None, target::CloseTargetParams::new(id.0.clone())).await.is_err() {
+                return;
+            }
+            tokio::time::sleep(Duration::from_millis(pause)).await;
+        }
+    }
+}
+
+impl Tab {
+    pub async fn attach(cdp: &Cdp, id: &TabId, script: &'static str) -> Result<Self, BrowserError> {
+        let attach = target::AttachToTargetParams { target_id: id.0.clone().into(), flatten: Some(true) };
+        let session = text(&cdp.call(None, attach).await?["sessionId"]);
+        let tracked = Tracked::follow(cdp, &session, &id.0);
+        let tab = Self(Arc::new(Attached { cdp: cdp.clone(), id: id.clone(), session, script, tracked }));
+        tab.cast(page::EnableParams::default());
+        tab.cast(runtime::EnableParams::default());
+        tab.cast(runtime::AddBindingParams {
+            name: BINDING.into(),
+            execution_context_name: Some(WORLD.into()),
+        });
+        let frame = &tab.send(page::GetFrameTreeParams::default()).await?["frameTree"]["frame"];
+        tab.0.tracked.lock().arrive(frame);
+        Ok(tab)
+    }
+
+    pub fn id(&self) -> &TabId {
+        &self.0.id
+    }
+
+    pub fn url(&self) -> String {
+        self.0.tracked.lock().url.clone()
+    }
+
+    /// Why the tab can no longer be used, if so.
+    pub fn loss(&self) -> Option<BrowserError> {
+        if self.0.cdp.is_open() {
+            self.0.tracked.lock().loss.clone()
+        } else {
+            Some(BrowserError::Disconnected)
+        }
+    }
+
+    /// Makes a background tab behave as if it were in front: without this it drops keys and stops painting.
+    pub fn wake(&self) -> TabEvents {
+        let events = self.0.tracked.lock().subscribe();
+        self.cast(network::EnableParams {
+            max_total_buffer_size: Some(0),
+            max_resource_buffer_size: Some(0),
+            max_post_data_size: Some(BODY_BYTES),
+            ..Default::default()
+        });
+        self.cast(emulation::SetFocusEmulationEnabledParams::new(true));
+        self.cast(page::StartScreencastParams {
+            format: Some(page::StartScreencastFormat::Jpeg),
+            quality: Some(1),
+            max_width: Some(16),
+            max_height: Some(16),
+            every_nth_frame: None,
+        });
+        self.cast(page::SetInterceptFileChooserDialogParams::new(true));
+        events
+    }
+
+    /// Leaves an ordinary background tab, which costs nothing and which the person can use.
+    pub fn rest(&self) {
+        self.0.tracked.lock().unsubscribe();
+        self.cast(page::SetInterceptFileChooserDialogParams::new(false));
+        self.cast(page::StopScreencastParams::default());
+        self.cast(emulation::SetFocusEmulationEnabledParams::new(false));
+        self.cast(network::DisableParams::default());
+    }
+
+    pub fn detach(&self) {
+        let session_id = Some(self.0.session.clone().into());
+        self.0.cdp.cast(None, target::DetachFromTargetParams { session_id });
+    }
+
+    /// Returns once a new document has taken the place of the old, so that nothing stale can be read.
+    pub async fn load(&self, url: &str) -> Result<(), BrowserError> {
+        let page_of = |url: &str| url.split('#').next().map(String::from);
+        // To the same address but for its fragment, a browser would only scroll.
+        if url.contains('#') && page_of(url) == page_of(&self.url()) {
+            self.navigate("about:blank").await?;
+        }
+        self.navigate(url).await
+    }
+
+    async fn navigate(&self, url: &str) -> Result<(), BrowserError> {
+        let mut documents = self.0.tracked.lock().documents.subscribe();
+        let result = self.send(page::NavigateParams::new(url)).await.map_err(|error| match error {
+            BrowserError::Unanswered(_) => BrowserError::Unreachable(format!("{url} does not answer")),
+            other => other,
+        })?;
+        if let Some(error) = result["errorText"].as_str().filter(|error| !error.is_empty()) {
+            return Err(BrowserError::Unreachable(format!("{error} at {url}")));
+        }
+        let arrival = tokio::time::timeout(Duration::from_secs(30), documents.changed()).await;
+        arrival.map(drop).map_err(|_| BrowserError::Unreachable(format!("{url} does not load")))?;
+        self.loss().map_or(Ok(()), Err)
+    }
+
+    /// Calls a function of our script. The argument travels as data, never as source.
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        argument: Value,
+    ) -> Result<T, BrowserError> {
+        let mut result = self.invoke(function, argument, true).await?;
+        serde_json::from_value(result["value"].take())
+            .map_err(|error| BrowserError::Script(error.to_string()))
+    }
+
+    /// Calls a function that takes no argument, if our script is in the page, and does not wait for it.
+    pub fn tell(&self, function: &str) {
+        let world = self.0.tracked.lock().world;
+        if let Some(world) = world {
+            self.cast(function_call(world, function, Value::Null, true));
+        }
+    }
+
+    /// Gives files to the input that `function` returns. False if it returns none.
+    pub async fn set_files(
+        &self,
+        function: &str,
+        argument: Value,
+        files: Vec<String>,
+    ) -> Result<bool, BrowserError> {
+        let input = self.invoke(function, argument, false).await?;
+        let mut set = dom::SetFileInputFilesParams::new(files);
+        set.object_id = input["objectId"].as_str().map(|id| id.to_owned().into());
+        if set.object_id.is_none() {
+            // An input that is in no document shows itself only by opening a file chooser.
+            let Some(node) = self.0.tracked.lock().file_chooser.take() else { return Ok(false) };
+            set.backend_node_id = Some(dom::BackendNodeId::new(node));
+        }
+        self.send(set).await.map(|_| true)
+    }
+
+    async fn invoke(&self, function: &str, argument: Value, by_value: bool) -> Result<Value, BrowserError> {
+        let result =
+            async { self.evaluate(function_call(self.world().await?, function, argument, by_value)).await };
+        let result = result.await;
+        if result == Err(BrowserError::Navigated) {
+            self.0.tracked.lock().world = None;
+        }
+        result
+    }
+
+    /// Puts our script into the page on first use, so a page that we only pass through never gets it.
+    async fn world(&self) -> Result<i64, BrowserError> {
+        let documents = {
+            let tracked = self.0.tracked.lock();
+            if let Some(world) = tracked.world {
+                return Ok(world);
+            }
+            tracked.documents.subscribe()
+        };
+        let mut create = page::CreateIsolatedWorldParams::new(self.0.id.0.clone());
+        create.world_name = Some(WORLD.into());
+        let world = self.evaluate_raw(create).await?["executionContextId"].as_i64().unwrap_or_default();
+        let mut install =
+            runtime::EvaluateParams::new(format!("void (globalThis.{WORLD} ??= {})", self.0.script));
+        install.context_id = Some(runtime::ExecutionContextId::new(world));
+        self.evaluate(install).await?;
+        let mut tracked = self.0.tracked.lock();
+        if documents.has_changed().unwrap_or(true) {
+            return Err(BrowserError::Navigated);
+        }
+        tracked.world = Some(world);
+        Ok(world)
+    }
+
+    async fn evaluate(&self, command: impl Command) -> Result<Value, BrowserError> {
+        let mut reply = self.evaluate_raw(command).await?;
+        let Some(thrown) = reply.get("exceptionDetails") else { return Ok(reply["result"].take()) };
+        let description = thrown["exception"]["description"].as_str().unwrap_or("an exception");
+        // Contexts are numbered by process, so after a navigation our number can be another world's.
+        if description.contains(&format!("{WORLD} is not defined")) {
+            return Err(BrowserError::Navigated);
+        }
+        Err(BrowserError::Script(description.lines().take(2).map(str::trim).collect::<Vec<_>>().join(" ")))
+    }
+
+    async fn evaluate_raw(&self, command: impl Command) -> Result<Value, BrowserError> {
+        const GONE: [&str; 5] = ["context", "navigated", "No frame", "collected", "active page"];
+        self.send(command).await.map_err(|error| match error {
+            BrowserError::Refused(why) if GONE.iter().any(|word| why.contains(word)) => {
+                BrowserError::Navigated
+            }
+            other => other,
+        })
+    }
+
+    pub(super) fn send<C: Command>(
+        &self,
+        command: C,
+    ) -> impl Future<Output = Result<Value, BrowserError>> + use<C> {
+        self.0.cdp.call(Some(&self.0.session), command)
+    }
+
+    pub(super) fn cast(&self, command: impl Command) {
+        self.0.cdp.cast(Some(&self.0.session), command);
+    }
+}
+
+fn function_call(
+    world: i64,
+    function: &str,
+    argument: Value,
+    by_value: bool,
+) -> runtime::CallFunctionOnParams {
+    runtime::CallFunctionOnParams {
+        arguments: Some(vec![runtime::CallArgument { value: Some(argument), ..Default::default() }]),
+        execution_context_id: Some(runtime::ExecutionContextId::new(world)),
+        return_by_value: Some(by_value),
+        await_promise: Some(true),
+        ..runtime::CallFunctionOnParams::new(format!("(argument) => {WORLD}.{function}(argument)"))
+    }
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().into()
+}

@@ -1,0 +1,267 @@
+//! Getting to an editor in the right chat: a new one, the one that a follow-up belongs to, or one to read again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+
+use super::access::TabAccess;
+use super::clock::ms;
+use super::ending::Ending;
+use super::exchange::{Stopwatch, Talk};
+use super::obstacles::{Way, stuck_dialog, wall, way_to_editor};
+use super::page::{Fixes, Page};
+use super::seen::Seen;
+use super::session::Link;
+use super::tabs::{Found, Lease, Leave};
+use super::{Bookmark, Exchange, Place};
+use crate::model::{Failure, Outcome, Part, Tier, TierWish};
+use crate::plugin::Provider;
+
+/// A tab of ours that says nothing for this long has hung or been discarded, and a new one is quicker.
+const UNRESPONSIVE: Duration = ms(10_000);
+const DIALOG_CLOSES: Duration = ms(1000);
+/// Dialogs can come one after another.
+const MOST_DIALOGS: usize = 4;
+const HISTORY_LOADS: Duration = ms(10_000);
+
+/// Takes a tab that responds, passing over any that the person has begun to use.
+pub async fn take_page(
+    link: &Link,
+    provider: &Arc<Provider>,
+    wanted: Option<&Bookmark>,
+    heal: bool,
+) -> Result<(Page, Lease), Failure> {
+    loop {
+        let visit = wanted.and_then(|bookmark| bookmark.visit.as_ref());
+        let mut lease = link.tabs.take(provider.site(), visit).await?;
+        if lease.found == Found::New {
+            return Ok((Page::new(lease.attach().await?, provider.clone(), heal), lease));
+        }
+        let woken = async {
+            let mut page = Page::new(lease.attach().await?, provider.clone(), heal);
+            page.catch_up().await.map(|()| page)
+        };
+        match timeout(UNRESPONSIVE, woken).await {
+            Ok(Ok(page)) if matches!(lease.found, Found::Ready { .. }) && !page.seen.is_blank() => {
+                lease.leave(Leave::Disown)
+            }
+            Ok(Ok(page)) => return Ok((page, lease)),
+            Ok(Err(failure)) if !link.chrome.cdp.is_open() => return Err(failure),
+            Ok(Err(_)) | Err(_) => lease.leave(Leave::Close),
+        }
+    }
+}
+
+impl Page {
+    /// Brings up a new chat, unless the tab already shows a usable one.
+    pub async fn open_new_chat(&mut self, found: &Found) -> Result<(), Failure> {
+        let start_url = self.provider.site().start_url.clone();
+        let is_usable = self.seen.view.as_ref().is_some_and(|view| {
+            let has_notice = view.notices.iter().any(|shown| self.seen.rules.notice(&shown.text).is_some());
+            view.composer.as_ref().is_some_and(|composer| composer.enabled) && !view.covered && !has_notice
+        });
+        let is_loaded = match found {
+            Found::Ready { url } => *url == start_url && is_usable,
+            Found::Loading { url } => *url == start_url,
+            Found::New | Found::Used | Found::Wanted => false,
+        };
+        if !is_loaded {
+            self.load(&start_url).await?;
+        }
+        self.reach_editor().await
+    }
+
+    /// Waits for an editor that can be typed into, closing announcements on the way. It agrees to nothing.
+    pub async fn reach_editor(&mut self) -> Result<(), Failure> {
+        for _ in 0..MOST_DIALOGS {
+            if let Way::Clear = self.until(way_to_editor).await? {
+                return Ok(());
+            }
+            let dialog = self.seen.view.as_ref().map(|view| view.notices.clone());
+            if !self.click(Part::Dismiss).await? {
+                self.press("Escape").await?;
+            }
+            let closed = self.until(|seen, clock| {
+                wall(seen, clock)?;
+                let stays = seen
+                    .view
+                    .as_ref()
+                    .is_some_and(|view| view.covered && Some(&view.notices) == dialog.as_ref());
+                match stays {
+                    true if clock.lasted("stays", DIALOG_CLOSES) => Err(stuck_dialog(seen)),
+                    true => Ok(None),
+                    false => Ok(Some(())),
+                }
+            });
+            closed.await?;
+        }
+        Err(stuck_dialog(&self.seen))
+    }
+
+    pub fn access(&self) -> Arc<TabAccess> {
+        Arc::new(TabAccess(self.tab.clone()))
+    }
+}
+
+impl<'a> Talk<'a> {
+    pub async fn begin(
+        link: &Link,
+        request: &'a Exchange,
+        mut stopwatch: Stopwatch,
+    ) -> Result<Self, Failure> {
+        let provider = request.registry.provider(&request.provider).await?;
+        stopwatch.lap("connect");
+        let earlier = match &request.place {
+            Place::NewChat => None,
+            Place::Continue(bookmark) | Place::Recover(bookmark) => Some(bookmark),
+        };
+        if let Place::Recover(Bookmark { spoiled: Some(why), .. }) = &request.place {
+            return Err(Failure::new(
+                Outcome::SiteError,
+                format!("the answer in that chat is not whole: {why}"),
+            ));
+        }
+        if let Some(bookmark) = earlier.filter(|bookmark| bookmark.url.is_none())
+            && !bookmark.visit.as_ref().is_some_and(|visit| link.tabs.holds(visit))
+        {
+            return Err(no_way_back());
+        }
+        request.observer.progress("opening".into(), false);
+        let (mut page, lease) = take_page(link, &provider, earlier, request.heal).await?;
+        page.fixes = Some(Fixes::new(&request.registry, request.wait_for_fix, &request.observer));
+        let mut talk = Self {
+            request,
+            page,
+            lease,
+            bookmark: Bookmark {
+                url: earlier.and_then(|bookmark| bookmark.url.clone()),
+                ..Bookmark::default()
+            },
+            ending: Ending::default(),
+            tried: false,
+            began_at: provider.site().start_url.clone(),
+            model: None,
+            notes: Vec::new(),
+            stopwatch,
+        };
+        if let Place::Recover(bookmark) = &request.place {
+            talk.bookmark = Bookmark { visit: Some(talk.lease.pin()), ..bookmark.clone() };
+            talk.ending = Ending { arrived: bookmark.arrived, recovering: true, ..Ending::default() };
+            talk.tried = true;
+        }
+        Ok(talk)
+    }
+
+    pub async fn open(&mut self) -> Result<(), Failure> {
+        match &self.request.place {
+            Place::NewChat => {
+                self.page.open_new_chat(&self.lease.found).await?;
+                if self.page.seen.view.as_ref().is_some_and(|view| view.questions > 0) {
+                    self.notes.push("the site opened a chat that already had messages".into());
+                }
+                self.page.provider.prepare(self.page.access()).await?;
+                self.choose_tier().await?;
+            }
+            Place::Continue(earlier) => {
+                self.return_to(earlier).await?;
+                self.choose_tier().await?;
+                // Choosing a model makes some sites leave the chat.
+                if self.request.tier.is_some() {
+                    self.confirm_chat(earlier).await?;
+                }
+            }
+            Place::Recover(bookmark) => {
+                self.reopen(bookmark).await?;
+                self.page.follow_turn(bookmark.mark.clone(), bookmark.turn_seen);
+                return Ok(());
+            }
+        }
+        self.page.refresh().await?;
+        self.page.reach_editor().await
+    }
+
+    /// Loads the chat's address, unless this tab has stayed in the chat.
+    async fn reopen(&mut self, bookmark: &Bookmark) -> Result<(), Failure> {
+        let seen = &self.page.seen;
+        let has_stayed = self.lease.found == Found::Wanted && seen.rules.allows(&seen.url);
+        match &bookmark.url {
+            Some(url) if has_stayed && is_same_chat(url, &seen.url) => Ok(()),
+            Some(url) if seen.rules.allows(url) => self.page.load(&seen.rules.reopening(url)).await,
+            None if has_stayed => Ok(()),
+            _ => Err(no_way_back()),
+        }
+    }
+
+    async fn return_to(&mut self, earlier: &Bookmark) -> Result<(), Failure> {
+        self.reopen(earlier).await?;
+        self.confirm_chat(earlier).await?;
+        // Until the site has finished with an earlier message, its send control is a stop control.
+        self.page
+            .until(|seen, clock| {
+                wall(seen, clock)?;
+                Ok(seen.view.as_ref().filter(|view| !view.stop && !view.busy).map(drop))
+            })
+            .await
+    }
+
+    /// A saved chat that fails to open leaves an empty one, sometimes at the same address.
+    async fn confirm_chat(&mut self, earlier: &Bookmark) -> Result<(), Failure> {
+        self.page.reach_editor().await?;
+        let started = Instant::now();
+        loop {
+            let is_here = earlier.url.as_ref().is_none_or(|url| is_same_chat(url, &self.page.seen.url));
+            let holds_turn =
+                is_here && self.page.try_call("holdsTurn", earlier.mark.clone()).await? == Some(true);
+            if holds_turn {
+                return Ok(());
+            }
+            let patience = if is_here { HISTORY_LOADS } else { ms(1500) };
+            if started.elapsed() > patience {
+                let detail = "the saved chat did not open, so the follow-up was not sent";
+                return Err(Failure::new(Outcome::SiteError, detail));
+            }
+            let shown = |seen: &Seen| seen.view.as_ref().map(|view| (view.questions, view.answers));
+            let before = shown(&self.page.seen);
+            let changed = self.page.until(|seen, clock| {
+                wall(seen, clock)?;
+                Ok((shown(seen) != before || clock.lasted("same", ms(250))).then_some(()))
+            });
+            changed.await?;
+            self.page.reach_editor().await?;
+        }
+    }
+
+    async fn choose_tier(&mut self) -> Result<(), Failure> {
+        let Some(wish) = self.request.tier.filter(|wish| wish.tier() != Tier::Standard) else {
+            return Ok(());
+        };
+        match (self.page.provider.select_tier(self.page.access(), wish.tier()).await, wish) {
+            (Ok(label), _) => self.model = Some(label),
+            (Err(failure), _) if failure.outcome == Outcome::BrowserLost => return Err(failure),
+            (Err(failure), TierWish::Required(_)) => {
+                // A limit or a sign-in that came up meanwhile is the better explanation.
+                self.page.refresh().await?;
+                self.page.until(way_to_editor).await?;
+                return Err(failure);
+            }
+            (Err(failure), TierWish::Preferred(tier)) => {
+                self.notes.push(format!("used the current model, not the {tier} one: {}", failure.detail));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn no_way_back() -> Failure {
+    Failure::new(Outcome::BrowserLost, "the chat's tab has gone, and the site had given the chat no address")
+}
+
+/// Sites add and drop parts of the query as they please, but some keep the chat's id there.
+fn is_same_chat(saved: &str, now: &str) -> bool {
+    let (Ok(saved), Ok(now)) = (url::Url::parse(saved), url::Url::parse(now)) else { return false };
+    let is_id = |value: &str| value.len() >= 6 && value.contains(|letter: char| letter.is_ascii_digit());
+    let mut ids = saved.query_pairs().filter(|(_, value)| is_id(value));
+    (saved.origin(), saved.path(), saved.fragment()) == (now.origin(), now.path(), now.fragment())
+        && ids.all(|id| now.query_pairs().any(|other| other == id))
+}

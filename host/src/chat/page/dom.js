@@ -1,0 +1,239 @@
+// Querying, ordering and measuring elements, across open shadow roots and same-origin frames.
+
+/** @typedef {Document | ShadowRoot} Root */
+
+const CONTROLS = "button, [role=button]";
+const NEVER_TEXT = "script, style, template, noscript, svg, textarea, select";
+const BLOCK_TAGS = /^(p|div|li|tr|pre|h[1-6]|blockquote|section|article|table|ul|ol)$/;
+
+/** @type {Set<Root>} */
+const roots = new Set([document]);
+
+/**
+ * Notes the shadow roots and frames at or under `node`.
+ * @param {Node} node
+ */
+function findRoots(node) {
+  const walker = document.createTreeWalker(node, NodeFilter.SHOW_ELEMENT);
+  for (let at = /** @type {Node | null} */ (node); at; at = walker.nextNode()) {
+    const inner = /** @type {Element} */ (at).shadowRoot ?? /** @type {HTMLIFrameElement} */ (at).contentDocument;
+    if (!inner) continue;
+    roots.add(inner);
+    findRoots(inner);
+  }
+}
+
+/**
+ * The element that a shadow root or a frame's document hangs from.
+ * @param {Node} root
+ * @returns {Element | null}
+ */
+function hostOf(root) {
+  if (root === document) return null;
+  if (root.nodeType === Node.DOCUMENT_NODE) return /** @type {Document} */ (root).defaultView?.frameElement ?? null;
+  return /** @type {ShadowRoot} */ (root).host ?? null;
+}
+
+/** @param {Node} node */
+function parentOf(node) {
+  return node.parentElement ?? (node.parentNode && hostOf(node.parentNode));
+}
+
+/**
+ * `element` and all that is around it, from the inside out.
+ * @param {Element} element
+ */
+function lineage(element) {
+  const line = [];
+  for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) line.push(at);
+  return line;
+}
+
+/**
+ * Whether `inner` is `outer` or lies within it.
+ * @param {Element} outer
+ * @param {Node} inner
+ * @returns {boolean}
+ */
+function holds(outer, inner) {
+  if (outer.contains(inner)) return true;
+  const host = roots.size > 1 ? hostOf(inner.getRootNode()) : null;
+  return host !== null && holds(outer, host);
+}
+
+/**
+ * @param {Node} node
+ * @param {Element[]} containers
+ */
+function isWithin(node, containers) {
+  return containers.some((container) => holds(container, node));
+}
+
+/**
+ * Whether `first` ends before `second` begins.
+ * @param {Element} first
+ * @param {Element} second
+ * @returns {boolean}
+ */
+function precedes(first, second) {
+  const position = first.compareDocumentPosition(second);
+  if (!(position & Node.DOCUMENT_POSITION_DISCONNECTED)) return position === Node.DOCUMENT_POSITION_FOLLOWING;
+  const others = lineage(second);
+  for (const own of lineage(first)) {
+    const other = others.find((element) => element.getRootNode() === own.getRootNode());
+    if (other) return own.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_FOLLOWING;
+  }
+  return false;
+}
+
+/**
+ * A selector that is not valid CSS matches nothing.
+ * @param {string} selector
+ * @returns {Element[]}
+ */
+function deepQuery(selector) {
+  try {
+    if (roots.size === 1) return [...document.querySelectorAll(selector)];
+    const found = [...roots].map((root) => [...root.querySelectorAll(selector)]).filter((list) => list.length > 0);
+    return found.length > 1 ? inOrder(found.flat()) : found.flat();
+  } catch {
+    return [];
+  }
+}
+
+/** @param {Element[]} elements */
+function inOrder(elements) {
+  return [...new Set(elements)].sort((a, b) => (precedes(a, b) || holds(a, b) ? -1 : 1));
+}
+
+/**
+ * Drops each element that lies within an earlier one.
+ * @param {Element[]} elements in document order
+ */
+function outermost(elements) {
+  /** @type {Element[]} */
+  const kept = [];
+  for (const element of elements) {
+    if (!isWithin(element, kept.slice(-1))) kept.push(element);
+  }
+  return kept;
+}
+
+/**
+ * @param {Element} element
+ * @param {string[]} selectors
+ */
+function matchesAny(element, selectors) {
+  return selectors.some((selector) => {
+    try {
+      return element.matches(selector);
+    } catch {
+      return false;
+    }
+  });
+}
+
+/**
+ * Drawn, even if transparent or scrolled away: action bars are often transparent until hovered.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+function isShown(element) {
+  if (element.checkVisibility({ visibilityProperty: true })) {
+    const frame = hostOf(element.ownerDocument);
+    return frame === null || isShown(frame);
+  }
+  const parent = parentOf(element);
+  return parent !== null && getComputedStyle(element).display === "contents" && isShown(parent);
+}
+
+/** @param {Element} control */
+function isDisabled(control) {
+  if (control.matches(":disabled") || control.closest('[aria-disabled="true"]')) return true;
+  return [...control.classList].some((name) => /^([\w-]*[-_])?disabled$|^cursor-not-allowed$/.test(name));
+}
+
+/**
+ * Where a click would reach `element`, in the tab's coordinates, or null if something covers it.
+ * @param {Element} element
+ * @returns {{x: number, y: number} | null}
+ */
+function pointOn(element) {
+  element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const box = element.getBoundingClientRect();
+  for (const share of [0.5, 0.2, 0.8]) {
+    const point = { x: box.left + box.width * share, y: box.top + box.height * share };
+    const hit = /** @type {Root} */ (element.getRootNode()).elementFromPoint(point.x, point.y);
+    if (!hit || !holds(element, hit)) continue;
+    for (let frame = hostOf(element.ownerDocument); frame; frame = hostOf(frame.ownerDocument)) {
+      const outer = frame.getBoundingClientRect();
+      point.x += outer.left + frame.clientLeft;
+      point.y += outer.top + frame.clientTop;
+    }
+    return point;
+  }
+  return null;
+}
+
+/**
+ * The text of `node` with a line for each block. It needs no layout, unlike `innerText`.
+ * @param {Node} node
+ * @param {(element: Element) => boolean} skips
+ * @param {WeakMap<Node, string>} [known] text of elements that have not changed
+ * @returns {string}
+ */
+function plainText(node, skips, known) {
+  if (node.nodeType === Node.TEXT_NODE) return node.nodeValue ?? "";
+  if (node.nodeType !== Node.ELEMENT_NODE) return "";
+  const element = /** @type {Element} */ (node);
+  let text = known?.get(element);
+  if (text !== undefined) return text;
+  text = element.localName === "br" ? "\n" : "";
+  if (!element.matches(NEVER_TEXT) && !skips(element)) {
+    for (const child of [...(element.shadowRoot?.childNodes ?? []), ...element.childNodes]) {
+      text += plainText(child, skips, known);
+    }
+    if (text && BLOCK_TAGS.test(element.localName) && !text.endsWith("\n")) text += "\n";
+  }
+  known?.set(element, text);
+  return text;
+}
+
+/**
+ * One line that is safe to send: half an emoji would make the whole message unreadable to the host.
+ * @param {string} text
+ * @param {number} longest
+ */
+function oneLine(text, longest) {
+  return text.replace(/\s+/g, " ").trim().slice(0, longest).toWellFormed();
+}
+
+/** Lets the page run what it has queued. Unlike a timer, this is never throttled. */
+function nextTask() {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = resolve;
+    port2.postMessage(null);
+  });
+}
+
+/**
+ * Resolves to true at the page's next change, or to false after `ms`.
+ * @param {number} ms
+ * @returns {Promise<boolean>}
+ */
+function nextChange(ms) {
+  return new Promise((resolve) => {
+    /** @param {boolean} changed */
+    const end = (changed) => {
+      observer.disconnect();
+      clearTimeout(timer);
+      resolve(changed);
+    };
+    const observer = new MutationObserver(() => end(true));
+    const timer = setTimeout(() => end(false), ms);
+    for (const root of roots) observer.observe(root, EVERY_CHANGE);
+  });
+}
+
+const EVERY_CHANGE = { subtree: true, childList: true, characterData: true, attributes: true };

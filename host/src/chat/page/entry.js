@@ -1,0 +1,183 @@
+// Puts a prompt into an editor and reads it back.
+
+/**
+ * What the editor holds, against the prompt.
+ * @typedef {{state: "intact" | "filed" | "empty"} | {state: "cut", kept: number} | {state: "altered", line: number}} ReadBack
+ */
+
+/** How long an editor that took a paste may take to show it, and how long any other may. */
+const ENTRY_PATIENCE_MS = { handled: 4000, other: 400 };
+
+/** The prompt being entered, as an editor would hold it. */
+let entered = "";
+
+/**
+ * Editors keep spaces as no-break spaces, pad empty lines with zero-width marks, and trim the ends.
+ * @param {string} text
+ */
+function asEdited(text) {
+  return text.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/^\n+/, "").trimEnd();
+}
+
+/** @param {Element} editor */
+function editorText(editor) {
+  if (isTextField(editor)) return asEdited(/** @type {HTMLTextAreaElement} */ (editor).value);
+  /** @type {string[]} */
+  const lines = [];
+  /** @type {string | null} */
+  let line = null;
+  const endLine = () => {
+    if (line !== null) lines.push(line);
+    line = null;
+  };
+  /** @param {Node} node */
+  const visit = (node) => {
+    if (node.nodeType === Node.TEXT_NODE && node.nodeValue) line = (line ?? "") + node.nodeValue;
+    if (node.nodeType !== Node.ELEMENT_NODE) return;
+    const element = /** @type {Element} */ (node);
+    if (element.getAttribute("contenteditable") === "false" && element.matches(PLACEHOLDERS)) return;
+    if (element.localName === "br") line ??= "";
+    const breaks = element.localName === "br" || BLOCK_TAGS.test(element.localName);
+    if (breaks) endLine();
+    for (let child = element.firstChild; child; child = child.nextSibling) visit(child);
+    if (breaks) endLine();
+  };
+  editor.childNodes.forEach(visit);
+  endLine();
+  return asEdited(lines.join("\n"));
+}
+
+const PLACEHOLDERS = "[data-slate-placeholder], [class*=placeholder i], [aria-hidden=true]";
+
+/**
+ * @param {Element} editor
+ * @returns {ReadBack}
+ */
+function readBack(editor) {
+  const text = editorText(editor);
+  if (text === entered) return { state: "intact" };
+  if (text === "") return { state: "empty" };
+  if (entered.startsWith(text.replace(/[\p{Cs}\ufffd]$/u, ""))) return { state: "cut", kept: text.length };
+  const lines = text.split("\n");
+  return { state: "altered", line: entered.split("\n").findIndex((line, index) => line !== lines[index]) + 1 || lines.length };
+}
+
+/**
+ * Gives the editor the caret, with all of its text selected.
+ * @returns {Promise<boolean>} whether the editor has the focus
+ */
+async function focusEditor() {
+  const editor = /** @type {HTMLElement | undefined} */ (findEditor());
+  if (!editor) return false;
+  editor.focus({ preventScroll: true });
+  if (isTextField(editor)) /** @type {HTMLTextAreaElement} */ (editor).select();
+  else if (editorText(editor)) editor.ownerDocument.getSelection()?.selectAllChildren(editor);
+  // Rich editors learn of the caret from a queued event.
+  await nextTask();
+  return editor.matches(":focus-within");
+}
+
+/**
+ * `typed` only reads back, since the host has sent the keys.
+ * @param {{prompt: string, way: "set" | "paste" | "write" | "typed", chunk: number | null}} request
+ * @returns {Promise<ReadBack>}
+ */
+async function enter({ prompt, way, chunk }) {
+  entered = asEdited(prompt);
+  const editor = findEditor();
+  if (!editor) return { state: "empty" };
+  const chips = findChips().length;
+  const couldSend = canSend(editor);
+  if (way !== "typed") await focusEditor();
+  if (way === "set") setValue(editor, prompt);
+  if (way === "write") writeLines(editor, prompt);
+  const handled = way === "paste" && (await paste(editor, prompt, chunk ?? Infinity));
+
+  const started = performance.now();
+  for (let changed = true; ; ) {
+    await nextTask();
+    const current = findEditor() ?? editor;
+    const result = readBack(current);
+    const isEmpty = result.state === "empty";
+    if (isEmpty && (findChips().length > chips || (!couldSend && canSend(current)))) return { state: "filed" };
+    if (result.state === "intact" || !changed || performance.now() - started > ENTRY_PATIENCE_MS.handled) return result;
+    changed = await nextChange(handled && isEmpty ? ENTRY_PATIENCE_MS.handled : ENTRY_PATIENCE_MS.other);
+  }
+}
+
+/** @param {Element} editor */
+function canSend(editor) {
+  const send = findSend(editor);
+  return send !== undefined && !isDisabled(send);
+}
+
+/**
+ * Our world has its own view of the element, so this is the native setter, and React sees a change.
+ * @param {Element} field
+ * @param {string} text
+ */
+function setValue(field, text) {
+  /** @type {HTMLTextAreaElement} */ (field).value = text;
+  field.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText" }));
+}
+
+/**
+ * A paste event of our own making: the system's clipboard is not involved.
+ * @param {Element} editor
+ * @param {string} text
+ * @param {number} chunk
+ * @returns {Promise<boolean>} whether the page took it
+ */
+async function paste(editor, text, chunk) {
+  for (let start = 0; start < text.length; ) {
+    let end = Math.min(text.length, start + Math.max(chunk, 2));
+    if (end < text.length && /[\udc00-\udfff]/.test(text[end])) end -= 1;
+    const clipboardData = new DataTransfer();
+    const piece = text.slice(start, end);
+    clipboardData.setData("text/plain", piece);
+    // From plain text, ProseMirror drops blank lines and TipTap makes Markdown into formatting.
+    if (editor.classList.contains("ProseMirror")) clipboardData.setData("text/html", proseMirrorSlice(piece));
+    const event = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
+    if (editor.dispatchEvent(event)) return false;
+    start = end;
+    if (start < text.length) await nextTask();
+  }
+  return true;
+}
+
+/** @param {string} text */
+function proseMirrorSlice(text) {
+  const lines = text.replace(/&/g, "&amp;").replace(/</g, "&lt;").split("\n");
+  return `<p data-pm-slice="1 1 []">${lines.join("</p><p>")}</p>`;
+}
+
+/**
+ * For an editor that takes its text from the DOM. One with a model of its own would show the text and send nothing.
+ * @param {Element} editor
+ * @param {string} text
+ */
+function writeLines(editor, text) {
+  if (editor.matches("[data-slate-editor], [data-lexical-editor], .cm-content, :has([data-contents])")) return;
+  const lines = editor.ownerDocument.createDocumentFragment();
+  for (const line of text.split("\n")) {
+    const block = editor.ownerDocument.createElement(editor.firstElementChild?.localName === "p" ? "p" : "div");
+    block.append(line || editor.ownerDocument.createElement("br"));
+    lines.append(block);
+  }
+  editor.replaceChildren(lines);
+  editor.dispatchEvent(new InputEvent("input", { bubbles: true, composed: true, inputType: "insertText" }));
+}
+
+/**
+ * The last look before a send: is the text still whole, where is the control, and what will tell our turn?
+ * @param {{filed: boolean, byEnter: boolean}} request
+ */
+function aimSend({ filed, byEnter }) {
+  const editor = findEditor();
+  if (!editor) return { text: { state: "empty" }, point: null, focused: false, mark: null };
+  const send = byEnter ? undefined : findSend(editor);
+  const point = send && !isDisabled(send) ? pointOn(send) : null;
+  if (!point) /** @type {HTMLElement} */ (editor).focus({ preventScroll: true });
+  const focused = editor.matches(":focus-within");
+  return { text: filed ? { state: "filed" } : readBack(editor), point, focused, mark: markTurn(filed ? "" : entered) };
+}

@@ -1,0 +1,279 @@
+//! The send, which happens at most once, and the wait for its answer.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::clock::{Clock, ms};
+use super::ending::{Ending, Verdict};
+use super::entry::ReadBack;
+use super::exchange::Talk;
+use super::obstacles::{WALL, Way, blocking_notice, fail_after, signed_out, way_to_editor, what_it_says};
+use super::page::{Extract, Judgement};
+use super::seen::{Control, Draft, Seen};
+use super::traffic::Traffic;
+use super::{Bookmark, Observer};
+use crate::browser::Point;
+use crate::model::{Failure, Outcome, Part};
+
+/// A send is tried again only on proof that the last one did nothing.
+const MOST_TRIES: u32 = 2;
+const MOST_CONTINUES: u32 = 20;
+/// An editor enables its send control in the next frame or so.
+const SEND_APPEARS: Duration = ms(2000);
+const SEND_ENABLES: Duration = ms(5000);
+const LONG_PROMPT: usize = 4000;
+const PROGRESS_EVERY: Duration = ms(250);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Means {
+    Click,
+    Enter,
+    /// None, until a dialog has been closed.
+    Covered,
+}
+
+#[derive(Deserialize)]
+struct Aim {
+    text: ReadBack,
+    point: Option<Point>,
+    focused: bool,
+    mark: Value,
+}
+
+impl Talk<'_> {
+    pub async fn send(&mut self, mut entered: ReadBack) -> Result<(), Failure> {
+        let mut lost = 0;
+        let (point, mark) = loop {
+            let is_long = self.request.prompt.len() > LONG_PROMPT;
+            self.page.refresh().await?;
+            let means =
+                self.page.until(|seen, clock| means_of_sending(seen, clock, entered, is_long)).await?;
+            if means == Means::Covered {
+                self.page.reach_editor().await?;
+                continue;
+            }
+            let aiming = json!({ "filed": entered == ReadBack::Filed, "byEnter": means == Means::Enter });
+            let aim: Aim = self.page.call("aimSend", aiming).await?;
+            // A page that was still starting can replace its editor, and our text with it.
+            if aim.text == ReadBack::Empty && lost < 2 {
+                lost += 1;
+                entered = self.enter_prompt().await?;
+                continue;
+            }
+            aim.text.check()?;
+            if aim.point.is_some() || (aim.focused && self.page.seen.layout().enter_sends) {
+                break (aim.point, aim.mark);
+            }
+            if lost >= 2 {
+                let detail = format!("something covers the send control{}", what_it_says(&self.page.seen));
+                return Err(Failure::new(Outcome::Challenge, detail));
+            }
+            lost += 1;
+            self.page.press("Escape").await?;
+            self.page.until(|_, clock| Ok(clock.lasted("covered", ms(500)).then_some(()))).await?;
+        };
+        self.commit(mark).await?;
+        match point {
+            Some(point) => Ok(self.page.tab.click(point).await?),
+            None => self.page.press("Enter").await,
+        }
+    }
+
+    /// Puts on record that the prompt is about to go.
+    async fn commit(&mut self, mark: Value) -> Result<(), Failure> {
+        self.ending = Ending { before: self.page.seen.view.clone().unwrap_or_default(), ..Ending::default() };
+        self.began_at = self.page.seen.url.clone();
+        self.bookmark.visit = Some(self.lease.pin());
+        self.bookmark.mark = mark.clone();
+        self.page.follow_turn(mark, false);
+        self.page.catch_up().await?;
+        self.request.observer.before_send(&self.bookmark).map_err(|error| {
+            Failure::new(
+                Outcome::SiteError,
+                format!("not sent, because the send could not be put on record: {error}"),
+            )
+        })?;
+        self.page.seen.traffic = Traffic::about_to_send(&self.request.prompt);
+        self.page.seen.worked_at = None;
+        self.tried = true;
+        Ok(())
+    }
+
+    /// The finished turn, and whether settled text was the only sign of its end.
+    pub async fn await_answer(&mut self) -> Result<(Extract, bool), Failure> {
+        let (mut tries, mut continues) = (1, 0);
+        let mut reporter = Reporter { observer: &*self.request.observer, units: 0, at: Instant::now() };
+        loop {
+            let Self { page, ending, bookmark, began_at, .. } = self;
+            let verdict = page.until(|seen, clock| {
+                let verdict = ending.judge(seen, clock);
+                reporter.report(seen, clock, ending, bookmark, began_at);
+                verdict
+            });
+            match verdict.await? {
+                Verdict::Ended { settled } => {
+                    let seen = &self.page.seen;
+                    let signs = [seen.finish.map(|finish| finish.at), seen.text_changed_at, seen.worked_at];
+                    let (ended_at, judged_at) = (signs.into_iter().flatten().max(), Instant::now());
+                    let Some(extract) = self.page.read(Some(seen.revision)).await? else { continue };
+                    self.stopwatch.lap_at("answer", ended_at.unwrap_or(judged_at));
+                    self.stopwatch.lap_at("end_detection", judged_at);
+                    self.await_address().await;
+                    return Ok((extract, settled));
+                }
+                Verdict::Halted => {
+                    continues += 1;
+                    self.resume_answer(continues).await?;
+                }
+                Verdict::NeverWent => {
+                    self.tried = false;
+                    if self.ending.recovering {
+                        return Err(Failure::new(
+                            Outcome::SiteError,
+                            "the prompt was still in the editor, unsent",
+                        ));
+                    }
+                    if tries == MOST_TRIES {
+                        let detail = format!(
+                            "the site does not react to its send control{}",
+                            what_it_says(&self.page.seen)
+                        );
+                        return Err(Failure::new(Outcome::SiteError, detail));
+                    }
+                    tries += 1;
+                    self.say("the site ignored the send; trying once more");
+                    let is_filed =
+                        self.page.seen.composer().is_some_and(|composer| composer.draft == Draft::Empty);
+                    self.send(if is_filed { ReadBack::Filed } else { ReadBack::Intact }).await?;
+                }
+            }
+        }
+    }
+
+    /// A quick answer can be over while the chat's address is still a provisional one.
+    async fn await_address(&mut self) {
+        let Self { page, bookmark, began_at, .. } = self;
+        if page.seen.url == *began_at || page.seen.rules.site.chat_urls.is_empty() {
+            return;
+        }
+        let settled = page.until(|seen, clock| {
+            let is_lasting = seen.rules.is_chat(&seen.url, began_at);
+            Ok((is_lasting || clock.lasted("provisional", ms(1000))).then_some(is_lasting))
+        });
+        if settled.await == Ok(true) {
+            bookmark.url = Some(page.seen.url.clone());
+        }
+    }
+
+    async fn resume_answer(&mut self, count: u32) -> Result<(), Failure> {
+        let cut_short =
+            || Failure::new(Outcome::SiteError, "the site cut the answer short, and would not go on");
+        self.page.seen.traffic.forget_requests();
+        self.ending.continued_at = Some(Instant::now());
+        if count > MOST_CONTINUES || !self.page.click(Part::Continue).await? {
+            return Err(cut_short());
+        }
+        if count == 1 {
+            self.notes.push("the site cut the answer short, and was asked to continue".into());
+        }
+        let asked_at = self.ending.continued_at;
+        self.page
+            .until(|seen, clock| {
+                match seen.turn().is_some_and(|turn| turn.halted) && seen.text_changed_at < asked_at {
+                    true => fail_after(clock, "halted", ms(10_000), cut_short),
+                    false => Ok(Some(())),
+                }
+            })
+            .await
+    }
+}
+
+fn means_of_sending(seen: &Seen, clock: &mut Clock, entered: ReadBack, is_long: bool) -> Judgement<Means> {
+    let composer = match (way_to_editor(seen, clock)?, seen.composer()) {
+        (Some(Way::Covered), _) => return Ok(Some(Means::Covered)),
+        (Some(Way::Clear), Some(composer)) => composer,
+        _ => return Ok(None),
+    };
+    let was_emptied = entered == ReadBack::Intact && composer.draft == Draft::Empty;
+    if composer.send == Control::Ready || was_emptied {
+        return Ok(Some(Means::Click));
+    }
+    let is_uploading = !composer.chips.is_empty() && seen.traffic.open().any(|request| request.writes);
+    if is_uploading || seen.view.as_ref().is_some_and(|view| view.stop) {
+        return Ok(None);
+    }
+    if let Some(failure) = blocking_notice(seen, |_, _| true) {
+        return fail_after(clock, "notice", WALL, || failure);
+    }
+    let enter_sends = seen.layout().enter_sends;
+    if composer.send == Control::Missing && enter_sends {
+        let is_due = !seen.knows(Part::Send) || clock.lasted("no send", ms(500));
+        return Ok(is_due.then_some(Means::Enter));
+    }
+    if seen.view.as_ref().is_some_and(|view| view.signed_out) {
+        return fail_after(clock, "signed out", WALL, || {
+            signed_out("the site does not send until you sign in")
+        });
+    }
+    match composer.send {
+        Control::Missing => fail_after(clock, "no send", SEND_APPEARS, || {
+            Failure::page_changed(Part::Send, "no send control was found")
+        }),
+        _ => fail_after(clock, "disabled", SEND_ENABLES, || {
+            let outcome = if is_long { Outcome::TooLong } else { Outcome::SiteError };
+            Failure::new(
+                outcome,
+                format!("the send control stays disabled for this prompt{}", what_it_says(seen)),
+            )
+        }),
+    }
+}
+
+/// Tells the caller what a judgement has learnt.
+struct Reporter<'a> {
+    observer: &'a dyn Observer,
+    units: usize,
+    at: Instant,
+}
+
+impl Reporter<'_> {
+    fn report(
+        &mut self,
+        seen: &Seen,
+        clock: &mut Clock,
+        ending: &Ending,
+        bookmark: &mut Bookmark,
+        began_at: &str,
+    ) {
+        let is_ours = ending.arrived && (seen.turn().is_some() || !ending.turn_seen && !ending.recovering);
+        let has_moved =
+            is_ours && bookmark.url.as_ref() != Some(&seen.url) && seen.rules.is_chat(&seen.url, began_at);
+        let is_news = ending.arrived && !bookmark.arrived;
+        if is_news || has_moved || (ending.turn_seen && !bookmark.turn_seen) {
+            if has_moved {
+                bookmark.url = Some(seen.url.clone());
+            }
+            bookmark.arrived = true;
+            bookmark.turn_seen |= ending.turn_seen;
+            self.observer.sent(bookmark);
+        }
+        if is_news {
+            self.observer.progress("sent".into(), false);
+        }
+        if seen.text_units() != self.units && (self.units == 0 || clock.passed(self.at, PROGRESS_EVERY)) {
+            (self.units, self.at) = (seen.text_units(), Instant::now());
+            self.observer.progress(format!("writing, {} characters", grouped(self.units)), true);
+        }
+    }
+}
+
+fn grouped(number: usize) -> String {
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", grouped(number / 1000), number % 1000)
+    }
+}
