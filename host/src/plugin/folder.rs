@@ -67,7 +67,7 @@ impl Loaded {
             }
             Format::Toml => {
                 check_name(&stem)?;
-                (stem, Content::Site(SiteFile::parse(&file_name, &text()?)?.into()))
+                (stem, Content::Site(SiteFile::parse(&text()?)?.into()))
             }
             Format::Markdown => {
                 let perspective = Perspective::parse(&stem, &text()?)?;

@@ -1,5 +1,6 @@
 //! What `plugin list` and `doctor` show.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -85,6 +86,19 @@ impl Registry {
             }
         }
         problems
+    }
+}
+
+impl Entry {
+    pub fn is_embedded(&self) -> bool {
+        self.source == EMBEDDED
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let meanwhile = if self.last_good_serves { " (its last good version still serves)" } else { "" };
+        write!(formatter, "{}: {}{meanwhile}", self.file.display(), self.reason)
     }
 }
 

@@ -47,11 +47,11 @@ pub struct SiteFile {
 }
 
 impl SiteFile {
-    /// Also checks it, as far as that can be done without the provider. `name` is the file's, for messages.
-    pub fn parse(name: &str, text: &str) -> Result<Self, String> {
+    /// Also checks it, as far as that can be done without the provider.
+    pub fn parse(text: &str) -> Result<Self, String> {
         let file: Self = toml::from_str(text).map_err(|error| {
-            let at = error.span().map_or_else(|| name.into(), |span| place(name, text, span.start));
-            format!("{at}: {}", one_line(error.message(), 600))
+            let at = error.span().map_or_else(String::new, |span| place("", text, span.start));
+            format!("it has a mistake{at}: {}", one_line(error.message(), 600))
         })?;
         if file == Self::default() {
             return Err("it sets nothing".into());
@@ -171,7 +171,7 @@ mod tests {
         let text =
             "replace = ['answer']\nenter_sends = false\n[selectors]\neditor = '#new'\nanswer = ['.new']";
         let mut site = site();
-        SiteFile::parse("a.toml", text).unwrap().apply(&mut site).unwrap();
+        SiteFile::parse(text).unwrap().apply(&mut site).unwrap();
         for layout in &site.layouts {
             assert_eq!(layout.selectors[&Part::Editor], ["#new", "#old"]);
             assert_eq!(layout.selectors[&Part::Answer], [".new"]);
@@ -182,7 +182,7 @@ mod tests {
     #[test]
     fn a_url_moves_the_start_page_and_adds_its_origin() {
         let mut site = site();
-        SiteFile::parse("a.toml", "url = 'https://B.example:443/new'").unwrap().apply(&mut site).unwrap();
+        SiteFile::parse("url = 'https://B.example:443/new'").unwrap().apply(&mut site).unwrap();
         assert_eq!(site.start_url, "https://B.example:443/new");
         assert_eq!(site.origins, ["https://b.example", "https://a.example"]);
     }
@@ -205,14 +205,14 @@ mod tests {
             suffix: Some(Suffix { chinese: "简短。".into(), english: "Be brief.".into() }),
             ..SiteFile::default()
         };
-        assert_eq!(SiteFile::parse("a.toml", &file.to_toml()), Ok(file));
+        assert_eq!(SiteFile::parse(&file.to_toml()), Ok(file));
     }
 
     #[test]
     fn each_mistake_is_named() {
         for (text, expected) in [
             ("", "it sets nothing"),
-            ("[selectors]\nanswer = ['.a", "a.toml"),
+            ("[selectors]\nanswer = ['.a", "line 2"),
             ("[selectors]\nanwser = ['.a']", "anwser"),
             ("[selectors]\nanswer = 3", "expected a selector"),
             ("[selectors]\nanswer = ['div[']", "leaves something open"),
@@ -224,7 +224,7 @@ mod tests {
             ("url = 'file:///etc'", "http"),
             ("paste_chunk = 0", "above 0"),
         ] {
-            let error = SiteFile::parse("a.toml", text).unwrap_err();
+            let error = SiteFile::parse(text).unwrap_err();
             assert!(error.contains(expected), "{text:?} gave {error:?}");
         }
     }

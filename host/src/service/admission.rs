@@ -28,6 +28,8 @@ impl Service {
         let workflow = submission.job.workflow();
         let mut warnings = submission.warnings.clone();
         warnings.extend(workflow.check(&scope).await?);
+        warnings
+            .extend(scope.registry.problems().await.iter().map(|problem| format!("plugin file {problem}")));
         let named = workflow.named_providers();
         let excluded = scope.options.exclude.iter().chain(&scope.settings.exclude).map(String::as_str);
         check_providers(&scope, named.iter().copied().chain(excluded))?;

@@ -15,10 +15,24 @@ impl Service {
             Err(error) => Check::fail("store", error.message, error.hint),
         });
         match self.scope(settings, &RunOptions::default()).await {
-            Ok(scope) => checks.push(chain(&scope)),
+            Ok(scope) => {
+                checks.extend(plugins(&scope).await);
+                checks.push(chain(&scope));
+            }
             Err(error) => checks.push(Check::fail("plugins", error.message, error.hint)),
         }
         Ok(checks)
+    }
+}
+
+async fn plugins(Scope { registry, .. }: &Scope) -> Vec<Check> {
+    let (providers, roles) = (registry.provider_names().len(), registry.role_names().len());
+    match registry.problems().await.as_slice() {
+        [] => vec![Check::ok("plugins", format!("{providers} providers and {roles} roles"))],
+        problems => problems
+            .iter()
+            .map(|problem| Check::warn("plugins", problem.to_string(), &problem.remedy))
+            .collect(),
     }
 }
 

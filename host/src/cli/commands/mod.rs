@@ -5,6 +5,7 @@ mod chat;
 pub mod doctor;
 mod host;
 mod list;
+mod plugin;
 mod remove;
 pub mod reply;
 mod resume;
@@ -32,6 +33,7 @@ pub enum Command {
     Resume(resume::Args),
     Remove(remove::Args),
     Verify(verify::Args),
+    Plugin(plugin::Args),
     Doctor(doctor::Args),
     Host(host::Args),
 }
@@ -59,6 +61,7 @@ impl Command {
             Self::Resume(args) => args.run(context).await,
             Self::Remove(args) => args.run(context).await,
             Self::Verify(args) => args.run(context).await,
+            Self::Plugin(args) => args.run(context).await,
             Self::Doctor(args) => args.run(context).await,
             Self::Host(args) => args.run(context).await,
         }

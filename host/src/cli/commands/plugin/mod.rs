@@ -1,0 +1,42 @@
+//! `tabcouncil plugin`
+
+mod add;
+mod list;
+mod new;
+mod remove;
+
+use crate::cli::Context;
+use crate::model::{Exit, UserError};
+use crate::plugin::{Plugins, Registry};
+
+/// List, write, install and mend providers and roles
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tabcouncil plugin list")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    List(list::Args),
+    New(new::Args),
+    Add(add::Args),
+    Remove(remove::Args),
+}
+
+impl Args {
+    pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+        match self.action {
+            Action::List(args) => args.run(context).await,
+            Action::New(args) => args.run(context),
+            Action::Add(args) => args.run(context).await,
+            Action::Remove(args) => args.run(context).await,
+        }
+    }
+}
+
+/// This process's own view of the plugin folders. A running host sees the same files, and notices what is changed.
+async fn registry(context: &Context) -> Result<Registry, UserError> {
+    Plugins::new(&context.home).registry(&context.settings()?.plugin_folders).await
+}
