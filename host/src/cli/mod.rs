@@ -1,5 +1,6 @@
 //! The command line: arguments become a request to the host, and a run becomes text or JSON.
 
+pub mod check;
 pub mod commands;
 mod context;
 mod flags;

@@ -13,6 +13,7 @@ pub struct Route {
     named: bool,
     others: Vec<String>,
     authors: Vec<String>,
+    reserved: Vec<String>,
     only: bool,
 }
 
@@ -32,7 +33,15 @@ impl Route {
         if only && intended.is_some() {
             others.clear();
         }
-        Self { intended, first, named: spec.primary.is_some(), others, authors, only }
+        Self {
+            intended,
+            first,
+            named: spec.primary.is_some(),
+            others,
+            authors,
+            reserved: spec.reserved.clone(),
+            only,
+        }
     }
 
     /// A follow-up can only go where its chat is.
@@ -44,15 +53,16 @@ impl Route {
             named: true,
             others: Vec::new(),
             authors: Vec::new(),
+            reserved: Vec::new(),
             only: true,
         }
     }
 
     /// All that is left, in the order in which it would be tried if nothing were busy or resting.
     pub fn remaining(&self) -> Vec<String> {
-        let (authors, independent): (Vec<_>, Vec<_>) =
-            self.others.iter().partition(|other| self.wrote_input(other));
-        let order = self.first.iter().chain(independent).chain(authors).cloned();
+        let (last, independent): (Vec<_>, Vec<_>) =
+            self.others.iter().partition(|other| self.is_last_resort(other));
+        let order = self.first.iter().chain(independent).chain(last).cloned();
         order.take(if self.only { 1 } else { usize::MAX }).collect()
     }
 
@@ -62,13 +72,17 @@ impl Route {
             return vec![first.clone()];
         }
         let awake = self.others.iter().filter(|other| !is_resting(other)).cloned();
-        let (authors, independent): (Vec<_>, Vec<_>) = awake.partition(|other| self.wrote_input(other));
-        if independent.is_empty() { authors } else { independent }
+        let (last, independent): (Vec<_>, Vec<_>) = awake.partition(|other| self.is_last_resort(other));
+        if independent.is_empty() { last } else { independent }
     }
 
     pub fn mark_tried(&mut self, provider: &str) {
         self.first.take_if(|first| first == provider);
         self.others.retain(|other| other != provider && !self.only);
+    }
+
+    fn is_last_resort(&self, provider: &str) -> bool {
+        self.wrote_input(provider) || self.reserved.iter().any(|reserved| reserved == provider)
     }
 
     pub fn wrote_input(&self, provider: &str) -> bool {
@@ -89,6 +103,7 @@ mod tests {
             named,
             others: own(&["a", "b", "c"]),
             authors: own(authors),
+            reserved: Vec::new(),
             only,
         }
     }

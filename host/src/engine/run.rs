@@ -138,6 +138,10 @@ impl Run {
         &self.folder
     }
 
+    pub fn number(&self) -> u64 {
+        self.live.number
+    }
+
     pub fn usable_providers(&self) -> Vec<String> {
         self.scope.usable_providers()
     }

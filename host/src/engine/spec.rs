@@ -15,6 +15,7 @@ pub struct StepSpec {
     pub(super) primary: Option<String>,
     pub(super) preferred: Option<String>,
     pub(super) avoid: Vec<String>,
+    pub(super) reserved: Vec<String>,
     pub(super) tier: Option<TierWish>,
     pub(super) follows: Option<String>,
     pub(super) depends_on: Vec<String>,
@@ -64,6 +65,11 @@ impl StepSpec {
     pub fn avoid(mut self, provider: impl Into<String>) -> Self {
         self.avoid.push(provider.into());
         self
+    }
+
+    /// Providers that other steps are meant to have. Fallback tries them last.
+    pub fn apart_from(self, reserved: Vec<String>) -> Self {
+        Self { reserved, ..self }
     }
 
     /// Providers to avoid only if the role turns out to be a reviewing one.

@@ -14,6 +14,7 @@ pub use encoding::decode;
 pub use files::{FileSet, Skipped, TextFile};
 pub use plan::{Plan, PlanStep};
 pub use reader::{Reader, expand_home};
+pub use secrets::mask;
 pub use text::{
     check_prompt_size, choices_hint, estimate_tokens, fenced, is_chinese, nearest, place, quoted,
 };

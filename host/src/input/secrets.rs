@@ -69,7 +69,7 @@ static PATTERNS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
 });
 
 /// The text with likely secrets replaced, and how many there were.
-pub(super) fn mask(text: &str) -> (String, usize) {
+pub fn mask(text: &str) -> (String, usize) {
     let mut count = 0;
     let mut text = text.to_owned();
     for pattern in PATTERNS.iter() {

@@ -1,12 +1,14 @@
 //! All that differs between Linux, macOS, Windows and WSL.
 
 pub mod chrome;
+mod group;
 mod process;
 mod socket;
 
 use std::io;
 use std::path::Path;
 
+pub use group::Group;
 pub use process::{detach, is_root, stop_inheriting_descriptors};
 pub use socket::{Listener, Stream, connect, listen};
 

@@ -1,7 +1,12 @@
 //! The kinds of run. Each is a short function over the durable step.
 
+pub mod arbitration;
 pub mod ask;
+mod likeness;
+pub mod panel;
 pub mod plan;
+mod planner;
+pub mod refine;
 pub mod task;
 
 use futures::future::BoxFuture;
@@ -16,6 +21,8 @@ use crate::model::{Ending, RunKind, StepView, UserError};
 pub enum Job {
     Ask(ask::AskJob),
     Plan(plan::PlanJob),
+    Panel(panel::PanelJob),
+    Refine(Box<refine::RefineJob>),
     Task(task::TaskJob),
 }
 
@@ -24,6 +31,8 @@ impl Job {
         match self {
             Self::Ask(job) => job,
             Self::Plan(job) => job,
+            Self::Panel(job) => job,
+            Self::Refine(job) => job.as_ref(),
             Self::Task(job) => job,
         }
     }

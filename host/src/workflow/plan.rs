@@ -8,7 +8,8 @@ use futures::stream::FuturesUnordered;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Workflow;
+use super::arbitration::arbitrate;
+use super::{Workflow, planner};
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
 use crate::input::{FileSet, Plan, PlanStep};
 use crate::model::{Ending, RunKind, TierWish, Trust, UserError};
@@ -17,6 +18,8 @@ use crate::model::{Ending, RunKind, TierWish, Trust, UserError};
 #[serde(default)]
 pub struct PlanJob {
     pub plan: Plan,
+    /// A request for which a plan is to be written. `plan` is then empty.
+    pub decompose: Option<String>,
     /// From `--file`: every step gets them.
     pub files: FileSet,
     /// From the steps' own `files`, by step.
@@ -28,15 +31,18 @@ type Results<'a> = HashMap<&'a str, StepResult>;
 
 impl PlanJob {
     async fn carry_out(&self, run: &Run) -> Result<Ending, Halt> {
-        let results = self.run_steps(run, &self.plan.subtasks).await?;
-        let result = json!({});
+        let (plan, planned) = match &self.decompose {
+            Some(request) => planner::decompose(run, request, &self.files).await?,
+            None => (self.plan.clone(), Trust::Full),
+        };
+        let results = self.run_steps(run, &plan.subtasks).await?;
+        let steps: Vec<_> = plan.subtasks.iter().map(|step| (step, &results[step.id.as_str()])).collect();
+        let result = json!(arbitrate(&run.scope.registry, &steps).await?);
         if results.values().all(|step| step.answer.is_none()) {
             return Ok(Ending::Failed { result, reason: "no step got an answer".into() });
         }
-        Ok(Ending::Done {
-            result,
-            flagged: self.strict && results.values().any(|step| step.trust != Trust::Full),
-        })
+        let mut trusts = results.values().map(|step| step.trust).chain([planned]);
+        Ok(Ending::Done { result, flagged: self.strict && trusts.any(|trust| trust != Trust::Full) })
     }
 
     async fn run_steps<'a>(&self, run: &Run, steps: &'a [PlanStep]) -> Result<Results<'a>, Halt> {
@@ -103,7 +109,10 @@ impl Workflow for PlanJob {
     }
 
     fn subject(&self) -> &str {
-        self.plan.subtasks.first().map_or("", |step| &step.prompt)
+        self.decompose
+            .as_ref()
+            .or(self.plan.subtasks.first().map(|step| &step.prompt))
+            .map_or("", |text| text)
     }
 
     fn named_providers(&self) -> Vec<&str> {
@@ -121,8 +130,14 @@ impl Workflow for PlanJob {
         })
     }
 
-    fn foreseen_steps<'a>(&'a self, _: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
-        Box::pin(async { Ok(self.plan.subtasks.iter().map(|step| self.foresee(step)).collect()) })
+    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
+        Box::pin(async {
+            let plan = match &self.decompose {
+                Some(request) => &planner::fixed(scope, request).await?,
+                None => &self.plan,
+            };
+            Ok(plan.subtasks.iter().map(|step| self.foresee(step)).collect())
+        })
     }
 
     fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {

@@ -5,7 +5,9 @@ mod chat;
 pub mod doctor;
 mod host;
 mod list;
+pub mod panel;
 mod plugin;
+pub mod refine;
 mod remove;
 pub mod reply;
 mod resume;
@@ -23,6 +25,8 @@ use crate::model::{Exit, UserError};
 pub enum Command {
     Ask(ask::Args),
     Run(run::Args),
+    Panel(panel::Args),
+    Refine(refine::Args),
     Task(task::Args),
     Chat(chat::Args),
     List(list::Args),
@@ -51,6 +55,8 @@ impl Command {
         match self {
             Self::Ask(args) => args.launch(context)?.go(context).await,
             Self::Run(args) => args.launch(context)?.go(context).await,
+            Self::Panel(args) => args.launch(context)?.go(context).await,
+            Self::Refine(args) => args.launch(context)?.go(context).await,
             Self::Task(args) => args.launch(context)?.go(context).await,
             Self::Chat(args) => args.run(context).await,
             Self::List(args) => args.run(context).await,

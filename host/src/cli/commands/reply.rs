@@ -1,5 +1,6 @@
 //! `tabcouncil reply`
 
+use crate::cli::check::CheckFlag;
 use crate::cli::flags::Conduct;
 use crate::cli::launch::attend;
 use crate::cli::render::Focus;
@@ -33,6 +34,8 @@ pub struct Args {
     #[arg(long, value_name = "GLOB")]
     pub file: Vec<String>,
     #[command(flatten)]
+    pub check: CheckFlag,
+    #[command(flatten)]
     pub conduct: Conduct,
 }
 
@@ -47,13 +50,15 @@ impl Args {
             provider: self.provider,
             tier: self.tier,
         };
-        let (renewal, attach) = (self.conduct.renewal(context)?, self.conduct.attach(false));
+        let (renewal, attach) =
+            (self.conduct.renewal(context)?, self.conduct.attach(self.check.command.is_some()));
         let skipped = files.skipped.iter().map(ToString::to_string).collect();
         Ok((Request::Reply { run: RunRef(self.run), reply, renewal, attach }, skipped))
     }
 
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+        let errands = self.check.errands(context, &self.conduct)?;
         let (request, notes) = self.request(context)?;
-        attend(context, request, &notes, None, Focus::Reply).await
+        attend(context, request, &notes, errands.as_ref(), Focus::Reply).await
     }
 }

@@ -1,6 +1,7 @@
 //! `tabcouncil resume`
 
 use crate::cli::Context;
+use crate::cli::check::CheckFlag;
 use crate::cli::flags::Conduct;
 use crate::cli::launch::attend;
 use crate::cli::render::Focus;
@@ -18,13 +19,16 @@ pub struct Args {
     #[arg(long, value_name = "STEP")]
     redo: Vec<String>,
     #[command(flatten)]
+    check: CheckFlag,
+    #[command(flatten)]
     conduct: Conduct,
 }
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let (renewal, attach) = (self.conduct.renewal(context)?, self.conduct.attach(false));
+        let errands = self.check.errands(context, &self.conduct)?;
+        let (renewal, attach) = (self.conduct.renewal(context)?, self.conduct.attach(errands.is_some()));
         let request = Request::Resume { run: RunRef(self.run), redo: self.redo, renewal, attach };
-        attend(context, request, &[], None, Focus::Run).await
+        attend(context, request, &[], errands.as_ref(), Focus::Run).await
     }
 }

@@ -12,10 +12,15 @@ use crate::workflow::plan::PlanJob;
 #[derive(Default, clap::Args)]
 #[command(after_help = r#"Examples:
   tabcouncil run plan.json
+  tabcouncil run --decompose "Should we move from SQLite to PostgreSQL?"
   tabcouncil run '{"subtasks": [{"id": "a", "prompt": "Name a prime."}]}'"#)]
 pub struct Args {
     /// A plan file, the plan's JSON itself, or - for standard input
-    pub plan: String,
+    #[arg(required_unless_present = "decompose")]
+    pub plan: Option<String>,
+    /// Have a model write the plan for this request, or - for standard input
+    #[arg(long, value_name = "TEXT", conflicts_with = "plan")]
+    pub decompose: Option<String>,
     /// Exit with 3 unless every step's trust is FULL
     #[arg(long)]
     pub strict: bool,
@@ -25,8 +30,13 @@ pub struct Args {
 
 impl Args {
     pub fn launch(mut self, context: &Context) -> Result<Launch, UserError> {
-        let plan = context.reader.plan(&self.plan)?;
+        let plan = self.plan.map(|plan| context.reader.plan(&plan)).transpose()?.unwrap_or_default();
+        let decompose = self.decompose.map(|request| context.reader.text(&request)).transpose()?;
+        if plan.subtasks.is_empty() == decompose.is_none() {
+            return Err(UserError::usage("give either a plan or --decompose", "see `tabcouncil run --help`"));
+        }
         let files = context.reader.files(&self.flags.file)?;
+        files.append_to(decompose.as_deref().unwrap_or_default())?;
         let shared_bytes = files.after(String::new()).len();
         let mut step_files = BTreeMap::new();
         for step in &plan.subtasks {
@@ -36,9 +46,14 @@ impl Args {
             step_files.extend((!step.files.is_empty()).then(|| (step.id.clone(), own)));
         }
         self.flags.conduct.exclude.extend(plan.exclude.iter().cloned());
-        let job = PlanJob { plan, files, step_files, strict: self.strict };
+        let job = PlanJob { plan, decompose, files, step_files, strict: self.strict };
         let mut launch = Launch::new(Job::Plan(job.clone()), self.flags);
         launch.warnings = job.plan.warnings;
+        if launch.flags.dry_run && job.decompose.is_some() {
+            launch
+                .notes
+                .push("a dry run does not ask the planner, so this is the fixed four-role plan".into());
+        }
         Ok(job.step_files.values().chain([&job.files]).fold(launch, Launch::listing))
     }
 }

@@ -1,8 +1,11 @@
 //! A run as plain text, which reads as Markdown.
 
+mod arbitration;
 mod dry_run;
 mod list;
+mod panel;
 mod plan;
+mod refine;
 mod steps;
 mod task;
 
@@ -41,6 +44,12 @@ pub fn lines(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
+/// A heading and its bullets, or nothing if there are none.
+fn listed(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let bullets = lines(items.into_iter().map(|item| format!("- {}", item.as_ref().replace('\n', "\n  "))));
+    if bullets.is_empty() { bullets } else { format!("## {heading}\n\n{bullets}") }
+}
+
 pub fn run(run: &RunView, focus: Focus) -> Text {
     if run.state.is_active() {
         return Text { result: paragraphs([headline(run), steps::overview(run)]), aside: warnings(run) };
@@ -65,6 +74,8 @@ pub fn run(run: &RunView, focus: Focus) -> Text {
 fn body(run: &RunView) -> String {
     match run.kind {
         RunKind::Task => task::body(run),
+        RunKind::Panel => panel::body(run),
+        RunKind::Refine => refine::body(run),
         _ => plan::body(run),
     }
 }

@@ -1,8 +1,9 @@
 //! The body of a plan's report.
 
-use super::{paragraphs, steps};
+use super::{arbitration, paragraphs, steps};
 use crate::model::RunView;
 
 pub fn body(run: &RunView) -> String {
-    paragraphs(run.steps.iter().map(|step| steps::section(run, step)))
+    let sections = run.steps.iter().map(|step| steps::section(run, step));
+    paragraphs([arbitration::section(run)].into_iter().chain(sections))
 }

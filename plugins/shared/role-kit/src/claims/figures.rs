@@ -22,8 +22,8 @@ pub struct Figure {
     pub qualifiers: BTreeSet<String>,
 }
 
-/// `context` holds the names from the heading or the sentence before, for a sentence that has none.
-pub fn of(tokens: &[Token], context: &BTreeSet<String>) -> Vec<Figure> {
+/// `context` holds the names that a pronoun may stand for.
+pub fn of(tokens: &[Token], context: &BTreeSet<String>, heading: &[Token]) -> Vec<Figure> {
     let clauses: Vec<&[Token]> = tokens.split(|token| token.sense == Sense::Break).collect();
     let mut figures = Vec::new();
     // What the sentence has said since its last figure: "Under load, the latency is 2 s".
@@ -52,6 +52,12 @@ pub fn of(tokens: &[Token], context: &BTreeSet<String>) -> Vec<Figure> {
         lead.retain(|token| is_qualifier(token) && token.quantity.is_some());
     }
     figures.truncate(PER_SENTENCE);
+    // "Price: $10" is the price of whatever the heading names.
+    for figure in
+        figures.iter_mut().filter(|figure| figure.names.is_empty() && words::weight(&figure.subject) <= 4)
+    {
+        figure.names = words::terms(heading).into_keys().collect();
+    }
     figures
 }
 

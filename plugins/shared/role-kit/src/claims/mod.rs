@@ -20,7 +20,7 @@ const READ_BYTES: usize = 96 << 10;
 const SENTENCE_BYTES: usize = 1500;
 const CLAIMS: usize = 800;
 const QUOTE_CHARS: usize = 300;
-/// An objection with no more words than this is about the sentence before it.
+/// An objection with no more words than this is about the sentence next to it.
 const BARE_WEIGHT: usize = 2;
 
 #[derive(Debug, Serialize)]
@@ -56,12 +56,19 @@ pub fn extract(answer: &str) -> Claims {
         let tokens = words::tokens(head(&sentence.text, SENTENCE_BYTES));
         let heading = words::tokens(&sentence.heading);
         if tokens.first().is_none_or(|first| first.sense != Sense::Pronoun) {
-            names = figures::names(&heading);
+            names.clear();
         }
         let claim = claim(sentence, &tokens, &heading, &names);
         names.extend(figures::names(&tokens));
         match claims.last_mut() {
-            Some(last) if is_bare_verdict(&claim) && last.stance == Stance::States => judge(last, &claim),
+            Some(last) if is_judged_by(last, &claim) => {
+                (last.quote, last.stance) = (format!("{} {}", last.quote, claim.quote), claim.stance);
+            }
+            // "4. Wrong. Panels do work under cloud."
+            Some(last) if last.item.is_some() && last.item == claim.item && is_judged_by(&claim, last) => {
+                *last =
+                    Claim { quote: format!("{} {}", last.quote, claim.quote), stance: last.stance, ..claim };
+            }
             _ => claims.push(claim),
         }
     }
@@ -85,10 +92,10 @@ fn claim(sentence: &Sentence, tokens: &[Token], heading: &[Token], names: &BTree
     let figures = if sentence.is_quoted {
         Vec::new()
     } else if sentence.cells.is_empty() {
-        figures::of(tokens, names)
+        figures::of(tokens, names, heading)
     } else {
         let cells = sentence.cells.iter().map(|cell| words::tokens(head(cell, SENTENCE_BYTES)));
-        cells.flat_map(|cell| figures::of(&cell, names)).collect()
+        cells.flat_map(|cell| figures::of(&cell, names, heading)).collect()
     };
     Claim {
         quote: clip(&sentence.text, QUOTE_CHARS),
@@ -102,16 +109,13 @@ fn claim(sentence: &Sentence, tokens: &[Token], heading: &[Token], names: &BTree
     }
 }
 
-/// "This is wrong." or "Verdict: correct."
-fn is_bare_verdict(claim: &Claim) -> bool {
-    matches!(claim.stance, Stance::Objects | Stance::Approves)
-        && claim.refers_to_item.is_none()
-        && words::weight(&claim.terms) <= BARE_WEIGHT
-}
-
-fn judge(claim: &mut Claim, verdict: &Claim) {
-    claim.quote = format!("{} {}", claim.quote, verdict.quote);
-    claim.stance = verdict.stance;
+/// Whether `verdict` is a bare "This is wrong." or "Verdict: correct.", and belongs with `claim`.
+fn is_judged_by(claim: &Claim, verdict: &Claim) -> bool {
+    matches!(verdict.stance, Stance::Objects | Stance::Approves)
+        && verdict.refers_to_item.is_none()
+        && words::weight(&verdict.terms) <= BARE_WEIGHT
+        && claim.stance == Stance::States
+        && (verdict.item.is_none() || claim.item.is_none() || verdict.item == claim.item)
 }
 
 #[cfg(test)]
@@ -146,6 +150,12 @@ mod tests {
             (claims[0].quote.as_str(), claims[0].stance),
             ("Bats are blind. This is false.", Stance::Objects)
         );
+    }
+
+    #[test]
+    fn a_verdict_that_opens_a_list_item_judges_that_item() {
+        let answer = "1. Owls hunt at night.\n2. **Wrong.** Bats can see well.";
+        assert_eq!(stances(answer), [Stance::States, Stance::Objects]);
     }
 
     #[test]

@@ -55,7 +55,8 @@ fn table_row(text: &str, columns: &mut Option<Vec<String>>) -> Option<Sentence> 
     let cells: Vec<String> =
         text.trim_matches('|').split('|').take(16).map(|cell| cell.trim().into()).collect();
     let Some(columns) = columns else {
-        *columns = Some(cells);
+        // Capitals in a header do not mark names.
+        *columns = Some(cells.iter().map(|cell| cell.to_lowercase()).collect());
         return None;
     };
     let subject = format!("{} {}", cells[0], columns[0]);

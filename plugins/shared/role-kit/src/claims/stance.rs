@@ -16,14 +16,13 @@ pub enum Stance {
     Doubts,
 }
 
-fn clauses(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
-    tokens.split(|token| matches!(token.sense, Sense::Break | Sense::Colon))
-}
-
 pub fn of(text: &str, tokens: &[Token]) -> Stance {
     // The stemmer cannot tell this label from "correct".
     let corrects = ["correction:", "error:"].iter().any(|label| text.to_lowercase().starts_with(label));
-    let stances: Vec<Stance> = clauses(tokens).filter_map(of_clause).collect();
+    // "Nothing about A and B is wrong" is one clause.
+    let clauses =
+        tokens.split(|token| matches!(token.sense, Sense::Break | Sense::Colon) && token.term != "and");
+    let stances: Vec<Stance> = clauses.filter_map(of_clause).collect();
     let strongest =
         [Stance::Objects, Stance::Doubts, Stance::Approves].into_iter().find(|one| stances.contains(one));
     if corrects { Stance::Objects } else { strongest.unwrap_or(Stance::States) }
@@ -65,7 +64,7 @@ fn is_negated(clause: &[Token], at: usize) -> bool {
 /// The terms that the sentence says no to: those just after a negator, and opposites.
 pub fn denied(tokens: &[Token]) -> BTreeSet<String> {
     let mut denied = BTreeSet::new();
-    for clause in clauses(tokens) {
+    for clause in tokens.split(|token| matches!(token.sense, Sense::Break | Sense::Colon)) {
         let mut reach: u8 = 0;
         for token in clause {
             if token.sense == Sense::Negator {

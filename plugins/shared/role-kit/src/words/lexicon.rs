@@ -85,7 +85,9 @@ static PHRASES: LazyLock<HashMap<String, Option<(Sense, &str)>>> = LazyLock::new
                 key.extend([&atom.term, " "]);
                 phrases.entry(key.clone()).or_insert(None);
             }
-            phrases.insert(key, Some((Sense::named(sense), term)));
+            let meaning = Some((Sense::named(sense), term));
+            let before = phrases.insert(key, meaning).flatten();
+            debug_assert!(before.is_none() || before == meaning, "{phrase} has the stem of another phrase");
         }
     }
     phrases

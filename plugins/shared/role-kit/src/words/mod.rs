@@ -117,8 +117,8 @@ fn stem(word: &str) -> String {
             endings.iter().filter_map(|ending| word.strip_suffix(ending)).find(|stem| stem.len() >= least);
         stem.unwrap_or(word)
     }
-    // These would collide with "not", "on", "us" and "new".
-    if ["note", "notes", "noted", "one", "news"].contains(&word) {
+    // These would collide with "not", "on", "new", "the" and "them".
+    if ["note", "notes", "noted", "one", "news", "they", "theme", "themes"].contains(&word) {
         return word.to_owned();
     }
     let keeps_s = ["ss", "us", "is"].iter().any(|ending| word.ends_with(ending));

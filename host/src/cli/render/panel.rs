@@ -1,0 +1,38 @@
+//! The body of a panel's report: the summary, what blocks, what to do, and a line for each perspective.
+
+use super::{listed, paragraphs, steps};
+use crate::model::RunView;
+use crate::workflow::panel::{PanelResult, Perspective, Status};
+
+pub fn body(run: &RunView) -> String {
+    let Ok(panel) = serde_json::from_value::<PanelResult>(run.result.clone()) else {
+        return steps::overview(run);
+    };
+    let actions = listed("Suggested actions", &panel.suggested_actions);
+    let unlisted = match panel.issues.len().saturating_sub(panel.suggested_actions.len()) {
+        0 => String::new(),
+        count => format!("Lesser issues not listed here: {count}."),
+    };
+    let number = run.number;
+    paragraphs([
+        panel.summary,
+        listed("Blocking issues", &panel.blocking_issues),
+        listed("Critical, and seen by one perspective", &panel.critical_findings),
+        actions,
+        unlisted,
+        listed("Perspectives", panel.perspectives.iter().map(perspective).chain(panel.notes)),
+        steps::overview(run),
+        format!(
+            "For a whole review: tabcouncil show {number} ROLE\nTo ask about it: tabcouncil reply {number} \"…\" --step ROLE"
+        ),
+    ])
+}
+
+fn perspective((name, Perspective { status, summary, findings, .. }): (&String, &Perspective)) -> String {
+    let standing = match (status, findings.len()) {
+        (Status::Failed, _) => "FAILED".into(),
+        (Status::Done, 1) => "1 finding".into(),
+        (Status::Done, count) => format!("{count} findings"),
+    };
+    format!("{name} ({standing}): {summary}")
+}

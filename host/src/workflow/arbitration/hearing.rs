@@ -1,0 +1,58 @@
+//! Gets each step's claims from a role plugin.
+
+use serde::Deserialize;
+
+use super::claims::Claims;
+use super::{Arbitration, Witness, weigh};
+use crate::engine::StepResult;
+use crate::input::PlanStep;
+use crate::plugin::{Brief, Judgement, Registry};
+
+/// Reads the answers of steps whose own role extracts no claims.
+const READER: &str = "claim_reader";
+/// Past this many claims, the steps that remain are not compared.
+const CLAIMS: usize = 10_000;
+
+pub async fn arbitrate(
+    registry: &Registry,
+    steps: &[(&PlanStep, &StepResult)],
+) -> anyhow::Result<Arbitration> {
+    let can_compare = steps.iter().filter(|(_, result)| result.answer.is_some()).count() > 1;
+    let mut witnesses = Vec::new();
+    let mut limits = Vec::new();
+    let (mut heard, mut unheard) = (0, 0);
+    for (step, result) in steps {
+        let mut claims = None;
+        if let Some(answer) = result.answer.as_ref().filter(|_| can_compare) {
+            if heard < CLAIMS {
+                claims = match Claims::deserialize(&result.parsed) {
+                    Ok(claims) => Some(claims),
+                    Err(_) => read(registry, answer).await,
+                };
+            }
+            heard += claims.as_ref().map_or(0, |read| read.claims.len());
+            unheard += usize::from(claims.is_none());
+        }
+        if claims.as_ref().is_some_and(|read| !read.complete) {
+            limits.push(format!("only the start of {} was compared, as it is very long", step.id));
+        }
+        let role = match &step.role {
+            Some(name) => registry.role(name).await.ok().flatten(),
+            None => None,
+        };
+        let reviewing = role.is_some_and(|role| role.info().reviewing);
+        let (id, depends_on) = (step.id.clone(), step.depends_on.clone());
+        witnesses.push(Witness { id, depends_on, trust: result.trust, reviewing, claims });
+    }
+    if unheard > 0 {
+        limits.push(format!("{unheard} of the answers could not be compared"));
+    }
+    Ok(tokio::task::spawn_blocking(move || weigh(&witnesses, limits)).await?)
+}
+
+async fn read(registry: &Registry, answer: &str) -> Option<Claims> {
+    match registry.role(READER).await.ok()??.judge(&Brief::default(), answer).await.ok()? {
+        Judgement::Accept(parsed) => serde_json::from_value(parsed).ok(),
+        _ => None,
+    }
+}

@@ -1,0 +1,145 @@
+//! Weighs the answers of a plan against each other. It takes no vote, and asks no model.
+
+mod claims;
+mod conflicts;
+mod disputes;
+mod gaps;
+mod hearing;
+mod strategy;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use self::claims::{Claim, Claims};
+pub use self::hearing::arbitrate;
+use crate::model::Trust;
+
+/// The most entries in one list.
+const ENTRIES: usize = 25;
+
+/// A plan's `result`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Arbitration {
+    pub strategy: String,
+    pub trust: IndexMap<String, Trust>,
+    pub disputes: Vec<Entry>,
+    pub conflicts: Vec<Entry>,
+    pub gaps: Vec<Entry>,
+    /// What could not be compared, or was left off a list.
+    pub limits: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub detail: String,
+    pub steps: Vec<String>,
+    pub quotes: Vec<Quote>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Quote {
+    pub step: String,
+    pub text: String,
+}
+
+impl Entry {
+    fn new<'a>(detail: String, cited: impl IntoIterator<Item = Cited<'a>>) -> Self {
+        let quote = |cited: Cited| Quote { step: cited.step.into(), text: cited.claim.quote.clone() };
+        let quotes: Vec<Quote> = cited.into_iter().map(quote).collect();
+        let steps: IndexSet<String> = quotes.iter().map(|quote| quote.step.clone()).collect();
+        Self { detail, steps: steps.into_iter().collect(), quotes }
+    }
+
+    /// Names a step that has no words to quote.
+    fn naming(mut self, step: &str) -> Self {
+        if !self.steps.iter().any(|named| named == step) {
+            self.steps.push(step.into());
+        }
+        self
+    }
+}
+
+/// One step, as arbitration sees it.
+struct Witness {
+    id: String,
+    depends_on: Vec<String>,
+    trust: Trust,
+    reviewing: bool,
+    claims: Option<Claims>,
+}
+
+#[derive(Clone, Copy)]
+struct Cited<'a> {
+    step: &'a str,
+    claim: &'a Claim,
+}
+
+impl Witness {
+    fn cited(&self) -> impl Iterator<Item = Cited<'_>> {
+        self.claims.iter().flat_map(|read| &read.claims).map(|claim| Cited { step: &self.id, claim })
+    }
+}
+
+fn weigh(witnesses: &[Witness], mut limits: Vec<String>) -> Arbitration {
+    let disputes = disputes::find(witnesses);
+    let gaps = last_step(witnesses)
+        .map(|last| gaps::find(last, &comparable(witnesses, last, &mut limits), &disputes));
+    let mut found = Arbitration {
+        trust: witnesses.iter().map(|witness| (witness.id.clone(), witness.trust)).collect(),
+        disputes: disputes.iter().map(disputes::Dispute::entry).collect(),
+        conflicts: conflicts::find(witnesses),
+        gaps: gaps.unwrap_or_default(),
+        ..Arbitration::default()
+    };
+    found.strategy = strategy::advise(&found, witnesses);
+    for (name, list) in
+        [("disputes", &mut found.disputes), ("conflicts", &mut found.conflicts), ("gaps", &mut found.gaps)]
+    {
+        if list.len() > ENTRIES {
+            limits.push(format!("{} more {name} are not listed", list.len() - ENTRIES));
+            list.truncate(ENTRIES);
+        }
+    }
+    Arbitration { limits, ..found }
+}
+
+/// The last step that builds on others, and on which none builds. A review is not meant to keep everything.
+fn last_step(witnesses: &[Witness]) -> Option<&Witness> {
+    let used: HashSet<&String> = witnesses.iter().flat_map(|witness| &witness.depends_on).collect();
+    witnesses
+        .iter()
+        .rfind(|witness| !witness.reviewing && !witness.depends_on.is_empty() && !used.contains(&witness.id))
+}
+
+/// The steps that `last` is built on, and whose words can be looked for in it.
+fn comparable<'a>(witnesses: &'a [Witness], last: &'a Witness, limits: &mut Vec<String>) -> Vec<&'a Witness> {
+    let Some(ending) = last.claims.as_ref().filter(|ending| ending.complete) else { return Vec::new() };
+    let earlier = reachable(witnesses, last, |from, to| from.depends_on.contains(&to.id));
+    let (same, foreign): (Vec<_>, Vec<_>) = witnesses
+        .iter()
+        .filter(|witness| witness.id != last.id && earlier.contains(witness.id.as_str()))
+        .partition(|witness| witness.claims.as_ref().is_none_or(|read| read.language == ending.language));
+    limits.extend(foreign.iter().map(|other| {
+        format!("{} and {} are in different languages, so gaps were not sought", other.id, last.id)
+    }));
+    same
+}
+
+/// `start`, and every step that a chain of `leads` reaches from it.
+fn reachable<'a>(
+    witnesses: &'a [Witness],
+    start: &'a Witness,
+    leads: fn(&Witness, &Witness) -> bool,
+) -> HashSet<&'a str> {
+    let mut reached = HashSet::from([start.id.as_str()]);
+    let mut open = vec![start];
+    while let Some(from) = open.pop() {
+        open.extend(witnesses.iter().filter(|to| leads(from, to) && reached.insert(&to.id)));
+    }
+    reached
+}

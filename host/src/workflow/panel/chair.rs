@@ -1,0 +1,98 @@
+//! The chair sees the reviews unnamed and shuffled, and what it says is checked before it is used.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::merge::{Merge, Raised};
+use super::result::ChairUse;
+use crate::engine::{Halt, Run, StepSpec};
+
+pub const STEP: &str = "chair";
+
+/// What the chair's role parsed. It has already checked the summary against the findings.
+#[derive(Deserialize)]
+struct Ruling {
+    summary: Option<String>,
+    summary_fault: Option<String>,
+    #[serde(default)]
+    groups: Vec<Vec<String>>,
+}
+
+pub fn step(reviews: &str) -> StepSpec {
+    StepSpec::new(STEP, reviews).role("panel_chair")
+}
+
+#[derive(Default)]
+pub struct Advice {
+    pub usage: ChairUse,
+    pub summary: Option<String>,
+    /// What was not used, and why.
+    pub notes: Vec<String>,
+}
+
+/// Adds the chair's matches to `merge`.
+pub async fn consult(run: &Run, raised: &[Raised<'_>], merge: &mut Merge<'_>) -> Result<Advice, Halt> {
+    // The order differs from run to run, but a replay must give the same prompt.
+    let seed = run.folder().file_name().unwrap_or_default().as_encoded_bytes();
+    let (reviews, ids) = unnamed(raised, seed);
+    let perspectives: indexmap::IndexSet<&str> = raised.iter().map(|finding| finding.perspective).collect();
+    let result = run.step(step(&format!("{reviews:#}")).depends_on(perspectives)).await?;
+    let Ok(ruling) = Ruling::deserialize(&result.parsed) else {
+        let reason = result.reason.as_deref().unwrap_or("its role parsed nothing");
+        let notes = vec![format!("the chair failed ({reason}), so the merge stands as it is")];
+        return Ok(Advice { usage: ChairUse::Failed, summary: None, notes });
+    };
+    let mut refused = 0;
+    for pair in ruling.groups.iter().flat_map(|group| group.windows(2)).take(raised.len()) {
+        let findings = ids.get(&pair[0]).zip(ids.get(&pair[1]));
+        refused += usize::from(!findings.is_some_and(|(one, other)| merge.join(*one, *other)));
+    }
+    let mut notes = Vec::new();
+    if refused > 0 {
+        notes.push(format!(
+            "the findings do not bear out {refused} of the chair's matches, which were not used"
+        ));
+    }
+    if let Some(fault) = &ruling.summary_fault {
+        notes.push(format!("the chair's summary was not used: {fault}"));
+    }
+    let usage = if notes.is_empty() { ChairUse::Used } else { ChairUse::PartlyUsed };
+    Ok(Advice { usage, summary: ruling.summary, notes })
+}
+
+/// The reviews as the chair sees them, and the finding that each id stands for.
+fn unnamed(raised: &[Raised], seed: &[u8]) -> (Value, HashMap<String, usize>) {
+    let mut shuffled = BTreeMap::<_, Vec<usize>>::new();
+    for (finding, Raised { perspective, .. }) in raised.iter().enumerate() {
+        shuffled.entry(Sha256::digest([seed, perspective.as_bytes()].concat())).or_default().push(finding);
+    }
+    let mut ids = HashMap::new();
+    let mut entry = |finding: usize| {
+        let id = format!("F{}", ids.len() + 1);
+        ids.insert(id.clone(), finding);
+        let said = &raised[finding].marked.finding;
+        json!({ "id": id, "severity": said.severity, "location": said.location, "detail": said.detail })
+    };
+    let reviews: Vec<Value> =
+        shuffled.into_values().map(|review| review.into_iter().map(&mut entry).collect()).collect();
+    (reviews.into(), ids)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn each_review_comes_first_in_some_run_and_none_is_named() {
+        let marked = serde_json::from_value(json!({ "severity": "risk", "detail": "x" })).unwrap();
+        let raised = ["north", "south", "east"].map(|perspective| Raised { perspective, marked: &marked });
+        let firsts: HashSet<usize> = (0..30).map(|seed| unnamed(&raised, &[seed]).1["F1"]).collect();
+        assert_eq!(firsts.len(), 3);
+        assert!(!unnamed(&raised, b"run").0.to_string().contains("north"));
+    }
+}

@@ -1,0 +1,176 @@
+//! Merges the perspectives' findings into issues. The same reviews always give the same issues.
+
+use serde::{Deserialize, Serialize};
+
+use super::result::{Finding, Severity};
+use crate::workflow::likeness::Fingerprint;
+
+/// What a perspective's role parsed.
+#[derive(Debug, Deserialize)]
+pub struct Review {
+    #[serde(default)]
+    pub summary: String,
+    /// The summary, cut to three sentences.
+    #[serde(default)]
+    pub opening: String,
+    pub findings: Vec<Marked>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Marked {
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub fingerprint: Option<Fingerprint>,
+}
+
+/// A finding, and who raised it.
+#[derive(Clone, Copy)]
+pub struct Raised<'a> {
+    pub perspective: &'a str,
+    pub marked: &'a Marked,
+}
+
+/// One problem, as its gravest finding puts it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Issue {
+    #[serde(flatten)]
+    pub finding: Finding,
+    pub perspectives: Vec<String>,
+}
+
+impl Issue {
+    pub fn is_blocking(&self) -> bool {
+        self.perspectives.len() > 1
+    }
+
+    pub fn is_critical(&self) -> bool {
+        self.finding.severity == Severity::Critical
+    }
+}
+
+/// Findings in groups, each of which is one issue. A group never holds two findings of one perspective.
+pub struct Merge<'a> {
+    raised: &'a [Raised<'a>],
+    groups: Vec<Vec<usize>>,
+}
+
+impl<'a> Merge<'a> {
+    pub fn new(raised: &'a [Raised<'a>]) -> Self {
+        let mut merge = Self { raised, groups: Vec::new() };
+        for (finding, Raised { marked, .. }) in raised.iter().enumerate() {
+            let candidates = (0..merge.groups.len()).filter(|_| marked.fingerprint.is_some());
+            let matching = candidates.filter(|group| {
+                let members = &merge.groups[*group];
+                merge.can_join(members, &[finding], |one, other| one.matches(other) || one.could_match(other))
+                    && members
+                        .iter()
+                        .any(|member| merge.can_join(&[*member], &[finding], Fingerprint::matches))
+            });
+            // One line can hold two faults, so take the closest group and not the first.
+            match matching.rev().max_by_key(|group| merge.closeness(merge.groups[*group][0], finding)) {
+                Some(group) => merge.groups[group].push(finding),
+                None => merge.groups.push(vec![finding]),
+            }
+        }
+        merge
+    }
+
+    fn closeness(&self, one: usize, other: usize) -> Option<u32> {
+        let fingerprint = |finding: usize| self.raised[finding].marked.fingerprint.as_ref();
+        Some(fingerprint(one)?.shared_weight(fingerprint(other)?))
+    }
+
+    fn can_join(
+        &self,
+        these: &[usize],
+        those: &[usize],
+        fits: fn(&Fingerprint, &Fingerprint) -> bool,
+    ) -> bool {
+        let pair_fits = |one: Raised, other: Raised| {
+            let fingerprints = one.marked.fingerprint.as_ref().zip(other.marked.fingerprint.as_ref());
+            one.perspective != other.perspective && fingerprints.is_some_and(|(one, other)| fits(one, other))
+        };
+        these.iter().all(|one| those.iter().all(|other| pair_fits(self.raised[*one], self.raised[*other])))
+    }
+
+    /// Joins two findings on a chair's word, unless the findings themselves speak against it.
+    pub fn join(&mut self, one: usize, other: usize) -> bool {
+        let group_of = |finding| self.groups.iter().position(|group| group.contains(&finding));
+        let Some((one, other)) = group_of(one).zip(group_of(other)) else { return false };
+        if one != other && self.can_join(&self.groups[one], &self.groups[other], Fingerprint::could_match) {
+            let moved = self.groups.remove(one.max(other));
+            self.groups[one.min(other)].extend(moved);
+            return true;
+        }
+        one == other
+    }
+
+    /// The gravest first, and among equals those that more perspectives raised.
+    pub fn issues(&self) -> Vec<Issue> {
+        let mut issues: Vec<Issue> = self.groups.iter().filter_map(|group| self.issue(group)).collect();
+        issues.sort_by_key(|issue| std::cmp::Reverse((issue.finding.severity, issue.perspectives.len())));
+        issues
+    }
+
+    fn issue(&self, group: &[usize]) -> Option<Issue> {
+        let mut group = group.to_vec();
+        group.sort_unstable();
+        let findings = || group.iter().map(|finding| &self.raised[*finding].marked.finding);
+        let mut finding = findings().rev().max_by_key(|finding| finding.severity)?.clone();
+        if finding.location.is_empty() {
+            finding.location = findings().map(|other| other.location.clone()).max_by_key(String::len)?;
+        }
+        finding.suggestion =
+            finding.suggestion.or_else(|| findings().find_map(|other| other.suggestion.clone()));
+        let perspectives = group.iter().map(|finding| self.raised[*finding].perspective.to_owned()).collect();
+        Some(Issue { finding, perspectives })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn marked(severity: &str, location: &str, detail: &str) -> Marked {
+        let fingerprint = role_kit::issue::fingerprint(location, detail);
+        let finding = json!({ "severity": severity, "location": location, "detail": detail, "fingerprint": fingerprint });
+        serde_json::from_value(finding).unwrap()
+    }
+
+    fn raised<'a>(findings: &'a [(&'a str, Marked)]) -> Vec<Raised<'a>> {
+        findings.iter().map(|(perspective, marked)| Raised { perspective, marked }).collect()
+    }
+
+    fn who(merge: &Merge) -> Vec<String> {
+        merge.issues().iter().map(|issue| issue.perspectives.join("+")).collect()
+    }
+
+    #[test]
+    fn an_issue_takes_its_gravest_finding_and_needs_two_perspectives_to_block() {
+        let findings = [
+            ("a", marked("risk", "db.py:4", "SQL injection.")),
+            ("a", marked("smell", "db.py:5", "SQL injection again.")),
+            ("b", marked("critical", "b/db.py:4", "存在SQL注入。")),
+        ];
+        let raised = raised(&findings);
+        let merge = Merge::new(&raised);
+        assert_eq!(who(&merge), ["a+b", "a"]);
+        assert_eq!(merge.issues()[0].finding.detail, "存在SQL注入。");
+    }
+
+    #[test]
+    fn a_chair_may_join_only_what_could_be_one_issue() {
+        let findings = [
+            ("a", marked("risk", "pay.py:9", "Refunds can be claimed twice.")),
+            ("b", marked("risk", "pay.py:9", "The handler is not idempotent.")),
+            ("c", marked("risk", "mail.py:70", "Refunds can be claimed twice.")),
+        ];
+        let raised = raised(&findings);
+        let mut merge = Merge::new(&raised);
+        assert_eq!(who(&merge), ["a", "b", "c"]);
+        assert!(merge.join(0, 1) && !merge.join(0, 2));
+        assert_eq!(who(&merge), ["a+b", "c"]);
+    }
+}

@@ -1,0 +1,185 @@
+//! `panel`: several perspectives review the same raw input side by side, and their findings are merged.
+
+mod chair;
+mod merge;
+mod result;
+
+use futures::future::{BoxFuture, try_join_all};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use self::chair::Advice;
+pub use self::merge::Issue;
+use self::merge::{Merge, Raised, Review};
+pub use self::result::{ChairUse, Finding, PanelResult, Perspective, Severity, Status};
+use super::Workflow;
+use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
+use crate::input::{choices_hint, quoted};
+use crate::model::{Ending, RunKind, UserError};
+use crate::plugin::Registry;
+
+pub const DEFAULT_PERSPECTIVES: [&str; 4] = ["correctness", "security", "performance", "maintainability"];
+const TASK_CHARS: usize = 200;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PanelJob {
+    /// With any files already in it.
+    pub input: String,
+    pub seats: Vec<Seat>,
+    pub chair: bool,
+    pub fail_on: Option<Severity>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Seat {
+    pub role: String,
+    pub provider: Option<String>,
+}
+
+impl PanelJob {
+    async fn convene(&self, run: &Run) -> Result<Ending, Halt> {
+        let steps = self.steps(&run.scope).await;
+        run.expect(&steps)?;
+        let results = try_join_all(steps.into_iter().map(|step| run.step(step))).await?;
+        let reviews: Vec<Option<Review>> =
+            results.iter().map(|step| Review::deserialize(&step.parsed).ok()).collect();
+        let raised = self.findings(&reviews);
+        let answered = reviews.iter().flatten().count();
+
+        let mut merge = Merge::new(&raised);
+        let advice = match reviews.as_slice() {
+            [Some(only)] => Advice { summary: Some(only.opening.clone()), ..Advice::default() },
+            _ if self.chair && answered > 1 && !raised.is_empty() => {
+                chair::consult(run, &raised, &mut merge).await?
+            }
+            _ => Advice::default(),
+        };
+        let names = self.seats.iter().map(|seat| seat.role.clone());
+        let perspectives =
+            names.zip(results.iter().zip(&reviews).map(|(step, review)| perspective(step, review.as_ref())));
+        let panel = PanelResult::new(self.task(), perspectives.collect(), merge.issues(), advice);
+
+        let flagged = self.fail_on.is_some_and(|least| panel.trips(least));
+        Ok(match answered {
+            0 => Ending::Failed { result: json!(panel), reason: "no perspective gave a review".into() },
+            _ => Ending::Done { result: json!(panel), flagged },
+        })
+    }
+
+    /// Each seat gets a provider that no other has, for as long as there are any.
+    async fn steps(&self, scope: &Scope) -> Vec<StepSpec> {
+        let usable = scope.usable_providers();
+        let mut taken: Vec<String> = self.seats.iter().filter_map(|seat| seat.provider.clone()).collect();
+        let mut steps = Vec::new();
+        for seat in &self.seats {
+            let mut step =
+                StepSpec::new(&seat.role, &self.input).role(&seat.role).primary(seat.provider.clone());
+            let role = scope.registry.role(&seat.role).await.ok().flatten();
+            let wish = role.as_ref().and_then(|role| role.info().provider.as_ref());
+            let load = |provider: &&String| {
+                (taken.iter().filter(|other| other == provider).count(), Some(*provider) != wish)
+            };
+            if let Some(provider) = usable.iter().min_by_key(load).filter(|_| seat.provider.is_none()) {
+                taken.push(provider.clone());
+                step = step.prefer(provider);
+            }
+            steps.push(step);
+        }
+        steps.into_iter().map(|step| step.apart_from(taken.clone())).collect()
+    }
+
+    fn findings<'a>(&'a self, reviews: &'a [Option<Review>]) -> Vec<Raised<'a>> {
+        let reviewed =
+            self.seats.iter().zip(reviews).filter_map(|(seat, review)| Some((&seat.role, review.as_ref()?)));
+        reviewed
+            .flat_map(|(perspective, review)| {
+                review.findings.iter().map(|marked| Raised { perspective, marked })
+            })
+            .collect()
+    }
+
+    fn task(&self) -> String {
+        let input = self.input.trim();
+        input
+            .char_indices()
+            .nth(TASK_CHARS)
+            .map_or_else(|| input.into(), |(end, _)| format!("{}…", &input[..end]))
+    }
+}
+
+fn perspective(step: &StepResult, review: Option<&Review>) -> Perspective {
+    let provider = step.provider.clone();
+    let Some(review) = review else {
+        let reason = step.reason.as_deref().unwrap_or("its role parsed no list of findings");
+        return Perspective {
+            status: Status::Failed,
+            provider,
+            summary: format!("No review ({reason})."),
+            findings: Vec::new(),
+        };
+    };
+    let findings = review.findings.iter().map(|marked| marked.finding.clone()).collect();
+    Perspective { status: Status::Done, provider, summary: review.summary.clone(), findings }
+}
+
+/// The installed roles that can sit on a panel. It loads every role, so it is slow the first time.
+async fn installed_perspectives(registry: &Registry) -> Vec<String> {
+    let mut perspectives = Vec::new();
+    for name in registry.role_names() {
+        if registry.role(&name).await.is_ok_and(|role| role.is_some_and(|role| role.info().perspective)) {
+            perspectives.push(name);
+        }
+    }
+    perspectives
+}
+
+impl Workflow for PanelJob {
+    fn kind(&self) -> RunKind {
+        RunKind::Panel
+    }
+
+    fn subject(&self) -> &str {
+        &self.input
+    }
+
+    fn named_providers(&self) -> Vec<&str> {
+        self.seats.iter().filter_map(|seat| seat.provider.as_deref()).collect()
+    }
+
+    fn check<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
+        Box::pin(async {
+            for Seat { role: name, .. } in &self.seats {
+                if name == chair::STEP {
+                    return Err(UserError::usage(
+                        "a perspective cannot be called `chair`",
+                        "give it another name",
+                    ));
+                }
+                let role = scope.registry.role(name).await;
+                let role =
+                    role.map_err(|fault| UserError::plugin(fault.detail, "see `tabcouncil plugin list`"))?;
+                if !role.is_some_and(|role| role.info().perspective) {
+                    let known = installed_perspectives(&scope.registry).await;
+                    let hint = choices_hint(name, known.iter().map(String::as_str));
+                    return Err(UserError::input(format!("unknown perspective {}", quoted(name)), hint));
+                }
+            }
+            Ok(Vec::new())
+        })
+    }
+
+    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
+        Box::pin(async {
+            let mut steps = self.steps(scope).await;
+            if self.chair && steps.len() > 1 {
+                let seats = self.seats.iter().map(|seat| &seat.role);
+                steps.push(chair::step("[the findings, unnamed and shuffled]").depends_on(seats));
+            }
+            Ok(steps)
+        })
+    }
+
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
+        Box::pin(self.convene(run))
+    }
+}

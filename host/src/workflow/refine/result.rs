@@ -1,0 +1,112 @@
+//! A refine's `result`: paths and verdicts, never a draft's text.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+use crate::workflow::likeness::Fingerprint;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Conclusion {
+    Pass,
+    Retry,
+    #[default]
+    Failed,
+}
+
+/// What ended a round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Judge {
+    #[default]
+    Review,
+    /// The person's `--check` command.
+    Check,
+    /// The draft has a file name that is refused.
+    Names,
+    /// The creator lacks a file.
+    Creator,
+}
+
+/// What a round came to. A reviewer's role parses into this, and without a conclusion it is `FAILED`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Verdict {
+    #[serde(skip)]
+    pub judge: Judge,
+    pub conclusion: Conclusion,
+    pub notes: String,
+    pub evidence: String,
+    pub escalation: String,
+    pub next_step: String,
+    pub residual_risks: Vec<String>,
+    pub issues: Vec<Fault>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Fault {
+    pub text: String,
+    pub fingerprint: Option<Fingerprint>,
+}
+
+impl Fault {
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        let fingerprints = self.fingerprint.as_ref().zip(earlier.fingerprint.as_ref());
+        self.text == earlier.text || fingerprints.is_some_and(|(now, before)| now.repeats(before))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Round {
+    pub round: u32,
+    pub drafts: Vec<PathBuf>,
+    pub judged_by: Judge,
+    pub conclusion: Conclusion,
+    pub notes: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RefineResult {
+    /// Null if the newest draft has not been judged.
+    pub conclusion: Option<Conclusion>,
+    /// What `--out` got, or else the newest draft.
+    pub artifacts: Vec<PathBuf>,
+    pub published: bool,
+    pub retries: u32,
+    pub notes: String,
+    pub evidence: String,
+    pub escalation: Option<String>,
+    pub next_step: String,
+    pub residual_risks: Vec<String>,
+    pub rounds: Vec<Round>,
+}
+
+impl RefineResult {
+    /// Forgets the verdict on the draft before.
+    pub fn begin(&mut self, retries: u32) {
+        let (artifacts, rounds) = (std::mem::take(&mut self.artifacts), std::mem::take(&mut self.rounds));
+        *self = Self { artifacts, retries, rounds, ..Self::default() };
+    }
+
+    pub fn record(&mut self, drafts: Vec<PathBuf>, verdict: &Verdict) {
+        let (round, notes) = (self.rounds.len() as u32 + 1, verdict.notes.clone());
+        self.rounds.push(Round {
+            round,
+            drafts,
+            judged_by: verdict.judge,
+            conclusion: verdict.conclusion,
+            notes,
+        });
+        self.conclusion = Some(verdict.conclusion);
+        self.notes.clone_from(&verdict.notes);
+        self.evidence.clone_from(&verdict.evidence);
+        self.escalation = Some(verdict.escalation.clone()).filter(|text| !text.is_empty());
+        self.next_step.clone_from(&verdict.next_step);
+        self.residual_risks.clone_from(&verdict.residual_risks);
+    }
+}
