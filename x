@@ -122,6 +122,12 @@ cmd_test() {
   run_e2e tests/e2e/*.test.js
 }
 
+## crash [KILLS]: kill the host at seeded moments of a plan, 100 times
+cmd_crash() {
+  need_stand_ins
+  KILLS=${1:-100} run_e2e tests/e2e/crash.test.js
+}
+
 ## lint: rustfmt, clippy, ESLint and tsc
 cmd_lint() {
   need_rust

@@ -39,6 +39,6 @@ impl Context {
     }
 
     pub fn client(&self) -> Client {
-        Client::new(&self.home)
+        Client::new(&self.home, super::terminal::say)
     }
 }

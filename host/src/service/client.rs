@@ -12,7 +12,7 @@ use super::launch::{self, cannot_start, socket_folder};
 use super::protocol::{Attach, BUILD, Event, Frame, Hello, HostStatus, Request};
 use super::wire::Wire;
 use crate::home::Home;
-use crate::model::{ErrorKind, Progress, RunView, StepState, UserError};
+use crate::model::{ErrorKind, RunView, UserError};
 use crate::platform;
 
 const START_LIMIT: Duration = Duration::from_secs(60);
@@ -25,6 +25,8 @@ pub type Errands = Arc<dyn Fn(Value) -> BoxFuture<'static, Value> + Send + Sync>
 #[derive(Clone)]
 pub struct Client {
     home: Home,
+    /// Tells the person about the host itself.
+    say: fn(&str),
 }
 
 pub enum Followed {
@@ -64,8 +66,8 @@ impl From<Broken> for UserError {
 }
 
 impl Client {
-    pub fn new(home: &Home) -> Self {
-        Self { home: home.clone() }
+    pub fn new(home: &Home, say: fn(&str)) -> Self {
+        Self { home: home.clone(), say }
     }
 
     /// Sends a request, starting the host if need be.
@@ -80,7 +82,7 @@ impl Client {
     ) -> Result<T, UserError> {
         let mut tries = 1;
         loop {
-            let mut wire = self.connect(&mut hear).await?;
+            let mut wire = self.connect().await?;
             match exchange(&mut wire, request, &mut hear, None).await {
                 Err(Broken::Lost) if request.is_repeatable() && tries < RECONNECTS => tries += 1,
                 response => return Ok(response?),
@@ -102,14 +104,14 @@ impl Client {
                 Event::Accepted(run) if accepted.replace(run.number).is_some() => (),
                 _ => hear(event),
             };
-            let mut wire = self.connect(&mut listen).await?;
+            let mut wire = self.connect().await?;
             match exchange(&mut wire, &request, &mut listen, errands).await {
                 Ok(run) => return Ok(Followed::Ended(run)),
                 Err(Broken::HostStopped) if accepted.is_some() => return Ok(Followed::HostStopped),
                 Err(Broken::Lost)
                     if (accepted.is_some() || request.is_repeatable()) && tries < RECONNECTS =>
                 {
-                    hear(note("the host ended unexpectedly; carrying on in a new one".into()));
+                    (self.say)("the host ended unexpectedly; carrying on in a new one");
                     tries += 1;
                 }
                 Err(broken) => return Err(broken.into()),
@@ -145,7 +147,7 @@ impl Client {
         Ok((wire, hello))
     }
 
-    async fn connect(&self, hear: &mut impl FnMut(Event)) -> Result<Wire, UserError> {
+    async fn connect(&self) -> Result<Wire, UserError> {
         if let Ok((wire, hello)) = self.greet().await
             && hello.build == *BUILD
         {
@@ -158,9 +160,9 @@ impl Client {
             }
             let retired = exchange(&mut wire, &Request::Retire, &mut |_| (), None).await.unwrap_or(true);
             if !retired && let Ok((wire, _)) = self.greet().await {
-                hear(note(format!(
+                (self.say)(&format!(
                     "the host is another version ({build}) and is busy; it is replaced once idle"
-                )));
+                ));
                 return Ok(wire);
             }
         }
@@ -185,10 +187,6 @@ impl Client {
             _ => Err(cannot_start(&self.home, "an earlier host still holds its lock; end that process")),
         }
     }
-}
-
-fn note(text: String) -> Event {
-    Event::Progress(Progress { step: None, state: StepState::Running, text, passing: false })
 }
 
 async fn exchange<T: DeserializeOwned>(

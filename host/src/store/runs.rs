@@ -151,8 +151,6 @@ impl Store {
 
     pub fn remove_run(&self, run: u64) -> Result<()> {
         self.write(Survives::PowerCut, |database| {
-            // Removed prompts and answers must not linger in the file's free pages.
-            database.pragma_update(None, "secure_delete", true)?;
             database.execute("DELETE FROM runs WHERE number = ?", [signed(run)])?;
             Ok(())
         })?;

@@ -56,6 +56,8 @@ pub(super) fn apply(database: &mut Connection, migrations: &[&str]) -> Result<()
     }
     database.pragma_update(None, "journal_mode", "WAL")?;
     database.pragma_update(None, "foreign_keys", true)?;
+    // Removed prompts and answers must not linger in the file's free pages.
+    database.pragma_update(None, "secure_delete", true)?;
     for (migration, format) in migrations.iter().zip(1u32..).skip(found as usize) {
         let transaction = database.transaction()?;
         transaction.execute_batch(migration)?;

@@ -1,0 +1,61 @@
+// Kills the host at seeded moments of a plan. KILLS says how often; `./x crash` does it 100 times.
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { test } from 'node:test';
+import { setTimeout as pause } from 'node:timers/promises';
+import { PROVIDERS, useWorld } from '../support/index.js';
+
+const KILLS = Number(process.env.KILLS ?? 4);
+const FIRST_SEED = Number(process.env.SEED ?? 1);
+const world = useWorld();
+
+const choose = (seed, topic, below) => createHash('sha256').update(`${seed} ${topic}`).digest().readUInt32BE() % below;
+const stepOf = (prompt) => prompt.match(/^step \w+ of \d+/)[0];
+const answerTo = (step) => `This is the whole answer to ${step}, from its first word to its last.`;
+
+function diamond(seed) {
+  const dependencies = { a: [], b: ['a'], c: ['a'], d: ['b', 'c'] };
+  const subtasks = Object.entries(dependencies).map(([id, depends_on], index) => (
+    { id, depends_on, primary: PROVIDERS[(seed * 3 + index) % PROVIDERS.length], prompt: `step ${id} of ${seed}` }));
+  return { subtasks };
+}
+
+for (let seed = FIRST_SEED; seed < FIRST_SEED + KILLS; seed += 1) {
+  test(`a plan survives kill -9 of the host, seed ${seed}`, async () => {
+    for (const site of PROVIDERS) world.site(site).reply((prompt) => ({ text: answerTo(stepOf(prompt)), ms: 250 }));
+    const plan = diamond(seed);
+    const { json: started } = await world.run(['run', JSON.stringify(plan), '--background', '--json']);
+    const pid = await world.home.hostPid();
+    // Counted from a send, so that the moments cover the plan however fast the machine is.
+    const after = plan.subtasks[choose(seed, 'step', 5)];
+    if (after) await world.site(after.primary).prompted(1);
+    await pause(choose(seed, 'delay', 500));
+    process.kill(pid, 'SIGKILL');
+
+    const { status, json } = await world.run(['wait', started.run_id, '--json']);
+    const story = JSON.stringify(json.steps.map((step) => step.attempts), null, 1);
+    assert.equal(status, 0, story);
+    assert.deepEqual(json.steps.map((step) => step.answer), plan.subtasks.map((step) => answerTo(step.prompt)), story);
+    assert.deepEqual(world.sites.received.map(({ text }) => stepOf(text)).sort(), plan.subtasks.map((step) => step.prompt), story);
+  });
+}
+
+test('an attached caller rides out the death of the host, and a resume that of Chrome', async () => {
+  const mimo = world.site('mimo').reply(answerTo('it'));
+  const gate = mimo.hold();
+  const caller = world.spawn(['ask', 'Hi', '--provider', 'mimo', '--only']);
+  await gate.reached;
+  await world.home.killHost();
+  gate.release();
+  assert.equal((await caller.done).stdout, `${answerTo('it')}\n`);
+
+  const second = mimo.hold();
+  const watcher = world.spawn(['ask', 'Again', '--provider', 'mimo', '--only', '--json']);
+  await Promise.all([second.reached, watcher.printed(/mimo: sent/)]);
+  await world.chrome.restart();
+  const { status, json } = await watcher.done;
+  assert.deepEqual([status, json.steps[0].attempts[0].outcome], [2, 'browser_lost']);
+  second.release();
+  assert.equal((await world.run(['resume', json.run_id])).stdout, `${answerTo('it')}\n`);
+  assert.equal(mimo.received.length, 2);
+});
