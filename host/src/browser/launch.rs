@@ -14,22 +14,21 @@ const START_DEADLINE: Duration = Duration::from_secs(60);
 const LOOK_EVERY: Duration = Duration::from_millis(15);
 const LOG_FILE: &str = "tabcouncil-launch.log";
 
+pub const EXECUTABLE_REMEDY: &str = "install Chrome or Chromium, or set `path` under [chrome] in config.toml";
+
 /// The Chrome that would be started.
 pub fn find_executable(settings: &ChromeSettings) -> Result<PathBuf, String> {
-    let remedy = "set `path` under [chrome] in config.toml, or CHROMIUM_PATH";
     match &settings.path {
-        Some(path) => {
-            which::which(path).map_err(|_| format!("{} is not a program; {remedy}", path.display()))
-        }
+        Some(path) => which::which(path).map_err(|_| format!("{} is not a program", path.display())),
         None => chrome::executables()
             .into_iter()
             .find_map(|candidate| which::which(candidate).ok())
-            .ok_or_else(|| format!("no Chrome or Chromium is installed; install one, or {remedy}")),
+            .ok_or_else(|| "no Chrome or Chromium was found".into()),
     }
 }
 
 pub(super) async fn launch(settings: &ChromeSettings) -> Result<Endpoint, String> {
-    let executable = find_executable(settings)?;
+    let executable = find_executable(settings).map_err(|why| format!("{why}; {EXECUTABLE_REMEDY}"))?;
     let profile = &settings.profile;
     let unusable = |error: std::io::Error| format!("cannot use the profile {}: {error}", profile.display());
     platform::create_private_dir(profile).map_err(unusable)?;

@@ -10,5 +10,5 @@ mod tab;
 pub use cdp::{BrowserError, Cdp};
 pub use discovery::{AWAITING_APPROVAL, Chrome, Discovery, Say};
 pub use input::Point;
-pub use launch::find_executable;
+pub use launch::{EXECUTABLE_REMEDY, find_executable};
 pub use tab::{NetworkEvent, Tab, TabEvent, TabEvents, TabId};

@@ -241,7 +241,7 @@ impl Ending {
         match late {
             _ if finish.text_came_later || !is_confirmed => unconfirmed,
             // Late text has to come from somewhere.
-            Some(_) if request_ended.is_some() && traffic.is_silent() => hold::WARY,
+            Some(_) if traffic.has_streamed() && traffic.is_silent() => hold::WARY,
             Some(late) => late.max(hold::CONFIRMED),
             None => hold::CONFIRMED,
         }

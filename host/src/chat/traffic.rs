@@ -64,6 +64,11 @@ impl Traffic {
         self.requests.values().filter(|request| request.ended_at.is_none())
     }
 
+    /// Whether the send's request has been seen, or any that carried a stream.
+    pub fn has_streamed(&self) -> bool {
+        self.requests.values().any(|request| request.is_send || request.pieces >= STREAM_PIECES)
+    }
+
     pub fn is_idle(&self) -> bool {
         self.open().next().is_none()
     }

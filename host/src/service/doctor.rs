@@ -21,6 +21,7 @@ impl Service {
             }
             Err(error) => checks.push(Check::fail("plugins", error.message, error.hint)),
         }
+        checks.push(self.check_chrome(&settings.chrome).await);
         Ok(checks)
     }
 }

@@ -48,6 +48,12 @@ impl Service {
             Request::Remove { run } => encode(&self.remove(&run)?),
             Request::Verify { receipt } => encode(&self.verify(&receipt)?),
             Request::Doctor(settings) => caller.narrate(|_| self.doctor(&settings)).await,
+            Request::Smoke(sites) => {
+                caller.narrate(|say| async move { self.smoke(&sites, &*say).await }).await
+            }
+            Request::Login(sites) => {
+                caller.narrate(|say| async move { self.login(&sites, &*say).await }).await
+            }
             Request::Observe => self.observe(caller).await,
             Request::Status | Request::Shutdown => encode(&self.status()),
             Request::Retire => {

@@ -10,6 +10,7 @@ mod launch;
 mod protocol;
 mod queue;
 mod server;
+mod sites;
 mod steering;
 mod timers;
 mod view;
@@ -29,6 +30,7 @@ pub use protocol::{
     new_run_id,
 };
 pub use server::serve;
+pub use sites::{SiteReport, Sites};
 
 use crate::engine::{Engine, Live};
 use crate::model::{RunView, UserError};

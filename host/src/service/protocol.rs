@@ -77,6 +77,9 @@ pub enum Request {
     },
     /// Answers with [`Check`](crate::model::Check)s.
     Doctor(Box<Settings>),
+    /// These two answer with [`SiteReport`](super::SiteReport)s.
+    Smoke(Box<super::Sites>),
+    Login(Box<super::Sites>),
     /// Sends [`Notice`]s until the caller leaves.
     Observe,
     /// Answers with a [`HostStatus`].

@@ -72,8 +72,9 @@ async function focusEditor() {
   editor.focus({ preventScroll: true });
   if (isTextField(editor)) /** @type {HTMLTextAreaElement} */ (editor).select();
   else if (editorText(editor)) editor.ownerDocument.getSelection()?.selectAllChildren(editor);
-  // Rich editors learn of the caret from a queued event.
-  await nextTask();
+  // Rich editors learn of the caret from this event, which the browser would send only later. Some then set a timer.
+  editor.ownerDocument.dispatchEvent(new Event("selectionchange"));
+  if (!isTextField(editor)) await new Promise((resolve) => setTimeout(resolve));
   return editor.matches(":focus-within");
 }
 
@@ -139,10 +140,19 @@ async function paste(editor, text, chunk) {
     if (editor.classList.contains("ProseMirror")) clipboardData.setData("text/html", proseMirrorSlice(piece));
     const event = new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true });
     if (editor.dispatchEvent(event)) return false;
+    // If the first piece did not go in, as when the site makes a file of it, the rest must not follow. Once it has,
+    // the others go without a pause, so that the page is laid out once and not for each.
+    if (start === 0 && end < text.length && !(await showsText(editor))) break;
     start = end;
-    if (start < text.length) await nextTask();
   }
   return true;
+}
+
+/** @param {Element} editor */
+async function showsText(editor) {
+  await nextTask();
+  for (let waits = 0; waits < 4 && editorText(editor) === ""; waits += 1) await nextChange(ENTRY_PATIENCE_MS.other);
+  return editorText(editor) !== "";
 }
 
 /** @param {string} text */

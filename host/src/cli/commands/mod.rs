@@ -5,6 +5,7 @@ mod chat;
 pub mod doctor;
 mod host;
 mod list;
+mod login;
 pub mod panel;
 mod plugin;
 pub mod refine;
@@ -13,6 +14,7 @@ pub mod reply;
 mod resume;
 pub mod run;
 mod show;
+mod smoke;
 mod stop;
 pub mod task;
 mod verify;
@@ -38,6 +40,8 @@ pub enum Command {
     Remove(remove::Args),
     Verify(verify::Args),
     Plugin(plugin::Args),
+    Login(login::Args),
+    Smoke(smoke::Args),
     Doctor(doctor::Args),
     Host(host::Args),
 }
@@ -68,6 +72,8 @@ impl Command {
             Self::Remove(args) => args.run(context).await,
             Self::Verify(args) => args.run(context).await,
             Self::Plugin(args) => args.run(context).await,
+            Self::Login(args) => args.run(context).await,
+            Self::Smoke(args) => args.run(context).await,
             Self::Doctor(args) => args.run(context).await,
             Self::Host(args) => args.run(context).await,
         }
