@@ -6,6 +6,7 @@ set -euo pipefail
 CALLER_DIR=$PWD
 cd "$(dirname "${BASH_SOURCE[0]}")"
 ROOT=$PWD
+TARGET_DIR=${CARGO_TARGET_DIR:-$ROOT/target}
 WASM_TARGET=wasm32-wasip2
 # The host and the guests never share a cargo command: their features would merge, and wasmtime would be built twice.
 HOST=(-p tabcouncil)
@@ -71,7 +72,7 @@ need_binary() {
   if [ -n "${TABCOUNCIL_BIN:-}" ]; then return; fi
   need_rust
   if [ "$1" = release ]; then cargo build "${HOST[@]}" --locked --release; else cargo build "${HOST[@]}" --locked; fi
-  export TABCOUNCIL_BIN=${CARGO_TARGET_DIR:-$ROOT/target}/$1/tabcouncil
+  export TABCOUNCIL_BIN=$TARGET_DIR/$1/tabcouncil
 }
 
 need_stand_ins() {
@@ -140,6 +141,32 @@ cmd_lint() {
   cargo clippy "${HOST[@]}" --locked --all-targets -- -D warnings
   cargo clippy "${GUESTS[@]}" --locked --all-targets -- -D warnings
   cargo clippy -p tabcouncil-sdk --locked --target "$WASM_TARGET" -- -D warnings
+}
+
+## faults [PATTERN]: run every fault on every layout, or those whose names match
+cmd_faults() {
+  need_stand_ins
+  FAULTS=all FAULTS_MATCHING=${1:-} run_e2e tests/e2e/faults/suite.js
+}
+
+## bench [NAMES] [FLAGS]: measure a release build on the stand-ins; see --help
+cmd_bench() {
+  need_stand_ins release
+  exec node tests/bench/index.js "$@"
+}
+
+## soak [FLAGS]: 1,000 mixed runs on a release build, with faults and kills
+cmd_soak() {
+  need_stand_ins release
+  exec node tests/soak/index.js "$@"
+}
+
+## llama [FLAGS]: run a two-step plan on the llama.cpp web UI, with a real model
+cmd_llama() {
+  need_stand_ins
+  need_rust
+  cargo build -p llama-provider --locked --target "$WASM_TARGET" --profile plugin
+  exec node tests/apps/llama-plan.js "$TARGET_DIR/$WASM_TARGET/plugin/llama_provider.wasm" "$@"
 }
 
 ## app llama|gradio [PORT]: install a real chat app and serve it on loopback

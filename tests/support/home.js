@@ -89,11 +89,16 @@ export class Home {
     return status ?? 1;
   }
 
-  /** Asks one provider with no fallback. Adds the run's only `step` and its last `attempt` to the result. */
-  async ask(provider, prompt, flags = [], options = {}) {
-    const result = await this.run(['ask', '-', '--provider', provider, '--only', '--json', ...flags], { input: prompt, ...options });
+  /** Runs a command with `--json`. Adds the run's newest `step`, and that step's last `attempt`, to the result. */
+  async step(args, options) {
+    const result = await this.run([...args, '--json'], options);
     const step = result.json.steps?.at(-1);
     return Object.assign(result, { step, attempt: step?.attempts.at(-1) });
+  }
+
+  /** Asks one provider, with no fallback. */
+  ask(provider, prompt, flags = [], options = {}) {
+    return this.step(['ask', '-', '--provider', provider, '--only', ...flags], { input: prompt, ...options });
   }
 
   /** The process id of this home's background host, or null. */

@@ -7,20 +7,20 @@ import { Chromium } from './chromium.js';
 import { Home } from './home.js';
 
 /** Where a world with no browser points the product, so that it never finds or starts a real one. */
-const NO_BROWSER = 'http://127.0.0.1:1';
+export const NO_BROWSER = 'http://127.0.0.1:1';
 
 export class World {
   #homes = [];
   #browsers = [];
   #exitOnSignal = () => this.close().finally(() => process.exit(130));
 
-  async start({ browser = true, chromeArgs = [] } = {}) {
+  async start({ browser = true, chromeArgs = [], config } = {}) {
     // A short path, because the host's socket lives under it.
     this.folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'tc-')));
     process.once('SIGINT', this.#exitOnSignal).once('SIGTERM', this.#exitOnSignal);
     this.sites = await startSites();
     this.chrome = browser ? await this.newChrome(chromeArgs) : null;
-    this.home = this.newHome();
+    this.home = this.newHome({ config });
     return this;
   }
 
@@ -47,6 +47,11 @@ export class World {
     if (config) home.write('state/config.toml', config);
     this.#homes.push(home);
     return home;
+  }
+
+  /** The environment for a home that has no compiled plugins. */
+  emptyCache() {
+    return { TABCOUNCIL_CACHE: fs.mkdtempSync(path.join(this.folder, 'cache-')) };
   }
 
   async newChrome(args = []) {

@@ -80,10 +80,10 @@ export class Site {
   }
 
   /** Forgets scripts, options, chats and records. */
-  async reset() {
+  async reset(options = {}) {
     this.abandonReplies();
     this.#clear();
-    await this.set({});
+    await this.set(options);
   }
 
   abandonReplies() {

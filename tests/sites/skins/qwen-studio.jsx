@@ -18,6 +18,7 @@ const Monaco = ({ text }) => (
 
 const marks = {
   p: (_node, children) => <div class="qwen-markdown-paragraph">{children}</div>,
+  cite: () => null,
   math: (node) => <span class="qwen-markdown-latex" style={node.display ? 'display:block' : null}><Katex node={node} source="text" /></span>,
   table: (_node, children) => (
     <div class="qwen-markdown-table-wrapper"><div class="qwen-markdown-table-header"><Icon /></div><table class="qwen-markdown-table">{children}</table></div>

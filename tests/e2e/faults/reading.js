@@ -1,0 +1,84 @@
+// Faults in reading the answer.
+import assert from 'node:assert/strict';
+import { ANSWER, FIRST_SENTENCE, PAUSE_MS } from './trial.js';
+
+const REASONING = 'First I weigh one thing.\n\nThen I weigh another.';
+
+function keepsPartial({ step }, trial) {
+  assert.ok(step.partial?.length > 0 && ANSWER.startsWith(step.partial), `partial: ${step.partial}`);
+  assert.ok(step.url.includes(trial.arrival.chat), step.url);
+}
+
+export const READING = [
+  { name: 'one sentence, a silence with no stop control, then the rest', reply: { pauses: [{ at: FIRST_SENTENCE, ms: PAUSE_MS, quiet: true }] } },
+  { name: 'a one-letter stub, a silence, then the real answer', reply: { stub: { text: 'I', ms: PAUSE_MS } } },
+  { name: 'the action bar flashes up during a silence', reply: { pauses: [{ at: FIRST_SENTENCE, ms: PAUSE_MS, quiet: true, flash: true }] } },
+  { name: 'a true one-word answer', reply: { text: 'Yes' } },
+  { name: 'a long wait before the first word', reply: { startAfter: PAUSE_MS } },
+  { name: 'the stop control goes before the text ends', reply: { pauses: [{ at: 0.9, ms: 1_500, quiet: true }], settleMs: 1_000 } },
+  { name: 'the stop control stays after the end', only: ['minimax'], reply: { lingerMs: 600_000 } },
+  {
+    name: 'the request ends early and another carries the answer',
+    only: ['chatgpt/new', 'chatgpt/old'],
+    reply: { handoff: true, pauses: [{ at: FIRST_SENTENCE, ms: PAUSE_MS }] },
+  },
+  { name: 'two drafts are offered', only: ['gemini'], reply: { drafts: true } },
+  {
+    name: 'the answer halts and offers Continue',
+    only: ['deepseek'],
+    reply: { pauses: [{ at: FIRST_SENTENCE, halt: true }] },
+  },
+  {
+    name: 'an answer that quotes the wording of limits and errors',
+    reply: { text: "Sites say \"You've reached your daily limit\", \"Something went wrong\" or \"Messages too frequent\".\n\nVerify you are human, they add." },
+  },
+  {
+    name: 'reasoning is apart from the answer',
+    not: ['chatgpt/guest'],
+    reply: { reasoning: REASONING, reasoningMs: 500, ms: 300 },
+    then({ step }, { site }) {
+      // No source gives the markup of ChatGPT's reasoning, so there it need only stay out of the answer.
+      if (site.name !== 'chatgpt') assert.ok(step.reasoning?.includes(REASONING), `reasoning: ${step.reasoning}`);
+    },
+  },
+  {
+    name: 'the reply to a follow-up is slow to begin',
+    reply: { startAfter: PAUSE_MS / 2 },
+    run: (trial) => trial.followUp(),
+    then: (_result, { site }) => assert.equal(site.received[1].chat, site.received[0].chat),
+  },
+  {
+    name: 'the reply to a follow-up never comes',
+    reply: { startAfter: Infinity },
+    run: (trial) => trial.withDeadline((flags) => trial.followUp(null, flags)),
+    expect: 'timeout',
+    then: ({ step }) => assert.equal(step.partial, null),
+  },
+  {
+    name: 'the deadline passes halfway',
+    reply: { pauses: [{ at: FIRST_SENTENCE, ms: Infinity }] },
+    run: (trial) => trial.withDeadline((flags) => trial.ask(flags)),
+    expect: 'timeout',
+    then: keepsPartial,
+  },
+  {
+    name: 'the tab is closed halfway, and the site goes on writing',
+    run: (trial) => trial.askAndInterrupt((tab) => trial.world.chrome.closeTab(tab)),
+  },
+  {
+    name: 'the tab is closed halfway, and the chat does not open again',
+    page: { lostChats: true },
+    run: (trial) => trial.askAndInterrupt((tab) => trial.world.chrome.closeTab(tab)),
+    expect: ['browser_lost', 'site_error'],
+    then: keepsPartial,
+  },
+  {
+    name: 'the connection drops halfway, and the page says nothing',
+    // Its answers come on a stream that is not the turn's own.
+    not: ['claude/new'],
+    reply: { fail: 'cut', failAt: FIRST_SENTENCE },
+    run: (trial) => trial.withDeadline((flags) => trial.ask(flags)),
+    expect: ['site_error', 'timeout'],
+  },
+  { name: 'the page paints only while it is visible', page: { paintOnlyVisible: true }, reply: { ms: 500 } },
+];

@@ -1,0 +1,100 @@
+// One fault on one site: ways to ask, and what must hold whatever the fault is.
+import assert from 'node:assert/strict';
+import { until } from '../../support/index.js';
+
+export const WHOLE_TABLE = process.env.FAULTS === 'all';
+/** How long a site stalls. */
+export const PAUSE_MS = WHOLE_TABLE ? 20_000 : 2_500;
+export const ANSWER = 'The first sentence stands alone.\n\nThe second paragraph holds the substance of the answer.\n\nThe last one ends it.';
+/** A position just after the first sentence. */
+export const FIRST_SENTENCE = ANSWER.indexOf('\n');
+
+const GIVE_UP = ['--step-timeout', WHOLE_TABLE ? '90s' : '60s'];
+
+let prompts = 0;
+const describe = (result) => JSON.stringify(result.step ?? result.json, null, 1);
+
+export class Trial {
+  constructor(world, site) {
+    this.world = world;
+    this.site = site.reply(ANSWER);
+  }
+
+  /** Sets the `page` and `reply`, asks (or calls `run`), and checks the outcome to `expect`. `then` checks the rest. */
+  async check({ page = {}, fresh, reply, flags, prompt, expect = 'answered', sent = 'yes', run, then }) {
+    await this.site.set(page);
+    if (fresh) await this.closeTabs();
+    if (reply) this.site.reply({ text: ANSWER, ...reply });
+    const result = await (run ? run(this) : this.ask(flags, prompt));
+    if (expect === 'answered') this.answered(result);
+    else this.failed(result, expect, sent);
+    await then?.(result, this);
+    const texts = this.site.received.map(({ text }) => text);
+    assert.equal(new Set(texts).size, texts.length, 'a prompt was received twice');
+    assert.deepEqual(this.site.touched, []);
+  }
+
+  ask(flags = [], body = '') {
+    this.prompt = `Question ${++prompts}: what is the whole answer?${body}`;
+    return this.world.ask(this.site.name, this.prompt, flags.includes('--step-timeout') ? flags : [...flags, ...GIVE_UP]);
+  }
+
+  /** Asks, and then follows up in the same chat. `between` runs after the first answer. */
+  async followUp(between, flags = []) {
+    this.site.once('This is the earlier answer, which is stale.');
+    const first = await this.ask();
+    this.answered(first);
+    await between?.();
+    this.prompt = `Question ${++prompts}: and what follows from that?`;
+    return this.world.home.step(['reply', String(first.json.number), this.prompt, ...flags]);
+  }
+
+  /** Holds the reply halfway, and calls `interrupt` with its tab once the page shows the first half. */
+  async askAndInterrupt(interrupt) {
+    const gate = this.site.hold();
+    const asking = this.ask();
+    const { chat } = await Promise.race([gate.reached, asking.then((result) => assert.fail(describe(result)))]);
+    const tab = await until(async () => (await this.world.chrome.tabsAt(chat))[0]);
+    await until(async () => (await this.world.run(['list', '--json'])).stdout.includes(chat));
+    await interrupt(tab);
+    gate.release();
+    return asking;
+  }
+
+  /** On a busy machine a short deadline can pass before the send, so it grows until the prompt has gone. */
+  async withDeadline(ask) {
+    for (let seconds = 3; ; seconds *= 3) {
+      const result = await ask(['--step-timeout', `${seconds}s`]);
+      if (result.attempt.outcome !== 'timeout' || result.attempt.sent === 'yes') return result;
+    }
+  }
+
+  /** Closes this site's tabs, so that the next prompt has to load a page. */
+  async closeTabs() {
+    const { chrome } = this.world;
+    const tabs = await Promise.all(this.site.entry.hosts.map((host) => chrome.tabsAt(`//${host}/`)));
+    await Promise.all(tabs.flat().map((tab) => chrome.closeTab(tab)));
+  }
+
+  get arrival() {
+    return this.site.received.find(({ text }) => text.includes(this.prompt.slice(0, 20)));
+  }
+
+  answered(result) {
+    assert.equal(result.status, 0, describe(result));
+    assert.equal(this.arrival.text.trim(), this.prompt);
+    assert.equal(result.step.answer, this.arrival.answer);
+    assert.equal(result.attempt.sent, 'yes');
+  }
+
+  /** `outcomes` is one outcome, or a list where the evidence on a site allows several. */
+  failed(result, outcomes, sent) {
+    assert.equal(result.status, 2, describe(result));
+    assert.ok([outcomes].flat().includes(result.attempt.outcome), describe(result));
+    assert.equal(result.step.answer, null);
+    assert.equal(result.step.trust, 'MISSING');
+    assert.equal(Boolean(this.arrival), sent === 'yes', describe(result));
+    // `unknown` is always honest; the opposite of the truth never is.
+    assert.ok([sent, 'unknown'].includes(result.attempt.sent), describe(result));
+  }
+}
