@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
-import { PROVIDERS, useWorld } from '../support/index.js';
+import { PROVIDERS, until, useWorld } from '../support/index.js';
 
 const KILLS = Number(process.env.KILLS ?? 4);
 const FIRST_SEED = Number(process.env.SEED ?? 1);
@@ -47,15 +47,18 @@ test('an attached caller rides out the death of the host, and a resume that of C
   await gate.reached;
   await world.home.killHost();
   gate.release();
-  assert.equal((await caller.done).stdout, `${answerTo('it')}\n`);
+  const first = await caller.done;
+  assert.equal(first.stdout, `${answerTo('it')}\n`, first.stderr);
 
   const second = mimo.hold();
   const watcher = world.spawn(['ask', 'Again', '--provider', 'mimo', '--only', '--json']);
-  await Promise.all([second.reached, watcher.printed(/mimo: sent/)]);
+  const [[, number]] = await Promise.all([watcher.printed(/run (\d+)/), second.reached]);
+  await until(async () => (await world.run(['show', number, '--json'])).json.steps[0].url);
   await world.chrome.restart();
   const { status, json } = await watcher.done;
   assert.deepEqual([status, json.steps[0].attempts[0].outcome], [2, 'browser_lost']);
   second.release();
-  assert.equal((await world.run(['resume', json.run_id])).stdout, `${answerTo('it')}\n`);
+  const resumed = await world.run(['resume', number]);
+  assert.equal(resumed.stdout, `${answerTo('it')}\n`, resumed.stderr);
   assert.equal(mimo.received.length, 2);
 });

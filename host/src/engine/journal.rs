@@ -110,6 +110,12 @@ impl Witness {
                 });
             }
         });
+        self.journal.edit(|record| {
+            // The address of an earlier attempt stays with its partial text.
+            if record.view.partial.is_none() {
+                record.view.url.clone_from(&bookmark.url);
+            }
+        });
         self.journal.save(survives)
     }
 }
