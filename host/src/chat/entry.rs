@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::clock::ms;
 use super::exchange::Talk;
 use super::obstacles::{fail_after, wall};
-use super::seen::{Draft, Seen};
+use super::seen::{Control, Draft, Seen};
 use crate::model::{Failure, InputMethod, Outcome, Part};
 
 /// Typing costs the page more with every line, and blocks it meanwhile.
@@ -58,11 +58,22 @@ impl ReadBack {
 
 impl Talk<'_> {
     pub async fn enter_prompt(&mut self) -> Result<ReadBack, Failure> {
-        let prompt = self.request.prompt.replace("\r\n", "\n").replace('\r', "\n");
+        let mut prompt = self.request.prompt.replace("\r\n", "\n").replace('\r', "\n");
+        let mut in_pieces = true;
         loop {
             let stamp = self.page.provider.stamp().to_owned();
-            let failure = match self.try_ways(&prompt).await?.check() {
+            let failure = match self.try_ways(&prompt, in_pieces).await?.check() {
+                // The site made a file of one piece. Only a new page is rid of that.
+                Ok(ReadBack::Filed) if in_pieces && self.is_pasted_in_pieces(&prompt) => {
+                    in_pieces = false;
+                    self.start_over().await?;
+                    continue;
+                }
                 Ok(ReadBack::Filed) => return self.await_pasted_file().await.map(|()| ReadBack::Filed),
+                Ok(_) if prompt.starts_with("```") && self.is_in_code_mode().await? => {
+                    prompt.insert(0, '\n');
+                    continue;
+                }
                 Ok(intact) => return Ok(intact),
                 Err(failure) => failure,
             };
@@ -75,11 +86,32 @@ impl Talk<'_> {
         }
     }
 
-    async fn try_ways(&mut self, prompt: &str) -> Result<ReadBack, Failure> {
+    fn is_pasted_in_pieces(&self, prompt: &str) -> bool {
+        self.page
+            .seen
+            .layout()
+            .paste_chunk
+            .is_some_and(|chunk| prompt.encode_utf16().count() > chunk as usize)
+    }
+
+    /// A rich editor can take a leading fence for a command, and then not send. A blank line before it prevents that.
+    async fn is_in_code_mode(&mut self) -> Result<bool, Failure> {
+        self.page.refresh().await?;
+        self.page
+            .until(|seen, clock| match seen.composer() {
+                Some(composer) if !composer.plain && composer.send == Control::Disabled => {
+                    Ok(clock.lasted("disabled", ms(400)).then_some(true))
+                }
+                _ => Ok(Some(false)),
+            })
+            .await
+    }
+
+    async fn try_ways(&mut self, prompt: &str, in_pieces: bool) -> Result<ReadBack, Failure> {
         self.check_length(prompt)?;
         let layout = self.page.seen.layout();
         let is_plain = self.page.seen.composer().is_some_and(|composer| composer.plain);
-        let (ways, chunk) = (ways(is_plain, layout.input, prompt), layout.paste_chunk);
+        let (ways, chunk) = (ways(is_plain, layout.input, prompt), layout.paste_chunk.filter(|_| in_pieces));
         let mut best = ReadBack::Empty;
         for way in ways {
             if way != Way::Set {
@@ -93,6 +125,7 @@ impl Talk<'_> {
                 altered @ ReadBack::Altered { .. } => best = altered,
                 decided => return Ok(decided),
             }
+            self.page.refresh().await?;
         }
         Ok(best)
     }
@@ -112,7 +145,7 @@ impl Talk<'_> {
 
     /// Sites bring back an unsent draft, and a way that failed leaves its text behind.
     async fn clear_editor(&mut self) -> Result<(), Failure> {
-        self.page.refresh().await?;
+        self.page.catch_up().await?;
         let is_empty = |seen: &Seen| seen.composer().is_some_and(|composer| composer.draft == Draft::Empty);
         if is_empty(&self.page.seen) || !self.page.call("focusEditor", Value::Null).await? {
             return Ok(());

@@ -43,10 +43,21 @@ pub fn wall(seen: &Seen, clock: &mut Clock) -> Result<(), Failure> {
         match blocking_notice(seen, |_, _| true) {
             Some(failure) => failure,
             None if view.signed_out && view.loaded => signed_out("the site asks for a sign-in"),
+            None if view.status >= 400 && view.loaded => error_page(view.status, seen),
             None => return Ok(()),
         }
     };
     if clock.lasted("wall", WALL) { Err(failure) } else { Ok(()) }
+}
+
+fn error_page(status: u16, seen: &Seen) -> Failure {
+    let outcome = match status {
+        401 => Outcome::SignedOut,
+        403 => Outcome::Challenge,
+        429 => Outcome::RateLimited,
+        _ => Outcome::SiteError,
+    };
+    Failure::new(outcome, format!("the page came with HTTP {status}{}", what_it_says(seen)))
 }
 
 /// The first notice that `counts` and that is not harmless.

@@ -160,7 +160,9 @@ impl<'a> Talk<'a> {
                 if self.page.seen.view.as_ref().is_some_and(|view| view.questions > 0) {
                     self.notes.push("the site opened a chat that already had messages".into());
                 }
-                self.page.provider.prepare(self.page.access()).await?;
+                if let Err(failure) = self.page.provider.prepare(self.page.access()).await {
+                    return Err(self.explain(failure).await);
+                }
                 self.choose_tier().await?;
             }
             Place::Continue(earlier) => {
@@ -181,6 +183,22 @@ impl<'a> Talk<'a> {
         self.page.reach_editor().await
     }
 
+    /// Begins again on a newly loaded page, with nothing in its editor.
+    pub async fn start_over(&mut self) -> Result<(), Failure> {
+        self.lease.found = Found::Used;
+        self.open().await?;
+        self.attach_files().await
+    }
+
+    /// A limit or a sign-in that came up during a hook explains its failure better than the hook can.
+    pub async fn explain(&mut self, failure: Failure) -> Failure {
+        let obstacle = async {
+            self.page.refresh().await?;
+            self.page.until(way_to_editor).await
+        };
+        obstacle.await.err().unwrap_or(failure)
+    }
+
     /// Loads the chat's address, unless this tab has stayed in the chat.
     async fn reopen(&mut self, bookmark: &Bookmark) -> Result<(), Failure> {
         let seen = &self.page.seen;
@@ -197,12 +215,22 @@ impl<'a> Talk<'a> {
         self.reopen(earlier).await?;
         self.confirm_chat(earlier).await?;
         // Until the site has finished with an earlier message, its send control is a stop control.
-        self.page
-            .until(|seen, clock| {
-                wall(seen, clock)?;
-                Ok(seen.view.as_ref().filter(|view| !view.stop && !view.busy).map(drop))
+        let is_free = self.page.until(|seen, clock| {
+            wall(seen, clock)?;
+            Ok(match &seen.view {
+                Some(view) if !view.stop && !view.busy => Some(true),
+                Some(_) if !seen.is_working() && earlier.url.is_some() => {
+                    clock.lasted("lingers", ms(1000)).then_some(false)
+                }
+                _ => None,
             })
-            .await
+        });
+        if !is_free.await? {
+            self.lease.found = Found::Used;
+            self.reopen(earlier).await?;
+            self.confirm_chat(earlier).await?;
+        }
+        Ok(())
     }
 
     /// A saved chat that fails to open leaves an empty one, sometimes at the same address.
@@ -239,12 +267,7 @@ impl<'a> Talk<'a> {
         match (self.page.provider.select_tier(self.page.access(), wish.tier()).await, wish) {
             (Ok(label), _) => self.model = Some(label),
             (Err(failure), _) if failure.outcome == Outcome::BrowserLost => return Err(failure),
-            (Err(failure), TierWish::Required(_)) => {
-                // A limit or a sign-in that came up meanwhile is the better explanation.
-                self.page.refresh().await?;
-                self.page.until(way_to_editor).await?;
-                return Err(failure);
-            }
+            (Err(failure), TierWish::Required(_)) => return Err(self.explain(failure).await),
             (Err(failure), TierWish::Preferred(tier)) => {
                 self.notes.push(format!("used the current model, not the {tier} one: {}", failure.detail));
             }

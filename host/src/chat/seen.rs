@@ -28,6 +28,8 @@ pub struct Push {
 pub struct View {
     pub layout: usize,
     pub loaded: bool,
+    /// The HTTP status with which the document came.
+    pub status: u16,
     pub composer: Option<Composer>,
     pub stop: bool,
     pub busy: bool,

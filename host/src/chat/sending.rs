@@ -12,7 +12,7 @@ use super::entry::ReadBack;
 use super::exchange::Talk;
 use super::obstacles::{WALL, Way, blocking_notice, fail_after, signed_out, way_to_editor, what_it_says};
 use super::page::{Extract, Judgement};
-use super::seen::{Control, Draft, Seen};
+use super::seen::{ChipState, Control, Draft, Seen};
 use super::traffic::Traffic;
 use super::{Bookmark, Observer};
 use crate::browser::Point;
@@ -20,6 +20,7 @@ use crate::model::{Failure, Outcome, Part};
 
 /// A send is tried again only on proof that the last one did nothing.
 const MOST_TRIES: u32 = 2;
+const MOST_MISHAPS: u32 = 2;
 const MOST_CONTINUES: u32 = 20;
 /// An editor enables its send control in the next frame or so.
 const SEND_APPEARS: Duration = ms(2000);
@@ -44,10 +45,24 @@ struct Aim {
 }
 
 impl Talk<'_> {
-    pub async fn send(&mut self, mut entered: ReadBack) -> Result<(), Failure> {
-        let mut lost = 0;
-        let (point, mark) = loop {
-            let is_long = self.request.prompt.len() > LONG_PROMPT;
+    pub async fn send(&mut self, entered: ReadBack) -> Result<(), Failure> {
+        let aim = self.take_aim(entered).await?;
+        self.commit(aim.mark).await?;
+        self.fire(aim.point).await
+    }
+
+    async fn fire(&mut self, point: Option<Point>) -> Result<(), Failure> {
+        match point {
+            Some(point) => Ok(self.page.tab.click(point).await?),
+            None => self.page.press("Enter").await,
+        }
+    }
+
+    /// Waits until the prompt is whole in the editor and a click, or Enter, would send it.
+    async fn take_aim(&mut self, mut entered: ReadBack) -> Result<Aim, Failure> {
+        let is_long = self.request.prompt.len() > LONG_PROMPT;
+        let mut mishaps = 0..MOST_MISHAPS;
+        loop {
             self.page.refresh().await?;
             let means =
                 self.page.until(|seen, clock| means_of_sending(seen, clock, entered, is_long)).await?;
@@ -58,28 +73,50 @@ impl Talk<'_> {
             let aiming = json!({ "filed": entered == ReadBack::Filed, "byEnter": means == Means::Enter });
             let aim: Aim = self.page.call("aimSend", aiming).await?;
             // A page that was still starting can replace its editor, and our text with it.
-            if aim.text == ReadBack::Empty && lost < 2 {
-                lost += 1;
+            if aim.text == ReadBack::Empty && mishaps.next().is_some() {
                 entered = self.enter_prompt().await?;
                 continue;
             }
             aim.text.check()?;
-            if aim.point.is_some() || (aim.focused && self.page.seen.layout().enter_sends) {
-                break (aim.point, aim.mark);
+            if self.can_fire(&aim) {
+                return self.check_chips(entered).map(|()| aim);
             }
-            if lost >= 2 {
+            if mishaps.next().is_none() {
                 let detail = format!("something covers the send control{}", what_it_says(&self.page.seen));
                 return Err(Failure::new(Outcome::Challenge, detail));
             }
-            lost += 1;
             self.page.press("Escape").await?;
             self.page.until(|_, clock| Ok(clock.lasted("covered", ms(500)).then_some(()))).await?;
-        };
-        self.commit(mark).await?;
-        match point {
-            Some(point) => Ok(self.page.tab.click(point).await?),
-            None => self.page.press("Enter").await,
         }
+    }
+
+    fn can_fire(&self, aim: &Aim) -> bool {
+        aim.point.is_some() || (aim.focused && self.page.seen.layout().enter_sends)
+    }
+
+    /// A file may have failed or dropped out since it was accepted.
+    fn check_chips(&self, entered: ReadBack) -> Result<(), Failure> {
+        let chips = self.page.seen.composer().map_or(&[][..], |composer| &composer.chips);
+        let expected = self.request.attachments.len() + usize::from(entered == ReadBack::Filed);
+        let detail = match chips.iter().find(|chip| chip.state == ChipState::Failed) {
+            Some(chip) => format!("the site did not accept {}", chip.name),
+            None if chips.len() < expected => "a file is no longer attached, so nothing was sent".into(),
+            None if chips.len() > expected => "the editor holds a file that we did not attach".into(),
+            None => return Ok(()),
+        };
+        Err(Failure::new(Outcome::SiteError, detail))
+    }
+
+    /// Uses the send control once more, unless the first try shows any sign of life meanwhile.
+    async fn send_again(&mut self) -> Result<(), Failure> {
+        let filed = self.page.seen.composer().is_some_and(|composer| composer.draft == Draft::Empty);
+        let aim: Aim = self.page.call("aimSend", json!({ "filed": filed, "again": true })).await?;
+        self.page.refresh().await?;
+        if aim.text.check().is_err() || !self.can_fire(&aim) || !self.ending.never_went(&self.page.seen) {
+            return Ok(());
+        }
+        self.say("the site ignored the send; trying once more");
+        self.fire(aim.point).await
     }
 
     /// Puts on record that the prompt is about to go.
@@ -128,26 +165,23 @@ impl Talk<'_> {
                     continues += 1;
                     self.resume_answer(continues).await?;
                 }
-                Verdict::NeverWent => {
+                Verdict::NeverWent if self.ending.recovering => {
                     self.tried = false;
-                    if self.ending.recovering {
-                        return Err(Failure::new(
-                            Outcome::SiteError,
-                            "the prompt was still in the editor, unsent",
-                        ));
-                    }
-                    if tries == MOST_TRIES {
-                        let detail = format!(
-                            "the site does not react to its send control{}",
-                            what_it_says(&self.page.seen)
-                        );
-                        return Err(Failure::new(Outcome::SiteError, detail));
-                    }
+                    return Err(Failure::new(
+                        Outcome::SiteError,
+                        "the prompt was still in the editor, unsent",
+                    ));
+                }
+                Verdict::NeverWent if tries == MOST_TRIES => {
+                    let detail = format!(
+                        "the site does not react to its send control{}",
+                        what_it_says(&self.page.seen)
+                    );
+                    return Err(Failure::new(Outcome::SiteError, detail));
+                }
+                Verdict::NeverWent => {
                     tries += 1;
-                    self.say("the site ignored the send; trying once more");
-                    let is_filed =
-                        self.page.seen.composer().is_some_and(|composer| composer.draft == Draft::Empty);
-                    self.send(if is_filed { ReadBack::Filed } else { ReadBack::Intact }).await?;
+                    self.send_again().await?;
                 }
             }
         }

@@ -58,7 +58,9 @@ impl Talk<'_> {
             }
             match revealed_at {
                 None => {
-                    self.page.provider.reveal_upload(self.page.access()).await?;
+                    if let Err(failure) = self.page.provider.reveal_upload(self.page.access()).await {
+                        return Err(self.explain(failure).await);
+                    }
                     revealed_at = Some(tokio::time::Instant::now());
                 }
                 Some(at) if at.elapsed() < INPUT_APPEARS => {

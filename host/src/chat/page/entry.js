@@ -130,6 +130,7 @@ function setValue(field, text) {
  * @returns {Promise<boolean>} whether the page took it
  */
 async function paste(editor, text, chunk) {
+  const chips = findChips().length;
   for (let start = 0; start < text.length; ) {
     let end = Math.min(text.length, start + Math.max(chunk, 2));
     if (end < text.length && /[\udc00-\udfff]/.test(text[end])) end -= 1;
@@ -142,17 +143,21 @@ async function paste(editor, text, chunk) {
     if (editor.dispatchEvent(event)) return false;
     // If the first piece did not go in, as when the site makes a file of it, the rest must not follow. Once it has,
     // the others go without a pause, so that the page is laid out once and not for each.
-    if (start === 0 && end < text.length && !(await showsText(editor))) break;
+    if (start === 0 && end < text.length && !(await showsText(editor, chips))) break;
     start = end;
   }
   return true;
 }
 
-/** @param {Element} editor */
-async function showsText(editor) {
+/**
+ * @param {Element} editor
+ * @param {number} chips how many there were before the paste
+ */
+async function showsText(editor, chips) {
   await nextTask();
-  for (let waits = 0; waits < 4 && editorText(editor) === ""; waits += 1) await nextChange(ENTRY_PATIENCE_MS.other);
-  return editorText(editor) !== "";
+  const end = performance.now() + ENTRY_PATIENCE_MS.handled;
+  while (!editor.textContent && findChips().length === chips && performance.now() < end) await nextChange(100);
+  return findChips().length === chips;
 }
 
 /** @param {string} text */
@@ -180,14 +185,15 @@ function writeLines(editor, text) {
 
 /**
  * The last look before a send: is the text still whole, where is the control, and what will tell our turn?
- * @param {{filed: boolean, byEnter: boolean}} request
+ * @param {{filed: boolean, byEnter?: boolean, again?: boolean}} request
  */
-function aimSend({ filed, byEnter }) {
+function aimSend({ filed, byEnter, again }) {
   const editor = findEditor();
   if (!editor) return { text: { state: "empty" }, point: null, focused: false, mark: null };
   const send = byEnter ? undefined : findSend(editor);
   const point = send && !isDisabled(send) ? pointOn(send) : null;
   if (!point) /** @type {HTMLElement} */ (editor).focus({ preventScroll: true });
   const focused = editor.matches(":focus-within");
-  return { text: filed ? { state: "filed" } : readBack(editor), point, focused, mark: markTurn(filed ? "" : entered) };
+  const mark = again ? null : markTurn(filed ? "" : entered);
+  return { text: filed ? { state: "filed" } : readBack(editor), point, focused, mark };
 }

@@ -122,6 +122,7 @@ function takeView() {
   const view = {
     layout: layoutInUse,
     loaded: document.readyState === "complete",
+    status: navigationTiming()?.responseStatus ?? 0,
     composer: editor ? viewComposer(editor, turn) : null,
     stop: findStop(editor) !== undefined,
     busy: allMatches("busy", (sign) => !turn?.question || !precedes(sign, turn.question)).length > 0,
@@ -135,6 +136,10 @@ function takeView() {
     healed: [...healedParts],
   };
   return { view, text };
+}
+
+function navigationTiming() {
+  return /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
 }
 
 /** @param {Element} field */
@@ -185,8 +190,7 @@ function push({ view, text }) {
   if (now.turn !== pushed.turn || text !== pushed.text) watcher.revision += 1;
   watcher.pushed = now;
   const kept = sharedStart(pushed.text, text);
-  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  const ageMs = Math.round(performance.now() - (load?.loadEventEnd || performance.now()));
+  const ageMs = Math.round(performance.now() - (navigationTiming()?.loadEventEnd || performance.now()));
   const { revision } = watcher;
   const utcOffset = -new Date().getTimezoneOffset();
   tabcouncilPush(JSON.stringify({ epoch, revision, ageMs, utcOffset, view, kept, added: text.slice(kept) }));
