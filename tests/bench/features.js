@@ -25,7 +25,11 @@ async function entry(world, { runs, quick }) {
   const prompt = `${'A line of a long prompt, fifty bytes with its end\n'.repeat(quick ? 100 : 2_000)}The end.`;
   return repeat(Object.keys(EDITORS).length, async (index) => {
     const [editor, site] = Object.entries(EDITORS)[index];
-    const samples = await warmSamples(runs, async () => (await timed(world, () => world.ask(site, prompt))).attempt.timings.entry);
+    const samples = await warmSamples(runs, async () => {
+      const { attempt, received } = await timed(world, () => world.ask(site, prompt));
+      assert.ok(received[0].text === prompt, `${site} received another text`);
+      return attempt.timings.entry;
+    });
     return row(`${editor} (${site})`, samples, 2_000);
   });
 }

@@ -1,6 +1,7 @@
 // One fault on one site: ways to ask, and what must hold whatever the fault is.
 import assert from 'node:assert/strict';
-import { until } from '../../support/index.js';
+import { Terminal } from '../../support/terminal.js';
+import { until } from '../../support/wait.js';
 
 export const WHOLE_TABLE = process.env.FAULTS === 'all';
 /** How long a site stalls. */
@@ -34,9 +35,12 @@ export class Trial {
     assert.deepEqual(this.site.touched, []);
   }
 
+  newPrompt(body = '') {
+    return (this.prompt = `Question ${++prompts}: what is the whole answer?${body}`);
+  }
+
   ask(flags = [], body = '') {
-    this.prompt = `Question ${++prompts}: what is the whole answer?${body}`;
-    return this.world.ask(this.site.name, this.prompt, flags.includes('--step-timeout') ? flags : [...flags, ...GIVE_UP]);
+    return this.world.ask(this.site.name, this.newPrompt(body), flags.includes('--step-timeout') ? flags : [...flags, ...GIVE_UP]);
   }
 
   /** Asks, and then follows up in the same chat. `between` runs after the first answer. */
@@ -45,20 +49,21 @@ export class Trial {
     const first = await this.ask();
     this.answered(first);
     await between?.();
-    this.prompt = `Question ${++prompts}: and what follows from that?`;
-    return this.world.home.step(['reply', String(first.json.number), this.prompt, ...flags]);
+    return this.world.home.step(['reply', first.json.run_id, this.newPrompt(), ...flags]);
   }
 
-  /** Holds the reply halfway, and calls `interrupt` with its tab once the page shows the first half. */
+  /** Holds the reply halfway, and calls `interrupt` with its tab once a terminal shows that some of it has been read. */
   async askAndInterrupt(interrupt) {
+    const { chrome, home } = this.world;
     const gate = this.site.hold();
-    const asking = this.ask();
-    const { chat } = await Promise.race([gate.reached, asking.then((result) => assert.fail(describe(result)))]);
-    const tab = await until(async () => (await this.world.chrome.tabsAt(chat))[0]);
-    await until(async () => (await this.world.run(['list', '--json'])).stdout.includes(chat));
+    const terminal = new Terminal(home, ['ask', this.newPrompt(), '--provider', this.site.name, '--only', ...GIVE_UP]);
+    const [run] = await terminal.shows(/ac-[0-9a-f]+/);
+    await terminal.shows(/writing/);
+    const tab = await until(async () => (await chrome.tabsAt(this.arrival.chat))[0]);
     await interrupt(tab);
     gate.release();
-    return asking;
+    await terminal.done;
+    return home.step(['wait', run]);
   }
 
   /** On a busy machine a short deadline can pass before the send, so it grows until the prompt has gone. */

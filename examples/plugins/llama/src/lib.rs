@@ -1,7 +1,7 @@
 //! A provider for the web UI of llama.cpp's `llama-server`, written against build 9222.
 
 use tabcouncil_sdk::NoticeKind::{SiteError, TooLong};
-use tabcouncil_sdk::{Layout, Provider, Site};
+use tabcouncil_sdk::{Layout, Page, Provider, Result, Site};
 
 struct Llama;
 
@@ -13,6 +13,11 @@ impl Provider for Llama {
             .layout(layout())
             .notice(TooLong, "exceeds the available context size")
             .notice(SiteError, "Server Error|Unable to connect")
+    }
+
+    /// The editor shows before the app has started, and a prompt that is sent so early is lost.
+    fn prepare(page: &Page) -> Result {
+        page.find("form button:has(svg.lucide-package)").map(drop)
     }
 }
 
