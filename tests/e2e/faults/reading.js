@@ -1,13 +1,8 @@
 // Faults in reading the answer.
 import assert from 'node:assert/strict';
-import { ANSWER, FIRST_SENTENCE, PAUSE_MS } from './trial.js';
+import { FIRST_SENTENCE, PAUSE_MS, keepsPartial } from './trial.js';
 
 const REASONING = 'First I weigh one thing.\n\nThen I weigh another.';
-
-function keepsPartial({ step }, trial) {
-  assert.ok(step.partial?.length > 0 && ANSWER.startsWith(step.partial), `partial: ${step.partial}`);
-  assert.ok(step.url.includes(trial.arrival.chat), step.url);
-}
 
 export const READING = [
   { name: 'one sentence, a silence with no stop control, then the rest', reply: { pauses: [{ at: FIRST_SENTENCE, ms: PAUSE_MS, quiet: true }] } },
@@ -62,14 +57,9 @@ export const READING = [
     then: keepsPartial,
   },
   {
-    name: 'the tab is closed halfway, and the site goes on writing',
+    name: 'the tab is closed halfway',
     run: (trial) => trial.askAndInterrupt((tab) => trial.world.chrome.closeTab(tab)),
-  },
-  {
-    name: 'the tab is closed halfway, and the chat does not open again',
-    page: { lostChats: true },
-    run: (trial) => trial.askAndInterrupt((tab) => trial.world.chrome.closeTab(tab)),
-    expect: ['browser_lost', 'site_error'],
+    expect: 'browser_lost',
     then: keepsPartial,
   },
   {

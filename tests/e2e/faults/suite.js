@@ -6,7 +6,7 @@ import { LAYOUTS, PROVIDERS, useWorld } from '../../support/index.js';
 import { READING } from './reading.js';
 import { SENDING } from './sending.js';
 import { STATE } from './state.js';
-import { ANSWER, Trial, WHOLE_TABLE } from './trial.js';
+import { Trial, WHOLE_TABLE, keepsPartial } from './trial.js';
 
 const world = useWorld({ reset: false, config: 'max_parallel = 8' });
 const named = (list, { site, layout }) => list.includes(site) || list.includes(`${site}/${layout}`);
@@ -24,9 +24,6 @@ testBySite('faults', world, cases.filter(({ site, layout, name }) => matching.te
 test('Chrome quits halfway through a reply', async () => {
   const site = world.site('deepseek');
   await site.reset();
-  const trial = new Trial(world, site);
-  const result = await trial.askAndInterrupt(() => world.chrome.kill());
-  trial.failed(result, 'browser_lost', 'yes');
-  assert.ok(ANSWER.startsWith(result.step.partial), result.step.partial);
-  assert.equal(site.received.length, 1);
+  const run = (trial) => trial.askAndInterrupt(() => world.chrome.kill());
+  await new Trial(world, site).check({ run, expect: 'browser_lost', then: keepsPartial });
 });

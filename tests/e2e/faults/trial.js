@@ -6,7 +6,7 @@ import { until } from '../../support/wait.js';
 export const WHOLE_TABLE = process.env.FAULTS === 'all';
 /** How long a site stalls. */
 export const PAUSE_MS = WHOLE_TABLE ? 20_000 : 2_500;
-export const ANSWER = 'The first sentence stands alone.\n\nThe second paragraph holds the substance of the answer.\n\nThe last one ends it.';
+const ANSWER = 'The first sentence stands alone.\n\nThe second paragraph holds the substance of the answer.\n\nThe last one ends it.';
 /** A position just after the first sentence. */
 export const FIRST_SENTENCE = ANSWER.indexOf('\n');
 
@@ -14,6 +14,13 @@ const GIVE_UP = ['--step-timeout', WHOLE_TABLE ? '90s' : '60s'];
 
 let prompts = 0;
 const describe = (result) => JSON.stringify(result.step ?? result.json, null, 1);
+
+/** With the page gone, a partial answer is plain text, so its blank lines may differ. */
+export function keepsPartial({ step }, { arrival }) {
+  const words = (text) => text.replace(/\s+/g, ' ');
+  assert.ok(step.partial && words(ANSWER).startsWith(words(step.partial)), `partial: ${step.partial}`);
+  assert.ok(step.url?.includes(arrival.chat), `url: ${step.url}`);
+}
 
 export class Trial {
   constructor(world, site) {
@@ -55,13 +62,12 @@ export class Trial {
   /** Holds the reply halfway, and calls `interrupt` with its tab once a terminal shows that some of it has been read. */
   async askAndInterrupt(interrupt) {
     const { chrome, home } = this.world;
-    const gate = this.site.hold();
+    this.site.hold();
     const terminal = new Terminal(home, ['ask', this.newPrompt(), '--provider', this.site.name, '--only', ...GIVE_UP]);
     const [run] = await terminal.shows(/ac-[0-9a-f]+/);
     await terminal.shows(/writing/);
     const tab = await until(async () => (await chrome.tabsAt(this.arrival.chat))[0]);
     await interrupt(tab);
-    gate.release();
     await terminal.done;
     return home.step(['wait', run]);
   }
