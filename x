@@ -175,6 +175,21 @@ cmd_app() {
   exec node tests/apps/serve.js "$@"
 }
 
+## swaps [COUNT]: swap a plugin 200 times during running plans, and show the host's memory
+cmd_swaps() {
+  need_rust
+  need_stand_ins release
+  exec node tests/plugins/swaps.js "$@"
+}
+
+## js-plugin: build the JavaScript provider with jco, and run it on a stand-in
+cmd_js_plugin() {
+  need_stand_ins
+  say "installing jco from npm"
+  (cd examples/plugins/javascript && npm install --loglevel=error && npm run build) >&2
+  run_e2e tests/plugins/javascript.test.js
+}
+
 ## help: list the commands
 cmd_help() {
   echo "usage: ./x COMMAND"

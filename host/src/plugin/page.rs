@@ -24,7 +24,7 @@ pub enum PageOp {
     Wait { selector: String, present: bool, timeout: Duration },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ElementInfo {
     pub text: String,
     pub attributes: Vec<(String, String)>,
@@ -33,11 +33,12 @@ pub struct ElementInfo {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PageError {
+    /// Holds the origin that the tab is on.
     #[error("{0}")]
     OriginDenied(String),
-    #[error("{0}")]
+    #[error("nothing matches {0}")]
     NotFound(String),
-    #[error("{0}")]
+    #[error("waited in vain for {0}")]
     Timeout(String),
     #[error("{0}")]
     Lost(String),

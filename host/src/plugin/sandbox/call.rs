@@ -105,6 +105,10 @@ impl Warden {
         if error.is::<OverLimit>() {
             return cause;
         }
+        // Wasmtime keeps this error's type to itself.
+        if cause.starts_with("too much data is being copied") {
+            return format!("returned more than {} MiB", RETURNED_BYTES / MIB);
+        }
         let said = String::from_utf8_lossy(&self.last_words.0.lock()).into_owned();
         let said = said.split("note: run with `RUST_BACKTRACE").next().unwrap_or_default();
         match one_line(said, LAST_WORDS_BYTES) {

@@ -120,7 +120,10 @@ impl ProviderGuest {
         let ended = warden.watch(hook.name(), call).await;
         match (store.into_data().scope.cut_off, ended) {
             (Some(PageError::Lost(detail)), _) => Err(Failure::new(Outcome::BrowserLost, detail)),
-            (Some(denied), _) => Err(fault(&site.name, &format!("{} was refused: {denied}", hook.name()))),
+            (Some(origin), _) => Err(fault(
+                &site.name,
+                &format!("{} was refused the page, which had gone to {origin}", hook.name()),
+            )),
             (None, Err(reason)) => Err(fault(&site.name, &reason)),
             (None, Ok(Err(error))) => Err(hook.failure(&site.name, &error)),
             (None, Ok(Ok(label))) => Ok(one_line(&label, 200)),
