@@ -53,6 +53,11 @@ impl Site {
         self.set("chat_urls", Setting::texts(patterns))
     }
 
+    /// Where a provisional address looks like a lasting one: how long it may stand before it is replaced.
+    pub fn provisional_url_ms(self, ms: u32) -> Self {
+        self.set("provisional_url_ms", Setting::Number(ms))
+    }
+
     /// A query, such as `from=history`, that a saved chat needs in order to load.
     pub fn reopen_query(self, query: &str) -> Self {
         self.set("reopen_query", Setting::Text(query.into()))

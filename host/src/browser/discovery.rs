@@ -1,6 +1,6 @@
 //! Which Chrome to use: the one named, one that is running with debugging on, or one that we start.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
@@ -54,12 +54,16 @@ impl Discovery {
         }
         search.consider_profile(&settings.profile).await;
         if !settings.dedicated {
-            for profile in personal_profiles() {
-                search.consider_profile(&profile).await;
-            }
-            search.consider(format!("port {USUAL_PORT}"), Ok(Address::loopback(USUAL_PORT))).await;
+            search.consider_personal(&personal_profiles(), USUAL_PORT).await;
         }
         search
+    }
+
+    async fn consider_personal(&mut self, profiles: &[PathBuf], port: u16) {
+        for profile in profiles {
+            self.consider_profile(profile).await;
+        }
+        self.consider(format!("port {port}"), Ok(Address::loopback(port))).await;
     }
 
     async fn consider_profile(&mut self, profile: &Path) {
@@ -195,5 +199,43 @@ async fn handshake(endpoint: &Endpoint, say: Say<'_>) -> Result<Cdp, Unconnected
         }
         Err(_) if endpoint.asks_person => Err(unapproved("nobody answered Chrome's approval dialog")),
         Err(_) => Err(Unconnected::Failed("it did not take a DevTools connection in time".into())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    /// A server that gives every request this reply.
+    async fn serve(reply: &'static str) -> u16 {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let port = listener.local_addr().unwrap().port();
+        tokio::spawn(async move {
+            while let Ok((mut stream, _)) = listener.accept().await {
+                let _ = stream.read(&mut [0; 1024]).await;
+                let _ = stream.write_all(reply.as_bytes()).await;
+            }
+        });
+        port
+    }
+
+    #[tokio::test]
+    async fn a_personal_profile_comes_before_the_port_and_either_is_enough() {
+        let asking = serve("HTTP/1.1 404 Not Found\r\n\r\n").await;
+        let open =
+            serve("HTTP/1.1 200 OK\r\n\r\n{\"webSocketDebuggerUrl\": \"ws://x/devtools/browser/b\"}").await;
+        let profile = tempfile::tempdir().unwrap();
+        let find = async || {
+            let mut search = Discovery { found: None, tried: Vec::new() };
+            search.consider_personal(&[profile.path().into()], open).await;
+            search.found.map(|(_, endpoint)| (endpoint.socket, endpoint.asks_person))
+        };
+        assert_eq!(find().await, Some((format!("ws://127.0.0.1:{open}/devtools/browser/b"), false)));
+        std::fs::write(profile.path().join("DevToolsActivePort"), format!("{asking}\n/devtools/browser/a"))
+            .unwrap();
+        assert_eq!(find().await, Some((format!("ws://127.0.0.1:{asking}/devtools/browser/a"), true)));
     }
 }

@@ -12,6 +12,9 @@ use super::rules::{failure_for, quote};
 use super::seen::{Draft, Finish, Seen, Shown, Spot, Turn, View};
 use crate::model::{Failure, NoticeKind, Outcome, Part, limits};
 
+#[cfg(test)]
+mod tests;
+
 /// How long the sign of the end must stand with the text unchanged, by what else agrees with it.
 mod hold {
     use super::{Duration, ms};
@@ -258,9 +261,9 @@ impl Ending {
             Some(_) if !has_ended => return Ok(None),
             _ if turn.finished && shows_something => WALL,
             _ if has_ended && seen.layout().request_spans_answer => ms(2500),
-            _ if has_ended && seen.traffic.is_silent() && shows_something => ms(5000),
+            _ if has_ended && seen.traffic.is_silent() => ms(if shows_something { 5000 } else { 8000 }),
             _ if turn.finished => SLOW_TO_SHOW,
-            _ if shows_something && seen.traffic.is_idle() => LONG_PAUSE,
+            _ if (shows_something || seen.worked_at.is_some()) && seen.traffic.is_idle() => LONG_PAUSE,
             _ => return Ok(None),
         };
         let is_still = seen.text_changed_at.is_none_or(|at| clock.passed(at, patience));

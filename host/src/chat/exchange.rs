@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until, timeout};
 
+use super::address::Address;
 use super::clock::ms;
 use super::ending::{Ending, answer_too_long};
 use super::page::{Extract, Page};
+use super::seen::Seen;
 use super::session::Link;
 use super::tabs::{Lease, Leave};
 use super::{Answer, Bookmark, Exchange, Place, markdown};
@@ -31,8 +33,7 @@ pub struct Talk<'a> {
     pub ending: Ending,
     /// The send control has been used, so the prompt may have gone.
     pub tried: bool,
-    /// The address at which the prompt was typed.
-    pub began_at: String,
+    pub address: Address,
     pub model: Option<String>,
     pub notes: Vec<String>,
     pub stopwatch: Stopwatch,
@@ -172,7 +173,7 @@ impl Talk<'_> {
         if let (Outcome::Timeout, Some((unfixed, _))) = (failure.outcome, awaited) {
             failure = unfixed;
         }
-        if self.tried {
+        if self.tried && !self.address.was_left {
             let _ = timeout(LAST_WORDS, self.salvage(&mut failure)).await;
             let seen = &self.page.seen;
             let plain = [&seen.text, &seen.lost_text].into_iter().find(|text| !text.is_empty());
@@ -188,6 +189,7 @@ impl Talk<'_> {
         }
         failure.sent = self.was_sent(&failure);
         self.lease.leave(match (failure.outcome, failure.sent) {
+            _ if self.was_taken_away() => Leave::Disown,
             (Outcome::BrowserLost, Sent::No) => Leave::Close,
             (Outcome::SignedOut | Outcome::Challenge, Sent::No) => Leave::HandOver,
             (_, Sent::No)
@@ -198,6 +200,14 @@ impl Talk<'_> {
             _ => Leave::Keep { spare: None },
         });
         failure
+    }
+
+    /// After the send, a page that is neither our chat nor a way back to it is one that the person went to.
+    fn was_taken_away(&self) -> bool {
+        let Seen { rules, url, .. } = &self.page.seen;
+        let is_elsewhere = url.starts_with("http")
+            && !(rules.allows(url) || rules.is_sign_in(url) || rules.is_challenge(url));
+        self.address.was_left || (self.tried && is_elsewhere)
     }
 
     /// Stops the site if the person asked for that, and reads what it has written.

@@ -4,6 +4,7 @@
 //! seen and for how long: `obstacles` before the send, and `ending` after it.
 
 mod access;
+mod address;
 mod clock;
 mod ending;
 mod entry;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::access::TabAccess;
+use super::address::{Address, is_same_chat};
 use super::clock::ms;
 use super::ending::Ending;
 use super::exchange::{Stopwatch, Talk};
@@ -140,7 +141,10 @@ impl<'a> Talk<'a> {
             },
             ending: Ending::default(),
             tried: false,
-            began_at: provider.site().start_url.clone(),
+            address: Address::new(
+                &provider.site().start_url,
+                earlier.and_then(|bookmark| bookmark.url.clone()),
+            ),
             model: None,
             notes: Vec::new(),
             stopwatch,
@@ -278,13 +282,4 @@ impl<'a> Talk<'a> {
 
 fn no_way_back() -> Failure {
     Failure::new(Outcome::BrowserLost, "the chat's tab has gone, and the site had given the chat no address")
-}
-
-/// Sites add and drop parts of the query as they please, but some keep the chat's id there.
-fn is_same_chat(saved: &str, now: &str) -> bool {
-    let (Ok(saved), Ok(now)) = (url::Url::parse(saved), url::Url::parse(now)) else { return false };
-    let is_id = |value: &str| value.len() >= 6 && value.contains(|letter: char| letter.is_ascii_digit());
-    let mut ids = saved.query_pairs().filter(|(_, value)| is_id(value));
-    (saved.origin(), saved.path(), saved.fragment()) == (now.origin(), now.path(), now.fragment())
-        && ids.all(|id| now.query_pairs().any(|other| other == id))
 }

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+use super::address::Address;
 use super::clock::{Clock, ms};
 use super::ending::{Ending, Verdict};
 use super::entry::ReadBack;
@@ -122,7 +123,7 @@ impl Talk<'_> {
     /// Puts on record that the prompt is about to go.
     async fn commit(&mut self, mark: Value) -> Result<(), Failure> {
         self.ending = Ending { before: self.page.seen.view.clone().unwrap_or_default(), ..Ending::default() };
-        self.began_at = self.page.seen.url.clone();
+        self.address.began_at = self.page.seen.url.clone();
         self.bookmark.visit = Some(self.lease.pin());
         self.bookmark.mark = mark.clone();
         self.page.follow_turn(mark, false);
@@ -144,10 +145,12 @@ impl Talk<'_> {
         let (mut tries, mut continues) = (1, 0);
         let mut reporter = Reporter { observer: &*self.request.observer, units: 0, at: Instant::now() };
         loop {
-            let Self { page, ending, bookmark, began_at, .. } = self;
+            let Self { page, ending, bookmark, address, .. } = self;
             let verdict = page.until(|seen, clock| {
                 let verdict = ending.judge(seen, clock);
-                reporter.report(seen, clock, ending, bookmark, began_at);
+                let is_due = ending.arrived && !ending.turn_seen && !ending.recovering;
+                address.follow(seen, seen.turn().is_some() || is_due, Instant::now())?;
+                reporter.report(seen, clock, ending, bookmark, address);
                 verdict
             });
             match verdict.await? {
@@ -187,19 +190,15 @@ impl Talk<'_> {
         }
     }
 
-    /// A quick answer can be over while the chat's address is still a provisional one.
+    /// The answer is in hand, so nothing that goes wrong here fails the step.
     async fn await_address(&mut self) {
-        let Self { page, bookmark, began_at, .. } = self;
-        if page.seen.url == *began_at || page.seen.rules.site.chat_urls.is_empty() {
-            return;
-        }
+        let Self { page, bookmark, address, .. } = self;
         let settled = page.until(|seen, clock| {
-            let is_lasting = seen.rules.is_chat(&seen.url, began_at);
-            Ok((is_lasting || clock.lasted("provisional", ms(1000))).then_some(is_lasting))
+            address.follow(seen, true, Instant::now())?;
+            Ok(address.is_final(seen, clock).then_some(()))
         });
-        if settled.await == Ok(true) {
-            bookmark.url = Some(page.seen.url.clone());
-        }
+        let _ = settled.await;
+        bookmark.url.clone_from(&address.url);
     }
 
     async fn resume_answer(&mut self, count: u32) -> Result<(), Failure> {
@@ -280,16 +279,11 @@ impl Reporter<'_> {
         clock: &mut Clock,
         ending: &Ending,
         bookmark: &mut Bookmark,
-        began_at: &str,
+        address: &Address,
     ) {
-        let is_ours = ending.arrived && (seen.turn().is_some() || !ending.turn_seen && !ending.recovering);
-        let has_moved =
-            is_ours && bookmark.url.as_ref() != Some(&seen.url) && seen.rules.is_chat(&seen.url, began_at);
         let is_news = ending.arrived && !bookmark.arrived;
-        if is_news || has_moved || (ending.turn_seen && !bookmark.turn_seen) {
-            if has_moved {
-                bookmark.url = Some(seen.url.clone());
-            }
+        if is_news || address.url != bookmark.url || (ending.turn_seen && !bookmark.turn_seen) {
+            bookmark.url.clone_from(&address.url);
             bookmark.arrived = true;
             bookmark.turn_seen |= ending.turn_seen;
             self.observer.sent(bookmark);

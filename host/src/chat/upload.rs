@@ -49,6 +49,7 @@ impl Talk<'_> {
                 format!("{} is no longer there to attach", path.display()),
             ));
         }
+        self.page.call::<()>("expectFile", json!({ "name": name })).await?;
         let mut revealed_at = None;
         loop {
             let files = vec![path.to_string_lossy().into_owned()];

@@ -19,6 +19,9 @@ pub struct Site {
     pub challenge_urls: Vec<String>,
     /// Regular expressions for the lasting address of one chat; a provisional address must not match.
     pub chat_urls: Vec<String>,
+    /// Where a provisional address looks like a lasting one: how long it may stand.
+    #[serde(default)]
+    pub provisional_url_ms: Option<u32>,
     /// A query, such as `from=history`, that a saved chat needs in order to load.
     pub reopen_query: Option<String>,
     /// Several can be live at once. The page decides which one applies.

@@ -90,7 +90,13 @@ async function operate({ origins, action, selector, index, present, ms }) {
   return action === "aim" && !point ? { refused: "the element is hidden or covered" } : { point };
 }
 
+/** The host has finished with this page for now. */
+function leave() {
+  rest();
+  addedFiles = [];
+}
+
 const api = {
-  ...{ watch, renew, rest, readAnswer, survey, holdsTurn },
-  ...{ focusEditor, enter, aimSend, aimAt, findFileInput, operate },
+  ...{ watch, renew, leave, readAnswer, survey, holdsTurn },
+  ...{ focusEditor, enter, aimSend, aimAt, expectFile, findFileInput, operate },
 };

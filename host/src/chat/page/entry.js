@@ -5,8 +5,9 @@
  * @typedef {{state: "intact" | "filed" | "empty"} | {state: "cut", kept: number} | {state: "altered", line: number}} ReadBack
  */
 
-/** How long an editor that took a paste may take to show it, and how long any other may. */
-const ENTRY_PATIENCE_MS = { handled: 4000, other: 400 };
+/** How long an editor may take to show a paste that it took, and how long a page must be still for us to give up. */
+const ENTRY_PATIENCE_MS = { handled: 4000, most: 20_000, empty: 1000, quiet: 400 };
+const PASTED_FILE = /\.(txt|md)$|paste|粘贴/;
 
 /** The prompt being entered, as an editor would hold it. */
 let entered = "";
@@ -92,17 +93,38 @@ async function enter({ prompt, way, chunk }) {
   if (way !== "typed") await focusEditor();
   if (way === "set") setValue(editor, prompt);
   if (way === "write") writeLines(editor, prompt);
+  const start = prompt.trim().slice(0, 12).toLowerCase();
+  const file = way === "paste" ? expectChip((caption) => PASTED_FILE.test(caption) || caption.startsWith(start)) : null;
   const handled = way === "paste" && (await paste(editor, prompt, chunk ?? Infinity));
 
-  const started = performance.now();
+  const result = await settle(handled, (current) => {
+    if (findChips().length > chips) return true;
+    return file !== null && (file.unlabelled = handled && !couldSend && canSend(current) && editorText(current) === "");
+  });
+  if (result.state !== "filed") addedFiles = addedFiles.filter((other) => other !== file);
+  return result;
+}
+
+/**
+ * Reads back until the text is intact, or the page has had its time.
+ * @param {boolean} handled whether the page took a paste
+ * @param {(editor: Element) => boolean} isFiled
+ * @returns {Promise<ReadBack>}
+ */
+async function settle(handled, isFiled) {
+  const patience = handled ? Math.min(ENTRY_PATIENCE_MS.most, ENTRY_PATIENCE_MS.handled + entered.length / 5) : 0;
+  const end = performance.now() + Math.max(patience, ENTRY_PATIENCE_MS.handled);
   for (let changed = true; ; ) {
     await nextTask();
-    const current = findEditor() ?? editor;
-    const result = readBack(current);
+    const editor = findEditor();
+    /** @type {ReadBack} */
+    const result = editor ? readBack(editor) : { state: "empty" };
+    // An editor can enable its send control before it draws the text, so an empty one gets a moment first.
     const isEmpty = result.state === "empty";
-    if (isEmpty && (findChips().length > chips || (!couldSend && canSend(current)))) return { state: "filed" };
-    if (result.state === "intact" || !changed || performance.now() - started > ENTRY_PATIENCE_MS.handled) return result;
-    changed = await nextChange(handled && isEmpty ? ENTRY_PATIENCE_MS.handled : ENTRY_PATIENCE_MS.other);
+    if (editor && isEmpty && isFiled(editor) && (!changed || !addedFiles.at(-1)?.unlabelled)) return { state: "filed" };
+    const isDue = performance.now() > end || !(changed || (handled && isEmpty));
+    if (result.state === "intact" || isDue) return result;
+    changed = await nextChange(handled && isEmpty ? ENTRY_PATIENCE_MS.empty : ENTRY_PATIENCE_MS.quiet);
   }
 }
 

@@ -24,6 +24,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("parts.js"),
         include_str!("turn.js"),
         include_str!("notices.js"),
+        include_str!("chips.js"),
         include_str!("entry.js"),
         include_str!("watch.js"),
         markdown::SCRIPT,
@@ -330,7 +331,7 @@ impl Page {
 
 impl Drop for Page {
     fn drop(&mut self) {
-        self.tab.tell("rest");
+        self.tab.tell("leave");
         self.tab.rest();
     }
 }

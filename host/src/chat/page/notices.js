@@ -12,6 +12,13 @@ const LONGEST_NOTICE = 600;
 /** What has been added to the page since the send, newest last. A toast need have no role. */
 let arrivals = /** @type {Element[]} */ ([]);
 
+/** The widgets that any site may put before its chat. A healthy page can hold one too, unseen or as a small badge. */
+function showsHumanCheck() {
+  const makers = ["challenges.cloudflare.com", "hcaptcha.com", "/recaptcha/", "arkoselabs.com"];
+  const frames = deepQuery(makers.map((maker) => `iframe[src*="${maker}"]:not([src*="size=invisible"])`).join());
+  return frames.some((frame) => isShown(frame) && frame.clientHeight > 20);
+}
+
 /** @param {Element} element */
 function noteArrival(element) {
   if (scene.mark && element.isConnected && getComputedStyle(element).position === "fixed") {

@@ -142,32 +142,3 @@ function findSend(editor) {
   }
   return found[0];
 }
-
-/** The chips in the composer, not those of earlier messages. */
-function findChips() {
-  /** @param {Element} element */
-  const fits = (element) => !isInTranscript(element);
-  const [pending, failed] = [allMatches("attachment_pending", fits), allMatches("attachment_failed", fits)];
-  return outermost(bestMatches("attachment", fits)).map((chip) => {
-    /** @param {Element} sign */
-    const marks = (sign) => holds(chip, sign) || holds(sign, chip);
-    const working = pending.some(marks) || chip.matches("[aria-busy=true], :has([role=progressbar], progress)");
-    const name = chip.textContent?.trim() || (chip.querySelector("img")?.alt ?? "");
-    return { name: oneLine(name, 200), state: failed.some(marks) ? "failed" : working ? "pending" : "ready" };
-  });
-}
-
-/**
- * The file input that takes this file. Such inputs are seldom shown.
- * @param {{name: string}} file
- */
-function findFileInput({ name }) {
-  const extension = name.slice(name.lastIndexOf(".")).toLowerCase();
-  const isImage = /^\.(png|jpe?g|gif|webp|heic|bmp|svg)$/.test(extension);
-  /** @param {string} wanted */
-  const takes = (wanted) =>
-    wanted.startsWith(".") ? wanted === extension : !/^(video|audio)\//.test(wanted) && (wanted === "*/*" || wanted.startsWith("image/") === isImage);
-  const inputs = /** @type {HTMLInputElement[]} */ (selectorsOf("file_input").flatMap(deepQuery));
-  const open = inputs.filter((input) => input.matches("input[type=file]"));
-  return open.find((input) => !input.accept || input.accept.toLowerCase().split(/\s*,\s*/).some(takes)) ?? null;
-}

@@ -128,7 +128,7 @@ function takeView() {
     busy: allMatches("busy", (sign) => !turn?.question || !precedes(sign, turn.question)).length > 0,
     covered: cover !== undefined,
     signedOut: matchesInAnyLayout("signed_out").length > 0 || deepQuery("input[type=password]").some(isSignInField),
-    challenge: matchesInAnyLayout("challenge").length > 0,
+    challenge: matchesInAnyLayout("challenge").length > 0 || ((!editor || cover !== undefined) && showsHumanCheck()),
     notices: findNotices(editor, cover, turn, text),
     questions: questions.length,
     answers: turn ? 0 : findEveryBlock(questions).length + bestMatches("assistant_turn").length,

@@ -126,6 +126,7 @@ impl Lease {
     }
 
     fn close(&mut self) {
+        self.entry.left_at = self.attached.as_ref().map(Tab::url).or(self.entry.left_at.take());
         self.tabs.edit_slot(&self.entry.tab, |slot| slot.state = State::Closing);
         tokio::spawn(self.tabs.clone().close(self.entry.clone()));
     }

@@ -18,6 +18,7 @@ impl Provider for Kimi {
         Site::new("kimi", "https://www.kimi.com/")
             .origins(["https://www.kimi.ai", "https://kimi.moonshot.cn"])
             .chat_urls([r"^https://[^/]+/chat/[\w-]+"])
+            .provisional_url_ms(1500)
             .reopen_query("chat_enter_method=history")
             .layout(layout())
             .notice(RateLimited, crowded)
