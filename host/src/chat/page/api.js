@@ -93,7 +93,7 @@ async function operate({ origins, action, selector, index, present, ms }) {
 /** The host has finished with this page for now. */
 function leave() {
   rest();
-  addedFiles = [];
+  addedFiles.length = 0;
 }
 
 const api = {

@@ -8,7 +8,7 @@
  * @property {boolean} [unlabelled] nothing does, but the site offers to send an empty editor
  */
 
-let addedFiles = /** @type {AddedFile[]} */ ([]);
+const addedFiles = /** @type {AddedFile[]} */ ([]);
 
 /**
  * The nodes around the editor, as far out as holds no message and no navigation.

@@ -101,7 +101,7 @@ async function enter({ prompt, way, chunk }) {
     if (findChips().length > chips) return true;
     return file !== null && (file.unlabelled = handled && !couldSend && canSend(current) && editorText(current) === "");
   });
-  if (result.state !== "filed") addedFiles = addedFiles.filter((other) => other !== file);
+  if (file && result.state !== "filed") addedFiles.pop();
   return result;
 }
 
