@@ -72,6 +72,11 @@ impl Home {
         self.0.join("runs").join(run_id)
     }
 
+    /// Pages on which a part could not be found, without their text.
+    pub fn page_copies(&self) -> PathBuf {
+        self.0.join("pages")
+    }
+
     pub fn host_log(&self) -> PathBuf {
         self.0.join("host.log")
     }

@@ -67,7 +67,7 @@ pub(super) async fn launch(settings: &ChromeSettings) -> Result<Endpoint, String
     Err(explain(&executable, settings, exit))
 }
 
-fn arguments(settings: &ChromeSettings) -> Vec<String> {
+pub(super) fn arguments(settings: &ChromeSettings) -> Vec<String> {
     let mut arguments = vec![format!("--user-data-dir={}", settings.profile.display())];
     arguments.extend(
         ["--remote-debugging-port=0", "--no-first-run", "--no-default-browser-check"].map(String::from),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::clock::{Clock, ms};
+use super::heal::ending::Signs;
 use super::obstacles::{WALL, blocking_notice, fail_after, signed_out, wall, what_it_says};
 use super::page::Judgement;
 use super::rules::{failure_for, quote};
@@ -53,6 +54,8 @@ pub struct Ending {
     pub recovering: bool,
     /// When we last asked the site to continue.
     pub continued_at: Option<Instant>,
+    /// The end was found without the provider's own sign of it.
+    pub healed: bool,
 }
 
 impl Ending {
@@ -174,7 +177,7 @@ impl Ending {
     }
 
     /// Our turn is on the page, and the site does not show that it is working.
-    fn at_rest(&self, seen: &Seen, turn: Turn, clock: &mut Clock) -> Judgement<Verdict> {
+    fn at_rest(&mut self, seen: &Seen, turn: Turn, clock: &mut Clock) -> Judgement<Verdict> {
         let has_grown = self.continued_at.is_none_or(|at| seen.text_changed_at > Some(at));
         if !has_grown {
             return fail_after(clock, "no more", LONG_PAUSE, || {
@@ -185,7 +188,10 @@ impl Ending {
             .rules
             .notice_as_answer(&seen.text)
             .and_then(|kind| failure_for(kind, &seen.text, seen.utc_offset));
-        if let Some((hold, settled)) = self.proof(seen, turn) {
+        let own = self.proof(seen, turn);
+        let healed = self.healed_proof(seen).filter(|(hold, _)| own.is_none_or(|(own, _)| *hold < own));
+        self.healed = healed.is_some() && seen.knows(Part::Finished);
+        if let Some((hold, settled)) = healed.or(own) {
             let stands = clock.lasted("ended", hold);
             if !(seen.text_changed_at.is_none_or(|at| clock.passed(at, hold)) && stands) {
                 return Ok(None);
@@ -227,6 +233,15 @@ impl Ending {
             _ if has_signs || self.recovering => settling.or(Some((hold::CONTRADICTED, true))),
             _ => settling,
         }
+    }
+
+    /// Without the site's own mark, anything new that it says may be that the answer has failed.
+    fn healed_proof(&self, seen: &Seen) -> Option<(Duration, bool)> {
+        let is_alarming = |shown: &Shown| shown.place == Spot::Alert && self.is_new(shown);
+        let is_clear = seen.finish.is_none()
+            && !seen.text.is_empty()
+            && !seen.view.as_ref()?.notices.iter().any(is_alarming);
+        Signs::of(seen).filter(|_| is_clear)?.proof()
     }
 
     fn hold(&self, seen: &Seen, finish: Finish) -> Duration {

@@ -12,7 +12,7 @@ use super::page::{Extract, Page};
 use super::seen::Seen;
 use super::session::Link;
 use super::tabs::{Lease, Leave};
-use super::{Answer, Bookmark, Exchange, Place, markdown};
+use super::{Answer, Bookmark, Exchange, Findings, Place, markdown};
 use crate::clock::millis;
 use crate::model::{Failure, Outcome, Part, Sent, limits};
 
@@ -100,7 +100,13 @@ pub async fn run(link: &Link, request: &Exchange, stopwatch: Stopwatch) -> Resul
             Ok(answer)
         }
         Err(failure) => {
-            let failure = talk.give_up(failure).await;
+            let mut failure = talk.give_up(failure).await;
+            if failure.outcome == Outcome::PageChanged
+                && !request.study
+                && let Some(copy) = talk.page.save_copy(&link.page_copies).await
+            {
+                failure.detail += &format!("; a copy of the page without its text is in {}", copy.display());
+            }
             Err(Setback { failure, bookmark: talk.tried.then(|| talk.bookmark.clone()) }.into())
         }
     }
@@ -138,6 +144,8 @@ impl Talk<'_> {
         if markdown.trim().is_empty() {
             return Err(Failure::new(Outcome::SiteError, "the site gave an empty answer"));
         }
+        let findings =
+            if self.request.study { self.page.findings(settled).await? } else { Findings::default() };
         let mut notes = std::mem::take(&mut self.notes);
         if settled {
             notes.push(
@@ -150,7 +158,8 @@ impl Talk<'_> {
             sources,
             model: Some(model).filter(|label| !label.is_empty()).or(self.model.take()),
             bookmark: self.bookmark.clone(),
-            healed: !self.page.healed.is_empty(),
+            healed: !self.page.healed.is_empty() || self.ending.healed,
+            findings,
             settled,
             notes,
             plugin: self.page.provider.stamp().into(),

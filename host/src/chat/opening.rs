@@ -130,6 +130,9 @@ impl<'a> Talk<'a> {
         }
         request.observer.progress("opening".into(), false);
         let (mut page, lease) = take_page(link, &provider, earlier, request.heal).await?;
+        if request.study {
+            page.begin_study();
+        }
         page.fixes = Some(Fixes::new(&request.registry, request.wait_for_fix, &request.observer));
         let mut talk = Self {
             request,

@@ -39,9 +39,11 @@ pub struct Survey {
     pub answer: Option<String>,
     pub reasoning: Option<String>,
     pub sources: Vec<Source>,
+    /// Why the page does not hold the whole of that answer.
+    pub incomplete: Option<String>,
 }
 
-/// `tab` must have been attached with [`super::PAGE_SCRIPT`]. The page's own scripts may be off.
+/// `tab` must have been attached with our script. The page's own scripts may be off.
 pub async fn survey(tab: &Tab, site: &Site) -> Result<Survey, Failure> {
     #[derive(Deserialize)]
     struct Surveyed {
@@ -51,11 +53,12 @@ pub async fn survey(tab: &Tab, site: &Site) -> Result<Survey, Failure> {
     }
     let Surveyed { layout, found, turn } = tab.call("survey", json!({ "layouts": layouts(site) })).await?;
     let layout = site.layouts.get(layout).map(|layout| layout.name.clone()).unwrap_or_default();
-    let mut survey = Survey { layout, found, answer: None, reasoning: None, sources: Vec::new() };
-    if let Some(Extract { html, reasoning, sources, .. }) = turn {
+    let mut survey =
+        Survey { layout, found, answer: None, reasoning: None, sources: Vec::new(), incomplete: None };
+    if let Some(Extract { html, reasoning, sources, incomplete, .. }) = turn {
         survey.answer = Some(to_markdown(html).await).filter(|text| !text.is_empty());
         survey.reasoning = Some(to_markdown(reasoning).await).filter(|text| !text.is_empty());
-        survey.sources = sources;
+        (survey.sources, survey.incomplete) = (sources, incomplete);
     }
     Ok(survey)
 }

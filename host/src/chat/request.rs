@@ -10,6 +10,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use super::Findings;
 use super::tabs::Visit;
 use crate::model::{Source, TierWish};
 use crate::plugin::Registry;
@@ -22,6 +23,8 @@ pub struct Exchange {
     pub tier: Option<TierWish>,
     pub place: Place,
     pub heal: bool,
+    /// Also work out selectors for what healing finds.
+    pub study: bool,
     pub wait_for_fix: Option<Duration>,
     pub upload_timeout: Option<Duration>,
     pub deadline: Instant,
@@ -72,6 +75,8 @@ pub struct Answer {
     pub model: Option<String>,
     pub bookmark: Bookmark,
     pub healed: bool,
+    /// Empty unless the exchange was a study.
+    pub findings: Findings,
     /// Ended only by its text ceasing to change.
     pub settled: bool,
     pub notes: Vec<String>,

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use super::clock::ms;
+use super::heal::ending::ActionBar;
 use super::rules::Rules;
 use super::traffic::Traffic;
 use crate::model::{Layout, Part};
@@ -43,6 +44,16 @@ pub struct View {
     pub answers: usize,
     pub turn: Option<Turn>,
     pub healed: Vec<Part>,
+    /// Whether healing is on. The rest are its signs.
+    #[serde(default)]
+    pub healing: bool,
+    #[serde(default)]
+    pub studying: bool,
+    /// The editor was locked after the send, and is not now.
+    #[serde(default)]
+    pub unlocked: bool,
+    #[serde(default)]
+    pub action_bar: ActionBar,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -203,6 +214,7 @@ impl Seen {
         self.loaded_at = now.checked_sub(ms(push.age_ms)).unwrap_or(now);
         if text_changed {
             self.text_changed_at = Some(now);
+            self.traffic.carriage.note_text(now);
         }
         if was_working || self.is_working() {
             self.worked_at = Some(now);

@@ -243,7 +243,8 @@ fn means_of_sending(seen: &Seen, clock: &mut Clock, entered: ReadBack, is_long: 
     }
     let enter_sends = seen.layout().enter_sends;
     if composer.send == Control::Missing && enter_sends {
-        let is_due = !seen.knows(Part::Send) || clock.lasted("no send", ms(500));
+        let is_due =
+            (seen.knows(Part::Editor) && !seen.knows(Part::Send)) || clock.lasted("no send", ms(500));
         return Ok(is_due.then_some(Means::Enter));
     }
     if seen.view.as_ref().is_some_and(|view| view.signed_out) {

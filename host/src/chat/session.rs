@@ -1,6 +1,7 @@
 //! The host's connections to Chrome: one for each browser, made on first use and again after a loss.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,6 +24,7 @@ const REFUSAL_STANDS: Duration = ms(2000);
 pub struct Link {
     pub chrome: Chrome,
     pub tabs: Tabs,
+    pub page_copies: PathBuf,
 }
 
 /// Held while connecting. It keeps the last failure, and until when that answers for those who come after.
@@ -33,6 +35,7 @@ pub struct Chats(Arc<Shared>);
 
 struct Shared {
     ledger: Arc<Ledger>,
+    page_copies: PathBuf,
     links: Mutex<HashMap<ChromeSettings, Arc<Link>>>,
     turnstiles: Mutex<HashMap<String, Turnstile>>,
 }
@@ -47,7 +50,12 @@ pub struct Session {
 impl Chats {
     pub fn new(home: &Home) -> Self {
         let ledger = Arc::new(Ledger::new(home.tab_ledger()));
-        Self(Arc::new(Shared { ledger, links: Mutex::default(), turnstiles: Mutex::default() }))
+        Self(Arc::new(Shared {
+            ledger,
+            page_copies: home.page_copies(),
+            links: Mutex::default(),
+            turnstiles: Mutex::default(),
+        }))
     }
 
     pub async fn connect(&self, settings: &ChromeSettings, say: Say<'_>) -> Result<Session, Failure> {
@@ -96,8 +104,11 @@ impl Chats {
         let open_tabs = chrome.cdp.tabs().await.map_err(|error| error.to_string())?;
         // Another caller may have found the Chrome that we were starting.
         Ok(self.open_link(settings, Some(chrome.key())).unwrap_or_else(|| {
-            let link =
-                Arc::new(Link { tabs: Tabs::adopt(&chrome, self.0.ledger.clone(), open_tabs), chrome });
+            let link = Arc::new(Link {
+                page_copies: self.0.page_copies.clone(),
+                tabs: Tabs::adopt(&chrome, self.0.ledger.clone(), open_tabs),
+                chrome,
+            });
             self.0.links.lock().insert(settings.clone(), link.clone());
             link
         }))

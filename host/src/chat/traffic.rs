@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::heal::Carriage;
 use super::rules::Rules;
 use crate::browser::NetworkEvent;
 
 /// This many pieces of data from one source make a stream.
-const STREAM_PIECES: u32 = 3;
+pub const STREAM_PIECES: u32 = 3;
 
 #[derive(Debug)]
 pub struct Request {
@@ -43,6 +44,7 @@ pub struct Traffic {
     pub cut: Option<Cut>,
     /// Something went out that could have held the prompt.
     pub may_have_sent: bool,
+    pub carriage: Carriage,
     channels: Vec<String>,
     /// A word of the prompt that survives any escaping.
     telltale: Option<String>,
@@ -84,6 +86,8 @@ impl Traffic {
     }
 
     pub fn take(&mut self, event: NetworkEvent, rules: &Rules, now: Instant) {
+        let holds_prompt = matches!(&event, NetworkEvent::Started { writes: true, body, .. } if self.could_hold_prompt(body.as_deref()));
+        self.carriage.take(&event, holds_prompt);
         match event {
             NetworkEvent::Started { id, url, writes, body } => {
                 let is_send = rules.is_send_request(&url);

@@ -141,6 +141,7 @@ impl Try<'_> {
             tier: run.scope.tier(self.spec, self.role).filter(|_| opens_chat),
             place: turn.place.clone(),
             heal: !options.no_heal,
+            study: false,
             wait_for_fix: options.wait_for_fix,
             upload_timeout: options.upload_timeout,
             deadline: run.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)),

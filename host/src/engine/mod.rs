@@ -5,6 +5,7 @@ mod attempt;
 mod journal;
 mod leases;
 mod live;
+mod probe;
 mod record;
 mod route;
 mod run;
@@ -12,6 +13,7 @@ mod spec;
 mod step;
 
 pub use live::{Errand, Live};
+pub use probe::{Probe, Probed, Say};
 pub use record::StepRecord;
 pub use run::{Preview, Run, Scope};
 pub use spec::{StepResult, StepSpec};

@@ -38,7 +38,7 @@ pub enum Sent {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{outcome}: {detail}")]
 pub struct Failure {
     pub outcome: Outcome,

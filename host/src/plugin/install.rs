@@ -36,6 +36,17 @@ impl Registry {
         self.inspect(Path::new(&format!("{name}.toml")), text.as_bytes().into()).await
     }
 
+    /// The plugins as they would be with `text` installed as the `.toml` of the provider `name`. Nothing is written.
+    pub async fn with_site_file(&self, name: &str, text: &str) -> Result<Self, UserError> {
+        let Candidate { path, bytes, .. } = self.inspect_site_file(name, text).await?;
+        let loaded = Loaded::from_bytes(&self.0.sandbox, &path, bytes).await;
+        let loaded = loaded.map_err(|reason| unusable(&path, &reason))?;
+        let now = self.catalog();
+        let others = now.files.iter().filter(|file| file.path != path).cloned();
+        let files = others.chain([PluginFile::new(path.clone(), Some(loaded))]).collect();
+        Ok(self.frozen(Catalog::new(self.0.sandbox.clone(), files, now.grants.clone())))
+    }
+
     /// The provider's `.toml` in the home folder, which installing another replaces.
     pub fn installed_site_file(&self, name: &str) -> Option<SiteFile> {
         let catalog = self.catalog();

@@ -14,7 +14,7 @@ use super::sandbox::Sandbox;
 use super::watch::Watch;
 use super::{Kind, Provider, Role, fault};
 use crate::home::Home;
-use crate::model::Failure;
+use crate::model::{Failure, Site};
 
 /// Saving a file is a burst of events, with the file empty or absent in the middle.
 const QUIET: Duration = Duration::from_millis(30);
@@ -54,6 +54,18 @@ impl Registry {
         });
         tokio::spawn(follow(Arc::downgrade(&shared), events));
         Self(shared)
+    }
+
+    /// A registry that serves `catalog` for good, whatever happens on disk.
+    pub(super) fn frozen(&self, catalog: Catalog) -> Self {
+        let (watch, _) = Watch::new(Vec::new(), self.0.home.grants());
+        Self(Arc::new(Shared {
+            home: self.0.home.clone(),
+            sandbox: self.0.sandbox.clone(),
+            disk: Mutex::new(Disk { folders: Vec::new(), watch }),
+            catalog: RwLock::new(Arc::new(catalog)),
+            changes: watch::Sender::new(0),
+        }))
     }
 
     pub(super) fn catalog(&self) -> Arc<Catalog> {
@@ -114,6 +126,16 @@ impl Registry {
             ));
         }
         Ok(catalog.ready.lock().entry(name.into()).or_insert_with(|| Arc::new(provider)).clone())
+    }
+
+    /// What a provider knows, whether or not its origins are granted.
+    pub async fn site(&self, name: &str) -> Result<Site, String> {
+        Ok(self.catalog().provider(name).await?.site)
+    }
+
+    /// Whether a provider has code of its own, rather than only a `.toml`.
+    pub fn has_component(&self, name: &str) -> bool {
+        Catalog::is_embedded(Kind::Provider, name) || !self.catalog().sources(Kind::Provider, name).is_empty()
     }
 
     /// `None` if there is no such plugin.

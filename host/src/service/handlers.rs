@@ -54,6 +54,10 @@ impl Service {
             Request::Login(sites) => {
                 caller.narrate(|say| async move { self.login(&sites, &*say).await }).await
             }
+            Request::Survey { settings, provider } => {
+                caller.narrate(|say| self.survey(&settings, &provider, say)).await
+            }
+            Request::Probe(probe) => caller.narrate(|say| self.probe(*probe, say)).await,
             Request::Observe => self.observe(caller).await,
             Request::Status | Request::Shutdown => encode(&self.status()),
             Request::Retire => {

@@ -7,6 +7,7 @@ mod doctor;
 mod driver;
 mod handlers;
 mod launch;
+mod probing;
 mod protocol;
 mod queue;
 mod server;

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::engine::Preview;
+use crate::engine::{Preview, Probe};
 use crate::model::{Progress, Receipt, Reply, RunOptions, RunState, RunView, Settings, UserError};
 use crate::store::RunRef;
 use crate::workflow::Job;
@@ -80,6 +80,13 @@ pub enum Request {
     /// These two answer with [`SiteReport`](super::SiteReport)s.
     Smoke(Box<super::Sites>),
     Login(Box<super::Sites>),
+    /// Answers with a `Result` of a [`Survey`](crate::chat::Survey) of the provider's start page.
+    Survey {
+        settings: Box<Settings>,
+        provider: String,
+    },
+    /// Answers with a `Result` of [`Probed`](crate::engine::Probed).
+    Probe(Box<Probe>),
     /// Sends [`Notice`]s until the caller leaves.
     Observe,
     /// Answers with a [`HostStatus`].

@@ -3,7 +3,7 @@
 /** @param {Turn} turn */
 function extractTurn({ blocks, reasoning, replies }) {
   const selectors = /** @type {Record<string, string[]>} */ (scene.layouts[layoutInUse] ?? {});
-  const answer = snapshot(blocks, selectors, replies.at(-1));
+  const answer = snapshot(blocks, selectors, replies.at(-1), reasoning);
   const thoughts = reasoning.length > 0 ? snapshot(reasoning, { ...selectors, reasoning: [] }).html : "";
   const [model] = bestMatches("model");
   return {
@@ -99,4 +99,5 @@ function leave() {
 const api = {
   ...{ watch, renew, leave, readAnswer, survey, holdsTurn },
   ...{ focusEditor, enter, aimSend, aimAt, expectFile, findFileInput, operate },
+  ...{ findings, redactedPage, showSavedPage },
 };

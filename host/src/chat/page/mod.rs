@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep_until};
 use super::clock::{Clock, ms};
 use super::rules::Rules;
 use super::seen::{Push, Seen};
-use super::{Observer, markdown};
+use super::{Observer, heal, markdown};
 use crate::browser::{BrowserError, Point, Tab, TabEvent, TabEvents};
 use crate::model::{Failure, Outcome, Part, Site, Source};
 use crate::plugin::{Provider, Registry};
@@ -28,6 +28,8 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("entry.js"),
         include_str!("watch.js"),
         markdown::SCRIPT,
+        heal::SCRIPT,
+        include_str!("saved.js"),
         include_str!("api.js"),
     ];
     format!("(() => {{\n\"use strict\";\n{}\nreturn api;\n}})()", files.join("\n"))
@@ -89,6 +91,8 @@ pub struct Page {
     /// The parts that have been found without selectors.
     pub healed: Vec<Part>,
     pub heal: bool,
+    /// Whether to work out selectors for what healing finds.
+    study: bool,
     mark: Value,
     pub turn_seen: bool,
     events: TabEvents,
@@ -110,6 +114,7 @@ impl Page {
             fixes: None,
             healed,
             heal,
+            study: false,
             mark,
             turn_seen: false,
             events,
@@ -129,6 +134,11 @@ impl Page {
     /// From now on, views tell of the turn that `mark` identifies.
     pub fn follow_turn(&mut self, mark: Value, turn_seen: bool) {
         (self.mark, self.turn_seen) = (mark, turn_seen);
+        self.rewatch();
+    }
+
+    pub fn begin_study(&mut self) {
+        self.study = true;
         self.rewatch();
     }
 
@@ -199,7 +209,7 @@ impl Page {
         }
         if !self.watching && self.seen.rules.allows(&self.seen.url) {
             let scene = json!({
-                "epoch": self.epoch, "layouts": layouts(&self.seen.rules.site), "heal": self.heal,
+                "epoch": self.epoch, "layouts": layouts(&self.seen.rules.site), "heal": self.heal, "study": self.study,
                 "mark": self.mark, "turnSeen": self.turn_seen,
             });
             self.watching = self.try_call::<()>("watch", scene).await?.is_some();
@@ -263,9 +273,7 @@ impl Page {
                     return;
                 };
                 self.turn_seen |= push.view.turn.is_some();
-                let newly_healed: Vec<_> =
-                    push.view.healed.iter().filter(|part| !self.healed.contains(part)).collect();
-                self.healed.extend(newly_healed);
+                self.note_healed(&push.view.healed);
                 self.seen.take(push, now);
             }
             TabEvent::Loaded => {
@@ -276,6 +284,19 @@ impl Page {
             }
             TabEvent::Moved => self.seen.url = self.tab.url(),
             TabEvent::Network(event) => self.seen.traffic.take(event, &self.seen.rules, now),
+        }
+    }
+
+    /// The composer's parts count as they were when used. Those of the turn count as they are now: a fallback may
+    /// have taken a passing status line for the answer that the selectors went on to find.
+    fn note_healed(&mut self, parts: &[Part]) {
+        let is_sent = !self.mark.is_null();
+        let is_for_sending = |part: &Part| matches!(part, Part::Editor | Part::Send);
+        self.healed.retain(|part| is_for_sending(part) || *part == Part::Stop);
+        for part in parts.iter().filter(|part| !(is_sent && is_for_sending(part))) {
+            if !self.healed.contains(part) {
+                self.healed.push(*part);
+            }
         }
     }
 

@@ -7,6 +7,7 @@
  * @typedef {object} Scene
  * @property {Selectors[]} layouts
  * @property {boolean} heal whether fallbacks may be used
+ * @property {boolean} [study] whether to work out selectors for what the fallbacks find
  * @property {Mark | null} mark what identifies our turn, from just before the send
  * @property {boolean} turnSeen whether our turn has shown, in this document or an earlier one
  */
@@ -48,7 +49,8 @@ const TELLING_PARTS = ["editor", "send", "stop", "user_turn", "assistant_turn", 
 function locate(part, bySelectors, context) {
   if (bySelectors.length > 0 || !scene.heal) return bySelectors;
   const found = fallbacks[part]?.(context) ?? [];
-  if (found.length > 0) healedParts.add(part);
+  // A provider may leave out a part that it can do without, and has then missed nothing.
+  if (found.length > 0 && (selectorsOf(part).length > 0 || part === "editor" || part === "answer")) healedParts.add(part);
   return found;
 }
 

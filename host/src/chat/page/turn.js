@@ -5,6 +5,7 @@
  * @typedef {object} Mark
  * @property {[number, string][]} probes pieces of the prompt's gist, each with its offset; none if it went as a file
  * @property {boolean} repeat whether an earlier question looks the same
+ * @property {number} [lookalikes] how many texts on the page looked the same, for healing
  * @property {number} questions how many showed
  * @property {number} blocks how many blocks of answers showed
  * @property {string} lastAnswer the end of the last answer
@@ -97,6 +98,7 @@ function markTurn(prompt) {
   return {
     probes,
     repeat: questions.some((earlier) => showsPrompt(earlier.textContent ?? "", probes)),
+    lookalikes: prepareHealing(probes),
     questions: questions.length,
     blocks: blocks.length,
     lastAnswer: endOf(met.block),
@@ -201,7 +203,7 @@ function findLastTurn() {
 function readTurn(context) {
   const { question, isOurs } = context;
   const replies = (context.replies = locate("assistant_turn", outermost(bestMatches("assistant_turn", isOurs)), context));
-  const reasoning = locate("reasoning", outermost(allMatches("reasoning", isOurs)), context);
+  const reasoning = outermost(inOrder([...allMatches("reasoning", isOurs), ...findUndeclaredReasoning(context)]));
   const notAnswer = [...reasoning, ...allMatches("exclude", isOurs)];
   /** @param {Element} element */
   const isAnswer = (element) =>

@@ -57,7 +57,10 @@ function rest() {
 
 /** @param {MutationRecord[]} records */
 function onMutations(records) {
-  schedule(absorb(records) || watcher.turn?.finished ? PACE.urgent : PACE.streaming);
+  const isUrgent = absorb(records) || watcher.turn?.finished;
+  // A probe's answer is short and may be quick, and every state of the page counts.
+  if (scene.study) look();
+  else schedule(isUrgent ? PACE.urgent : PACE.streaming);
 }
 
 /**
@@ -120,6 +123,7 @@ function takeView() {
   const cover = turn?.blocks.length && !editor?.closest("[inert]") ? undefined : findCover(editor);
   const questions = findQuestions();
   const view = {
+    ...followForHealing(editor, turn, text),
     layout: layoutInUse,
     loaded: document.readyState === "complete",
     status: navigationTiming()?.responseStatus ?? 0,

@@ -8,6 +8,7 @@ impl Provider for Generic {
     fn site() -> Site {
         // No selector for a turn or an answer: on an unknown page, a guess could match the wrong text.
         let layout = Layout::new("generic")
+            .enter_sends()
             .file_input(["input[type=file]"])
             .challenge(["#challenge-form", "iframe[src*='challenges.cloudflare.com']"]);
         Site::new("generic", "")

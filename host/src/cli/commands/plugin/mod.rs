@@ -1,9 +1,13 @@
 //! `tabcouncil plugin`
 
 mod add;
+mod check;
+mod learn;
 mod list;
 mod new;
+mod probing;
 mod remove;
+mod repair;
 
 use crate::cli::Context;
 use crate::model::{Exit, UserError};
@@ -21,8 +25,11 @@ pub struct Args {
 enum Action {
     List(list::Args),
     New(new::Args),
+    Check(check::Args),
     Add(add::Args),
     Remove(remove::Args),
+    Repair(repair::Args),
+    Learn(learn::Args),
 }
 
 impl Args {
@@ -30,6 +37,9 @@ impl Args {
         match self.action {
             Action::List(args) => args.run(context).await,
             Action::New(args) => args.run(context),
+            Action::Check(args) => args.run(context).await,
+            Action::Repair(args) => args.run(context).await,
+            Action::Learn(args) => args.run(context).await,
             Action::Add(args) => args.run(context).await,
             Action::Remove(args) => args.run(context).await,
         }

@@ -1,0 +1,192 @@
+// Tells the answer from the reasoning and the furniture that follow our message. In doubt, it finds no answer.
+
+/**
+ * @typedef {object} Anatomy
+ * @property {Element[]} blocks
+ * @property {Element[]} reasoning
+ * @property {Piece[]} pieces those of the answer
+ * @property {Element[]} controls
+ */
+
+/** @type {WeakMap<Context, Anatomy>} one for each look at the page */
+const anatomies = new WeakMap();
+
+/**
+ * @param {Context} context
+ * @returns {Anatomy | undefined}
+ */
+function anatomyOf(context) {
+  const { question, editor, replies = [], isOurs = () => true } = context;
+  if (anatomies.has(context) || !question) return anatomies.get(context);
+  const tops = replies.length > 0 ? replies : elementsAfter(question, editor).filter(isOurs);
+  const declared = allMatches("reasoning", isOurs);
+  const known = outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared)));
+  const region = cutIntoPieces(tops, known, declared);
+  const reasoning = findPanels(region, question);
+  const pieces = region.pieces.filter(({ element }) => !isWithin(element, reasoning));
+  const groups = chooseAnswer(groupPieces(pieces), region, question, reasoning);
+  const unwanted = [...region.pieces.filter((piece) => !groups.some((group) => group.includes(piece))).map(({ element }) => element), ...reasoning];
+  const blocks = outermost(groups.flatMap((group) => blocksOf(group, [...unwanted, ...region.controls.filter(hasCaption), question])));
+  anatomies.set(context, { blocks, reasoning, pieces: groups.flat(), controls: region.controls });
+  return anatomies.get(context);
+}
+
+/** @param {Element} control */
+function hasCaption(control) {
+  return !control.matches(MD_CONTROLS) && Boolean(control.textContent?.trim());
+}
+
+/**
+ * Panels under a caption that says "thinking", or under an open toggle.
+ * @param {Region} region
+ * @param {Element} question
+ */
+function findPanels({ pieces, controls }, question) {
+  const captions = pieces.filter((piece, index) => {
+    const isParagraph = [pieces[index - 1], pieces[index + 1]].some((next) => next && isAlike(next.element, piece.element) && !isCaption(next));
+    return isCaption(piece) && WORDS.thinking.test(piece.text) && !isParagraph;
+  });
+  const toggles = controls.filter((control) => isOpenDisclosure(control) || (!control.ariaExpanded && WORDS.thinking.test(control.textContent?.trim() ?? "")));
+  const texts = pieces.filter((piece) => !captions.includes(piece));
+  const panels = [...captions.map(({ element }) => element), ...toggles].flatMap((heading) => {
+    const first = texts.find(({ element }) => precedes(heading, element));
+    const panel = first && commonAncestor(heading, first.element);
+    const isHeadOf = panel && !holds(panel, question) && !texts.some((piece) => !isCaption(piece) && holds(panel, piece.element) && precedes(piece.element, heading));
+    if (!isHeadOf) return toggles.includes(heading) ? [] : [heading];
+    // With its panel empty or folded, a caption stands straight above the answer, and the box around both is the turn.
+    const isFollowed = texts.some((piece) => precedes(panel, piece.element) && isLikeText(piece, texts.filter(({ element }) => holds(panel, element))));
+    const isOver = controls.some((control) => precedes(texts[texts.length - 1].element, control));
+    const holdsAnswer = !isFollowed && isOver;
+    const isModelsOwn = panel.matches("details") && texts.some(({ element }) => element.parentElement === panel.parentElement && precedes(element, panel));
+    return holdsAnswer || isModelsOwn ? (toggles.includes(heading) ? [] : [heading]) : [panel];
+  });
+  return outermost(inOrder(panels));
+}
+
+/**
+ * Whether `piece` reads as more of the same kind of text as `others`, and not as a label after them.
+ * @param {Piece} piece
+ * @param {Piece[]} others
+ */
+function isLikeText(piece, others) {
+  return !isCaption(piece) || others.some((other) => !isCaption(other) && isAlike(other.element, piece.element)) || others.every(isCaption);
+}
+
+/**
+ * Whether one renderer drew both groups.
+ * @param {Piece[]} first
+ * @param {Piece[]} second
+ */
+function sharesRenderer(first, second) {
+  const [some, others] = [first, second].map((group) => group.filter(({ kind }) => kind !== "rich").slice(0, 8));
+  if (some.length === 0 || others.length === 0) return !first.every(isCaption) && !second.every(isCaption);
+  return some.some((piece) => others.some((other) => isAlike(piece.element, other.element)));
+}
+
+/**
+ * Small print and grey text are how pages mark what is not the message.
+ * @param {Piece[]} group
+ * @param {Piece[]} other
+ */
+function isFainter(group, other) {
+  const [own, theirs] = [group, other].map((pieces) => {
+    const sample = pieces.find(({ kind }) => kind !== "rich")?.element ?? parentOf(pieces[0].element) ?? pieces[0].element;
+    const strength = Math.abs(colourOf(sample).reduce((sum, channel) => sum + channel) / 3 - 128);
+    return { size: parseFloat(getComputedStyle(sample).fontSize), strength };
+  });
+  return own.size <= theirs.size && own.strength <= theirs.strength + 10 && (own.size < theirs.size - 0.9 || own.strength < theirs.strength - 45);
+}
+
+/**
+ * A name, a time or a count that every message has, ours included.
+ * @param {Piece[]} group
+ * @param {Element} question
+ */
+function isLabel(group, question) {
+  const ownTurn = lineage(question).findLast((outer) => !holds(outer, group[0].element)) ?? question;
+  const ownParts = [...ownTurn.querySelectorAll("*")].slice(0, 200).filter((part) => !holds(question, part) && !holds(part, question) && part.textContent?.trim());
+  return group.every(({ element, text }) => text.length <= SHORT_TEXT && buildOf(element).includes(" ") && ownParts.some((part) => buildOf(part) === buildOf(element)));
+}
+
+/**
+ * The groups that make up the answer, or none if that is not clear. Adds to `reasoning` what turns out to be that.
+ * @param {Piece[][]} all
+ * @param {Region} region
+ * @param {Element} question
+ * @param {Element[]} reasoning
+ */
+function chooseAnswer(all, { controls }, question, reasoning) {
+  let groups = all.filter((group) => !isLabel(group, question));
+  const panel = captionedPanel(groups, question);
+  if (panel) reasoning.push(panel);
+  groups = groups.filter(([{ element }]) => !panel || !holds(panel, element));
+
+  const texts = groups.filter((group) => !group.every(isCaption));
+  if (texts.length > 0) groups = groups.filter((group) => texts.includes(group) || texts.some((text) => sharesRenderer(group, text)));
+  else groups = groups.filter(([{ text }]) => groups.length === 1 || !/[:：]$|\d:\d\d|^[\d.,]+ ?(tokens?|m?s|t\/s)\b/.test(text));
+
+  const strong = groups.filter((group) => !groups.some((other) => other !== group && isFainter(group, other) && !other.every(isCaption)));
+  for (const group of groups.slice(0, Math.max(0, groups.indexOf(strong[0])))) {
+    if (!group.every(isCaption)) reasoning.push(...blocksOf(group, [strong[0][0].element, question]));
+  }
+  const [first] = strong;
+  const home = first && containerOf(first);
+  // Suggestions and disclaimers come under the action bar.
+  const belongs = strong.filter((group) => holds(home, group[0].element) || sharesRenderer(group, first) || !controls.some((control) => precedes(home, control) && precedes(control, group[0].element)));
+  const isOneDocument = belongs.every((group) => group === first || (holds(home, group[0].element) && !holds(home, question)) || sharesRenderer(group, first));
+  return isOneDocument ? belongs : [];
+}
+
+/**
+ * In any language: a box with a caption and some text, after which the same renderer starts again in a box of another kind.
+ * @param {Piece[][]} groups
+ * @param {Element} question
+ */
+function captionedPanel(groups, question) {
+  const index = groups.findIndex((group) => !group.every(isCaption));
+  const [caption, text] = [groups[index - 1], groups[index]];
+  if (!caption) return undefined;
+  const panel = commonAncestor(caption[0].element, text[0].element);
+  const later = groups.slice(index + 1).find((group) => precedes(panel, group[0].element) && sharesRenderer(group, text) && !isFainter(group, text));
+  if (!later || holds(panel, question)) return undefined;
+  const boxes = lineage(later[0].element).filter((outer) => !holds(outer, panel));
+  return panel.classList.length > 0 && boxes.some((box) => buildOf(box) === buildOf(panel)) ? undefined : panel;
+}
+
+/** @param {Piece[]} group */
+function containerOf(group) {
+  const [first, last] = [group[0].element, group[group.length - 1].element];
+  return first === last ? (parentOf(first) ?? first) : commonAncestor(first, last);
+}
+
+/**
+ * The fewest elements that hold a group and nothing unwanted.
+ * @param {Piece[]} group
+ * @param {Element[]} unwanted
+ */
+function blocksOf(group, unwanted) {
+  const container = containerOf(group);
+  /** @param {Element} element */
+  const isClean = (element) => !unwanted.some((other) => holds(element, other));
+  if (isClean(container)) return [container];
+  return group.map(({ element }) => lineage(element).findLast((outer) => holds(container, outer) && isClean(outer)) ?? element);
+}
+
+fallbacks.answer = (context) => anatomyOf(context)?.blocks ?? [];
+
+/**
+ * The reasoning that the plugin's selectors missed. A selector for answers can outlive the one for reasoning, and then
+ * matches both; so this is looked for even with healing off, and counts as healing only where it changes the answer.
+ * @param {Context} context
+ */
+function findUndeclaredReasoning(context) {
+  const panels = anatomyOf(context)?.reasoning.filter((panel) => (panel.textContent?.length ?? 0) > 0 && !isOnlyCaption(panel)) ?? [];
+  const matched = panels.length > 0 ? bestMatches("answer", context.isOurs) : [];
+  if (panels.some((panel) => matched.some((block) => holds(panel, block) || holds(block, panel)))) healedParts.add("reasoning");
+  return panels;
+}
+
+/** @param {Element} panel */
+function isOnlyCaption(panel) {
+  return kindOf(panel) === "bare" && WORDS.thinking.test(oneLine(panel.textContent ?? "", 200));
+}

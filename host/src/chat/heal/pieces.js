@@ -1,0 +1,237 @@
+// Cuts what follows our message into pieces of text, and groups those that one renderer drew side by side.
+
+/**
+ * A paragraph, a list, a code block, or a bare run of text such as a name or a time.
+ * @typedef {object} Piece
+ * @property {Element} element
+ * @property {"paragraph" | "rich" | "bare" | "known"} kind `known` is a block that the plugin's selectors call answer
+ * @property {string} text its start, without the captions of controls
+ */
+
+/**
+ * @typedef {object} Region
+ * @property {Piece[]} pieces
+ * @property {Element[]} controls those outside every piece
+ */
+
+const RICH = `ul, ol, table, blockquote, hr, h1, h2, h3, h4, h5, h6, ${MD_CODE_VIEWS}, ${MD_MATH}`;
+const HOLDS_BLOCKS = `p, div, section, article, header, footer, details, ${PRESSABLE}, ul, ol, table, blockquote, pre, h1, h2, h3, h4`;
+const SHORT_TEXT = 60;
+
+/**
+ * The elements after our message, as far as the conversation goes.
+ * @param {Element} question
+ * @param {Element | undefined} editor
+ */
+function elementsAfter(question, editor) {
+  /** @type {Element[]} */
+  const after = [];
+  const line = lineage(question);
+  for (const [level, inner] of line.entries()) {
+    const outer = line[level + 1];
+    if (!outer || (editor && holds(inner, editor))) break;
+    for (let next = inner.nextElementSibling; next && !(editor && holds(next, editor)); next = next.nextElementSibling) {
+      const isLaterMessage = level > 0 && after.some((element) => element.parentElement === outer) && hasPath(next, line.slice(0, level + 1));
+      if (isLaterMessage) return after;
+      after.push(next);
+    }
+    if (isScroller(outer) && after.some((element) => element.parentElement === outer) && outer.clientHeight > 250) break;
+  }
+  return after;
+}
+
+/**
+ * Whether `element` is built as our own message is, from the outside in.
+ * @param {Element} element
+ * @param {Element[]} path from the inside out
+ * @returns {boolean}
+ */
+function hasPath(element, path) {
+  if (buildOf(element) !== buildOf(path[path.length - 1])) return false;
+  return path.length === 1 || [...element.children].some((child) => hasPath(child, path.slice(0, -1)));
+}
+
+/** @param {Element} element */
+function buildOf(element) {
+  const marks = element.getAttributeNames().filter((name) => /^(data-|role$)/.test(name) && !/last|only|start|end|state/.test(name));
+  return [element.localName, ...marks.sort(), ...element.classList].join(" ");
+}
+
+/**
+ * Whether the same code drew both. One may have a class more, for a state such as "last".
+ * @param {Element} first
+ * @param {Element} second
+ */
+function isAlike(first, second) {
+  if (first.localName !== second.localName) return false;
+  const [fewer, more] = [first.classList, second.classList].sort((a, b) => a.length - b.length);
+  if (fewer.length === 0) return buildOf(first) === buildOf(second) || (first.matches("p") && more.length === 0);
+  return [...fewer].every((name) => more.contains(name));
+}
+
+/** @param {Element} element */
+function isFurniture(element) {
+  if (element.matches("[role=toolbar]")) return false;
+  if (element.matches(`${MD_NEVER_TEXT}, ${MD_CONTROLS}, nav, time, [role=alert], [role=progressbar]`)) return true;
+  if (matchesAny(element, ["exclude", "sources", "notice"].flatMap(selectorsOf)) || mdIsHidden(element)) return true;
+  const isFolded = element.clientHeight === 0 && getComputedStyle(element).overflowY === "hidden" && element.scrollHeight > 0;
+  return isFolded || (element.matches("[role=status], [aria-hidden=true]") && !element.querySelector(MD_PROSE) && !element.matches(MD_MATH));
+}
+
+/**
+ * A bare text that is a list of links, an error in red, or the caption of an icon.
+ * @param {Element} element
+ * @param {string} text
+ */
+function isBareFurniture(element, text) {
+  const [red, green, blue] = colourOf(element);
+  if (red > 150 && red > 1.8 * Math.max(green, blue)) return true;
+  if (element.querySelectorAll("a[href]").length > 1 && !plainText(element, (inner) => inner.matches("a[href]")).trim()) return true;
+  return text.length < 24 && element.querySelector("svg") !== null && !WORDS.thinking.test(text);
+}
+
+const colourReader = new OffscreenCanvas(1, 1);
+
+/**
+ * As red, green and blue, whatever notation the page uses.
+ * @param {Element} element
+ */
+function colourOf(element) {
+  const { color } = getComputedStyle(element);
+  if (color.startsWith("rgb(")) return color.slice(4, -1).split(",").map(Number);
+  const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (colourReader.getContext("2d", { willReadFrequently: true }));
+  for (const paint of ["gray", color]) {
+    canvas.fillStyle = paint;
+    canvas.fillRect(0, 0, 1, 1);
+  }
+  return [...canvas.getImageData(0, 0, 1, 1).data].slice(0, 3);
+}
+
+/** @param {Element} element */
+function wasThereBefore(element) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  let any = false;
+  while (walker.nextNode()) {
+    if (!walker.currentNode.nodeValue?.trim()) continue;
+    if (conversation.oldTexts.get(walker.currentNode) !== walker.currentNode.nodeValue) return false;
+    any = true;
+  }
+  return any;
+}
+
+/**
+ * @param {Element[]} tops
+ * @param {Element[]} known blocks that count as one piece each
+ * @param {Element[]} passed elements to pass over
+ * @returns {Region}
+ */
+function cutIntoPieces(tops, known, passed) {
+  /** @type {Region} */
+  const region = { pieces: [], controls: [] };
+  /** @type {Map<Element, Element>} */
+  const frames = new Map();
+  /** @param {Element} element */
+  const enter = (element) => {
+    if (passed.includes(element)) return false;
+    const isKnown = known.includes(element) && !opensWithDisclosure(element);
+    if (!isKnown && !frames.has(element) && (isControl(element) || element.matches("summary")) && !element.querySelector(MD_PROSE)) {
+      if (isShown(element)) region.controls.push(element);
+      return false;
+    }
+    if (!isKnown && isFurniture(element)) return false;
+    const kind = isKnown ? "known" : frames.has(element) ? "rich" : kindOf(element);
+    if (!kind) return !(element.matches("details:not([open])") && element.firstElementChild);
+    const whole = element.textContent ?? "";
+    const text = oneLine(whole.length > 400 ? whole.slice(0, 400) : plainText(element, (inner) => inner !== element && isFurniture(inner)), 400);
+    const isEmpty = text === "" && !element.matches("hr") && !showsPicture(element);
+    if (!isEmpty && !(kind === "bare" && isBareFurniture(element, text)) && !wasThereBefore(element)) region.pieces.push({ element, kind, text });
+    return isEmpty || (kind === "bare" && region.pieces.at(-1)?.element !== element && element.querySelector("svg") !== null);
+  };
+  for (const top of tops) {
+    if (known.length === 0) mdFindFrames(top, {}, frames);
+    mdWalk(top, { text() {}, enter });
+  }
+  return region;
+}
+
+/**
+ * Nothing, for a box that holds pieces.
+ * @param {Element} element
+ * @returns {Piece["kind"] | undefined}
+ */
+function kindOf(element) {
+  if (element.matches("p")) return "paragraph";
+  if (element.matches(RICH)) return "rich";
+  const hasOwnText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
+  if (!hasOwnText && (element.shadowRoot || element.querySelector(HOLDS_BLOCKS))) return undefined;
+  return !hasOwnText && (element.querySelector(MD_MATH) || showsPicture(element)) ? "rich" : "bare";
+}
+
+/**
+ * Larger than an avatar or an icon.
+ * @param {Element} element
+ */
+function showsPicture(element) {
+  return [...element.querySelectorAll("img[src^=http]")].some((picture) => picture.clientWidth > 128);
+}
+
+/** @param {Element} element */
+function isOpenDisclosure(element) {
+  return element.matches("[aria-expanded=true]:not([aria-haspopup]), details[open] > summary");
+}
+
+/**
+ * Whether a block starts with a panel that folds, and goes on after it.
+ * @param {Element} block
+ */
+function opensWithDisclosure(block) {
+  const panel = block.childElementCount > 1 ? block.firstElementChild : null;
+  const toggle = panel?.querySelector("[aria-expanded=true]:not([aria-haspopup])");
+  return Boolean(toggle && panel?.textContent?.trim().startsWith(toggle.textContent?.trim() || "\0")) && !panel?.matches(`${RICH}, p`);
+}
+
+/**
+ * @param {Element} first
+ * @param {Element} second
+ */
+function commonAncestor(first, second) {
+  return lineage(first).find((outer) => holds(outer, second)) ?? first;
+}
+
+/** @param {Piece} piece */
+function isCaption({ kind, text }) {
+  return kind === "bare" && text.length <= SHORT_TEXT && !/[.!?。！？]["”)]?$/.test(text.replace(/\.{2,}$/, ""));
+}
+
+/**
+ * Whether the piece at `index` and the one before it are blocks of one document.
+ * @param {Piece[]} pieces
+ * @param {number} index
+ * @param {boolean} drawsParagraphs whether this site uses `p`, so that a short bare text is no paragraph
+ */
+function continuesDocument(pieces, index, drawsParagraphs) {
+  const pair = [pieces[index - 1], pieces[index]];
+  if (drawsParagraphs && pair.some(isCaption)) return false;
+  if (pair.every(({ kind }) => kind === "bare") && !isAlike(pair[0].element, pair[1].element)) return false;
+  if (parentOf(pair[0].element) === parentOf(pair[1].element)) return true;
+  const common = commonAncestor(pair[0].element, pair[1].element);
+  const paths = pair.map(({ element }) => lineage(element)).map((line) => line.slice(0, line.indexOf(common)));
+  const branches = paths.map((path) => path[path.length - 1]);
+  const neighbours = [pieces[index - 2], pieces[index + 1]];
+  // A table or a code block often has boxes of its own around it.
+  const isDirect = pair.map(({ kind }, side) => paths[side].length === 1 || (kind === "rich" && !(neighbours[side] && holds(branches[side], neighbours[side].element))));
+  if (isDirect[0] && isDirect[1]) return true;
+  return isAlike(branches[0], branches[1]) && (paths[0].length === paths[1].length || pair.some(({ kind }) => kind === "rich"));
+}
+
+/** @param {Piece[]} pieces */
+function groupPieces(pieces) {
+  const drawsParagraphs = pieces.some(({ kind }) => kind === "paragraph" || kind === "known");
+  /** @type {Piece[][]} */
+  const groups = [];
+  for (const [index, piece] of pieces.entries()) {
+    if (index > 0 && continuesDocument(pieces, index, drawsParagraphs)) groups[groups.length - 1].push(piece);
+    else groups.push([piece]);
+  }
+  return groups;
+}

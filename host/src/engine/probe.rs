@@ -1,0 +1,89 @@
+//! One prompt outside any run, to try a provider or to study its site. Nothing is journalled and nothing falls back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use super::Engine;
+use crate::chat::{Bookmark, Exchange, Findings, Observer, Place};
+use crate::model::{Failure, Settings};
+use crate::plugin::Registry;
+
+pub type Say = Arc<dyn Fn(String) + Send + Sync>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Probe {
+    pub settings: Settings,
+    pub provider: String,
+    /// The text of a `.toml` to use in place of the provider's installed one.
+    pub draft: Option<String>,
+    pub prompt: String,
+    /// Heal, and report what was found. Without it the provider's own selectors have to do.
+    pub study: bool,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Probed {
+    pub answer: String,
+    pub healed: bool,
+    pub findings: Findings,
+}
+
+/// Passes on progress, and remembers the tab so that it can be freed.
+struct Narrator {
+    say: Say,
+    bookmark: parking_lot::Mutex<Option<Bookmark>>,
+}
+
+impl Observer for Narrator {
+    fn before_send(&self, bookmark: &Bookmark) -> Result<(), String> {
+        self.sent(bookmark);
+        Ok(())
+    }
+
+    fn sent(&self, bookmark: &Bookmark) {
+        *self.bookmark.lock() = Some(bookmark.clone());
+    }
+
+    fn progress(&self, text: String, passing: bool) {
+        if !passing {
+            (self.say)(text);
+        }
+    }
+}
+
+impl Engine {
+    pub async fn probe(&self, probe: Probe, registry: Registry, say: Say) -> Result<Probed, Failure> {
+        let Probe { settings, provider, prompt, study, timeout, .. } = probe;
+        let session = self.chats.connect(&settings.chrome, &*say).await?;
+        let desk = self.leases.desk(session.key(), settings.tabs_per_provider);
+        let _lease = desk.take(std::slice::from_ref(&provider)).await;
+        let narrator = Arc::new(Narrator { say, bookmark: parking_lot::Mutex::default() });
+        let answered = session.exchange(Exchange {
+            registry,
+            provider,
+            prompt,
+            attachments: Vec::new(),
+            tier: None,
+            place: Place::NewChat,
+            heal: study,
+            study,
+            wait_for_fix: None,
+            upload_timeout: None,
+            deadline: Instant::now() + timeout,
+            cancel: CancellationToken::new(),
+            observer: narrator.clone(),
+        });
+        let answered = answered.await;
+        let bookmark = narrator.bookmark.lock().take();
+        if let Some(bookmark) = bookmark {
+            self.chats.release(&bookmark).await;
+        }
+        let answer = answered?;
+        Ok(Probed { answer: answer.markdown, healed: answer.healed, findings: answer.findings })
+    }
+}

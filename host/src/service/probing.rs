@@ -1,0 +1,30 @@
+//! What `plugin check`, `repair` and `learn` need from Chrome.
+
+use super::Service;
+use crate::chat::Survey;
+use crate::engine::{Probe, Probed, Say};
+use crate::model::{Failure, Settings, UserError};
+
+impl Service {
+    pub(super) async fn survey(
+        &self,
+        settings: &Settings,
+        name: &str,
+        say: Say,
+    ) -> Result<Result<Survey, Failure>, UserError> {
+        let registry = self.engine.plugins.registry(&settings.plugin_folders).await?;
+        let surveyed = async {
+            let provider = registry.provider(name).await?;
+            self.engine.chats.connect(&settings.chrome, &*say).await?.survey(&provider).await
+        };
+        Ok(surveyed.await)
+    }
+
+    pub(super) async fn probe(&self, probe: Probe, say: Say) -> Result<Result<Probed, Failure>, UserError> {
+        let mut registry = self.engine.plugins.registry(&probe.settings.plugin_folders).await?;
+        if let Some(draft) = &probe.draft {
+            registry = registry.with_site_file(&probe.provider, draft).await?;
+        }
+        Ok(Box::pin(self.engine.probe(probe, registry, say)).await)
+    }
+}
