@@ -149,6 +149,18 @@ cmd_faults() {
   FAULTS=all FAULTS_MATCHING=${1:-} run_e2e tests/e2e/faults/suite.js
 }
 
+## heal [FLAGS]: ask every site under many seeded redesigns; see --help
+cmd_heal() {
+  need_stand_ins
+  exec node tests/heal/matrix.js "$@"
+}
+
+## learn-apps: learn the llama.cpp web UI and Gradio from their addresses, and ask them
+cmd_learn_apps() {
+  need_stand_ins
+  run_e2e tests/heal/apps.js
+}
+
 ## bench [NAMES] [FLAGS]: measure a release build on the stand-ins; see --help
 cmd_bench() {
   need_stand_ins release

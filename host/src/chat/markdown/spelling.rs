@@ -173,6 +173,7 @@ fn read(markdown: &str, style: Style) -> Option<Vec<Piece>> {
             Event::End(TagEnd::Paragraph | TagEnd::Heading(_)) => {
                 return events.next().is_none().then_some(pieces);
             }
+            Event::Text(text) if text.is_empty() => continue,
             Event::Text(text) => Piece::Text(text.into_string()),
             Event::Code(code) => Piece::Code(code.into_string()),
             Event::InlineMath(tex) => Piece::Math(tex.into_string()),

@@ -26,6 +26,7 @@ fn usual_markdown_comes_back_as_it_was_written() {
         "````markdown\n```js\nlet a;\n```\n````",
         "```\n\n  leading and trailing blank lines\n\n```",
         "| # | a \\| b | c |\n| :--- | :---: | ---: |\n| `x \\| y` | one<br>two | $x_1$ |",
+        "| **a** | *b* |\n| --- | --- |\n| ~~c~~ | **2** |",
         "> quoted\n>\n> > twice",
         "Euler: $e^{i\\pi} + 1 = 0$\n\n$$\n\\sum_{i=1}^n a_i * b_i\n$$",
         "1\\. not a list, \\*not\\* emphasis, \\<b> and `` a`b ``",
