@@ -21,12 +21,16 @@ function anatomyOf(context) {
   const tops = replies.length > 0 ? replies : elementsAfter(question, editor).filter(isOurs);
   const declared = allMatches("reasoning", isOurs);
   const known = outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared)));
+  // Selectors that find both are in order.
+  if (declared.length > 0 && known.length > 0) return undefined;
   const region = cutIntoPieces(tops, known, declared);
+  if (replies.length > 0 && known.length === 0) region.controls.push(...findActionBar({ question, editor, isOurs, blocks: replies }));
   const reasoning = findPanels(region, question);
   const pieces = region.pieces.filter(({ element }) => !isWithin(element, reasoning));
   const groups = chooseAnswer(groupPieces(pieces), region, question, reasoning);
   const unwanted = [...region.pieces.filter((piece) => !groups.some((group) => group.includes(piece))).map(({ element }) => element), ...reasoning];
-  const blocks = outermost(groups.flatMap((group) => blocksOf(group, [...unwanted, ...region.controls.filter(hasCaption), question])));
+  const apart = [...unwanted, ...declared, ...region.controls.filter(hasCaption), question];
+  const blocks = outermost(inOrder(groups.flatMap((group) => blocksOf(group, apart))));
   anatomies.set(context, { blocks, reasoning, pieces: groups.flat(), controls: region.controls });
   return anatomies.get(context);
 }
@@ -56,7 +60,7 @@ function findPanels({ pieces, controls }, question) {
     // With its panel empty or folded, a caption stands straight above the answer, and the box around both is the turn.
     const isFollowed = texts.some((piece) => precedes(panel, piece.element) && isLikeText(piece, texts.filter(({ element }) => holds(panel, element))));
     const isOver = controls.some((control) => precedes(texts[texts.length - 1].element, control));
-    const holdsAnswer = !isFollowed && isOver;
+    const holdsAnswer = !isFollowed && (isOver || first.kind === "known");
     const isModelsOwn = panel.matches("details") && texts.some(({ element }) => element.parentElement === panel.parentElement && precedes(element, panel));
     return holdsAnswer || isModelsOwn ? (toggles.includes(heading) ? [] : [heading]) : [panel];
   });
@@ -81,6 +85,18 @@ function sharesRenderer(first, second) {
   const [some, others] = [first, second].map((group) => group.filter(({ kind }) => kind !== "rich").slice(0, 8));
   if (some.length === 0 || others.length === 0) return !first.every(isCaption) && !second.every(isCaption);
   return some.some((piece) => others.some((other) => isAlike(piece.element, other.element)));
+}
+
+/**
+ * Whether two groups are parts of one answer, as around a tool call: drawn alike, in boxes of one kind.
+ * @param {Piece[]} group
+ * @param {Piece[]} first
+ */
+function isSequel(group, first) {
+  const pair = [first[0].element, group[0].element];
+  
+  const [own, other] = pair.map((element, side) => lineage(element).findLast((outer) => !holds(outer, pair[1 - side])) ?? element);
+  return sharesRenderer(group, first) && isAlike(own, other);
 }
 
 /**
@@ -133,7 +149,7 @@ function chooseAnswer(all, { controls }, question, reasoning) {
   const home = first && containerOf(first);
   // Suggestions and disclaimers come under the action bar.
   const belongs = strong.filter((group) => holds(home, group[0].element) || sharesRenderer(group, first) || !controls.some((control) => precedes(home, control) && precedes(control, group[0].element)));
-  const isOneDocument = belongs.every((group) => group === first || (holds(home, group[0].element) && !holds(home, question)) || sharesRenderer(group, first));
+  const isOneDocument = belongs.every((group) => group === first || (holds(home, group[0].element) && !holds(home, question)) || isSequel(group, first));
   return isOneDocument ? belongs : [];
 }
 

@@ -52,17 +52,21 @@ function composerScore(field) {
   const around = lineage(field);
   const isElsewhere = around.some((outer) => outer.matches(NO_COMPOSER_HERE) || scene.layouts.some(({ exclude = [] }) => matchesAny(outer, exclude)));
   const isOtherField = WORDS.otherField.test(label) || (!invitesChat && (WORDS.search.test(label) || field.matches("[role=searchbox], [role=combobox]")));
-  if (box.width < 100 || box.height < 10 || !isShown(field) || isElsewhere || isOtherField || isInTranscript(field)) return 0;
+  if (box.right < 0 || box.height < 10 || !isShown(field) || isElsewhere || isOtherField || isInTranscript(field)) return 0;
   if (field.matches("[readonly], [aria-hidden=true]") || field.parentElement?.isContentEditable) return 0;
   if (field.closest("form")?.querySelector(PERSONAL_FIELDS) || around.some((outer) => outer.matches("dialog:modal, [aria-modal=true]"))) return 0;
 
   const controls = controlsBeside(field);
+  const sends = controls.some(({ element }) => isNamedAs(element, "send"));
+  if (!sends && !invitesChat && controls.some(({ element }) => WORDS.publish.test(`${labelOf(element)} ${element.textContent}`))) return 0;
+  const view = field.ownerDocument.defaultView ?? window;
   const signs = [
     [2, !field.matches("input")],
     [2, invitesChat],
-    [2, controls.some(({ element }) => isNamedAs(element, "send"))],
+    [2, sends],
     [1, controls.length > 0],
-    [1, box.width > (field.ownerDocument.defaultView?.innerWidth ?? 0) / 4],
+    [1, box.width > view.innerWidth / 4],
+    [1, box.bottom > view.innerHeight * 0.75 && box.top < view.innerHeight],
     [1, field.matches(":focus-within")],
   ];
   return signs.reduce((score, [weight, shows]) => score + (shows ? Number(weight) : 0), 0);

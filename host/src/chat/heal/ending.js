@@ -60,7 +60,7 @@ function followForHealing(editor, turn, text) {
 
 /**
  * The controls under the answer: copy, retry and the like.
- * @param {Turn & {editor?: Element}} turn
+ * @param {Pick<Turn, "question" | "blocks" | "isOurs"> & {editor?: Element}} turn
  */
 function findActionBar({ question, editor, blocks, isOurs }) {
   const end = blocks.at(-1);

@@ -73,7 +73,7 @@ function isAlike(first, second) {
 function isFurniture(element) {
   if (element.matches("[role=toolbar]")) return false;
   if (element.matches(`${MD_NEVER_TEXT}, ${MD_CONTROLS}, nav, time, [role=alert], [role=progressbar]`)) return true;
-  if (matchesAny(element, ["exclude", "sources", "notice"].flatMap(selectorsOf)) || mdIsHidden(element)) return true;
+  if (matchesAny(element, ["exclude", "sources", "notice"].flatMap(selectorsOf)) || mdIsHidden(element) || mdIsTableBar(element)) return true;
   const isFolded = element.clientHeight === 0 && getComputedStyle(element).overflowY === "hidden" && element.scrollHeight > 0;
   return isFolded || (element.matches("[role=status], [aria-hidden=true]") && !element.querySelector(MD_PROSE) && !element.matches(MD_MATH));
 }
@@ -138,14 +138,16 @@ function cutIntoPieces(tops, known, passed) {
       if (isShown(element)) region.controls.push(element);
       return false;
     }
-    if (!isKnown && isFurniture(element)) return false;
+    const isThinkingCaption = element.childElementCount < 4 && WORDS.thinking.test(oneLine(element.textContent?.slice(0, 200) ?? "", 200)) && !mdIsHidden(element);
+    if (!isKnown && !isThinkingCaption && isFurniture(element)) return false;
     const kind = isKnown ? "known" : frames.has(element) ? "rich" : kindOf(element);
     if (!kind) return !(element.matches("details:not([open])") && element.firstElementChild);
     const whole = element.textContent ?? "";
     const text = oneLine(whole.length > 400 ? whole.slice(0, 400) : plainText(element, (inner) => inner !== element && isFurniture(inner)), 400);
     const isEmpty = text === "" && !element.matches("hr") && !showsPicture(element);
-    if (!isEmpty && !(kind === "bare" && isBareFurniture(element, text)) && !wasThereBefore(element)) region.pieces.push({ element, kind, text });
-    return isEmpty || (kind === "bare" && region.pieces.at(-1)?.element !== element && element.querySelector("svg") !== null);
+    if (isEmpty || (kind === "bare" && isBareFurniture(element, text))) region.controls.push(...controlsIn(element, () => false));
+    else if (!wasThereBefore(element)) region.pieces.push({ element, kind, text });
+    return false;
   };
   for (const top of tops) {
     if (known.length === 0) mdFindFrames(top, {}, frames);
@@ -219,7 +221,8 @@ function continuesDocument(pieces, index, drawsParagraphs) {
   const branches = paths.map((path) => path[path.length - 1]);
   const neighbours = [pieces[index - 2], pieces[index + 1]];
   // A table or a code block often has boxes of its own around it.
-  const isDirect = pair.map(({ kind }, side) => paths[side].length === 1 || (kind === "rich" && !(neighbours[side] && holds(branches[side], neighbours[side].element))));
+  const isAlone = branches.map((branch, side) => !(neighbours[side] && holds(branch, neighbours[side].element)));
+  const isDirect = pair.map(({ kind }, side) => paths[side].length === 1 || (isAlone[side] && (kind === "rich" || (paths[side].length === 2 && pair[1 - side].kind === "rich"))));
   if (isDirect[0] && isDirect[1]) return true;
   return isAlike(branches[0], branches[1]) && (paths[0].length === paths[1].length || pair.some(({ kind }) => kind === "rich"));
 }

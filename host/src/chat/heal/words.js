@@ -6,6 +6,8 @@ const WORDS = {
   search: /search|find|filter|such|busca|recherch|搜|検索|검색|поиск/i,
   /** In the label of a field that is certainly something else. */
   otherField: /\b(title|rename|comment|feedback|notes?|subject|e-?mail|password|name|system (prompt|message)|instructions|api key)\b|标题|標題|评论|反馈|备注|コメント|タイトル|kommentar|titel/i,
+  /** In the label of a control that ends a form which is no chat. */
+  publish: /\b(post|publish|save|comment|translate|subscribe|tweet)\b|发布|發佈|保存|投稿|speichern/i,
   /** The whole label of a send control. */
   send: /^((send|submit)( (a )?(message|prompt|question))?|ask|(nachricht )?(ab)?senden|enviar( mensaje| mensagem)?|envoyer( le message)?|invia|[发發傳][送](消息|訊息)?|提交|(メッセージを)?送信|(메시지 )?(보내기|전송)|отправить)$/i,
   /** The whole label of a stop control. */

@@ -64,8 +64,8 @@ function mdIsCodeHeader(captions, holders, view) {
  * @param {Element} element
  */
 function mdIsTableBar(element) {
-  const beside = [element.previousElementSibling, element.nextElementSibling];
   if (!element.matches("div, header, footer") || element.parentElement?.childElementCount !== 2) return false;
+  const beside = [element.previousElementSibling, element.nextElementSibling];
   if (!beside.some((other) => other?.matches("table, :has(> table)")) || element.querySelector(MD_PROSE)) return false;
   return element.querySelector(`${MD_CONTROLS}, svg`) !== null && mdTextPieces(element).join("").length < 16;
 }
