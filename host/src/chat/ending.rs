@@ -189,9 +189,10 @@ impl Ending {
             .notice_as_answer(&seen.text)
             .and_then(|kind| failure_for(kind, &seen.text, seen.utc_offset));
         let own = self.proof(seen, turn);
-        let healed = self.healed_proof(seen).filter(|(hold, _)| own.is_none_or(|(own, _)| *hold < own));
+        let signs = Signs::of(seen).filter(|_| seen.finish.is_none() && !seen.text.is_empty());
+        let healed = signs.and_then(Signs::proof).filter(|(hold, _)| own.is_none_or(|(own, _)| *hold < own));
         self.healed = healed.is_some() && seen.knows(Part::Finished);
-        if let Some((hold, settled)) = healed.or(own) {
+        if let Some((hold, settled)) = healed.or(own).filter(|_| !self.is_alarmed(seen)) {
             let stands = clock.lasted("ended", hold);
             if !(seen.text_changed_at.is_none_or(|at| clock.passed(at, hold)) && stands) {
                 return Ok(None);
@@ -235,13 +236,10 @@ impl Ending {
         }
     }
 
-    /// Without the site's own mark, anything new that it says may be that the answer has failed.
-    fn healed_proof(&self, seen: &Seen) -> Option<(Duration, bool)> {
-        let is_alarming = |shown: &Shown| shown.place == Spot::Alert && self.is_new(shown);
-        let is_clear = seen.finish.is_none()
-            && !seen.text.is_empty()
-            && !seen.view.as_ref()?.notices.iter().any(is_alarming);
-        Signs::of(seen).filter(|_| is_clear)?.proof()
+    /// Without the site's own mark of the end, a new alert in our turn may say that the answer has failed, in any words.
+    fn is_alarmed(&self, seen: &Seen) -> bool {
+        let mut notices = seen.view.iter().flat_map(|view| &view.notices);
+        seen.finish.is_none() && notices.any(|shown| shown.place == Spot::Alert && self.is_new(shown))
     }
 
     fn hold(&self, seen: &Seen, finish: Finish) -> Duration {

@@ -4,11 +4,11 @@
  * @typedef {object} Anatomy
  * @property {Element[]} blocks
  * @property {Element[]} reasoning
- * @property {Piece[]} pieces those of the answer
- * @property {Element[]} controls
+ * @property {Element[]} alarms
+ * @property {Element[]} remarks other texts, which may be the site's own words
  */
 
-/** @type {WeakMap<Context, Anatomy>} one for each look at the page */
+/** @type {WeakMap<Turn["isOurs"], Anatomy>} Each look at the page makes its own `isOurs`. */
 const anatomies = new WeakMap();
 
 /**
@@ -17,7 +17,7 @@ const anatomies = new WeakMap();
  */
 function anatomyOf(context) {
   const { question, editor, replies = [], isOurs = () => true } = context;
-  if (anatomies.has(context) || !question) return anatomies.get(context);
+  if (anatomies.has(isOurs) || !question) return anatomies.get(isOurs);
   const tops = replies.length > 0 ? replies : elementsAfter(question, editor).filter(isOurs);
   const declared = allMatches("reasoning", isOurs);
   const known = outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared)));
@@ -29,10 +29,14 @@ function anatomyOf(context) {
   const pieces = region.pieces.filter(({ element }) => !isWithin(element, reasoning));
   const groups = chooseAnswer(groupPieces(pieces), region, question, reasoning);
   const unwanted = [...region.pieces.filter((piece) => !groups.some((group) => group.includes(piece))).map(({ element }) => element), ...reasoning];
-  const apart = [...unwanted, ...declared, ...region.controls.filter(hasCaption), question];
+  const apart = [...unwanted, ...declared, ...region.alarms, ...region.controls.filter(hasCaption), question];
   const blocks = outermost(inOrder(groups.flatMap((group) => blocksOf(group, apart))));
-  anatomies.set(context, { blocks, reasoning, pieces: groups.flat(), controls: region.controls });
-  return anatomies.get(context);
+  const passed = region.pieces.filter(({ element }) => !isWithin(element, [...blocks, ...reasoning]));
+  // An error can stand where the answer should, but no site draws it as it draws an answer of several blocks.
+  const lone = known.length === 0 && groups.flat().length === 1 ? groups[0].filter(({ kind }) => kind === "bare") : [];
+  const anatomy = { blocks, reasoning, alarms: region.alarms, remarks: [...passed, ...lone].map(({ element }) => element) };
+  anatomies.set(isOurs, anatomy);
+  return anatomy;
 }
 
 /** @param {Element} control */
@@ -205,4 +209,15 @@ function findUndeclaredReasoning(context) {
 /** @param {Element} panel */
 function isOnlyCaption(panel) {
   return kindOf(panel) === "bare" && WORDS.thinking.test(oneLine(panel.textContent ?? "", 200));
+}
+
+/**
+ * What the site may be saying in a turn that the plugin's selectors do not outline.
+ * @param {Turn} turn
+ * @returns {[Notice["place"], Element][]}
+ */
+function noticesInHealedTurn({ replies, isOurs }) {
+  const anatomy = replies.length === 0 || healedParts.has("answer") ? anatomies.get(isOurs) : undefined;
+  const { alarms = [], remarks = [] } = anatomy ?? {};
+  return [...alarms, ...remarks.slice(-8)].map((element) => [alarms.includes(element) ? "alert" : "turn", element]);
 }

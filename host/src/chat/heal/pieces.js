@@ -12,6 +12,7 @@
  * @typedef {object} Region
  * @property {Piece[]} pieces
  * @property {Element[]} controls those outside every piece
+ * @property {Element[]} alarms alerts, and bare text in red
  */
 
 const RICH = `ul, ol, table, blockquote, hr, h1, h2, h3, h4, h5, h6, ${MD_CODE_VIEWS}, ${MD_MATH}`;
@@ -79,15 +80,19 @@ function isFurniture(element) {
 }
 
 /**
- * A bare text that is a list of links, an error in red, or the caption of an icon.
+ * A bare text that is a list of links, or the caption of an icon.
  * @param {Element} element
  * @param {string} text
  */
 function isBareFurniture(element, text) {
-  const [red, green, blue] = colourOf(element);
-  if (red > 150 && red > 1.8 * Math.max(green, blue)) return true;
   if (element.querySelectorAll("a[href]").length > 1 && !plainText(element, (inner) => inner.matches("a[href]")).trim()) return true;
   return text.length < 24 && element.querySelector("svg") !== null && !WORDS.thinking.test(text);
+}
+
+/** @param {Element} element */
+function isRed(element) {
+  const [red, green, blue] = colourOf(element);
+  return red > 150 && red > 1.8 * Math.max(green, blue);
 }
 
 const colourReader = new OffscreenCanvas(1, 1);
@@ -127,7 +132,7 @@ function wasThereBefore(element) {
  */
 function cutIntoPieces(tops, known, passed) {
   /** @type {Region} */
-  const region = { pieces: [], controls: [] };
+  const region = { pieces: [], controls: [], alarms: [] };
   /** @type {Map<Element, Element>} */
   const frames = new Map();
   /** @param {Element} element */
@@ -138,6 +143,7 @@ function cutIntoPieces(tops, known, passed) {
       if (isShown(element)) region.controls.push(element);
       return false;
     }
+    if (element.matches("[role=alert]") && !isKnown && isShown(element)) region.alarms.push(element);
     const isThinkingCaption = element.childElementCount < 4 && WORDS.thinking.test(oneLine(element.textContent?.slice(0, 200) ?? "", 200)) && !mdIsHidden(element);
     if (!isKnown && !isThinkingCaption && isFurniture(element)) return false;
     const kind = isKnown ? "known" : frames.has(element) ? "rich" : kindOf(element);
@@ -145,7 +151,8 @@ function cutIntoPieces(tops, known, passed) {
     const whole = element.textContent ?? "";
     const text = oneLine(whole.length > 400 ? whole.slice(0, 400) : plainText(element, (inner) => inner !== element && isFurniture(inner)), 400);
     const isEmpty = text === "" && !element.matches("hr") && !showsPicture(element);
-    if (isEmpty || (kind === "bare" && isBareFurniture(element, text))) region.controls.push(...controlsIn(element, () => false));
+    if (!isEmpty && kind !== "known" && kind !== "rich" && isRed(element)) region.alarms.push(element);
+    else if (isEmpty || (kind === "bare" && isBareFurniture(element, text))) region.controls.push(...controlsIn(element, () => false));
     else if (!wasThereBefore(element)) region.pieces.push({ element, kind, text });
     return false;
   };

@@ -72,6 +72,7 @@ function findNotices(editor, cover, turn, answer) {
   for (const reply of turn?.replies.filter((outer) => !isWithin(outer, written)) ?? []) {
     add("turn", reply, (element) => isNoise(element) || matchesAny(element, selectorsOf("exclude")));
   }
+  for (const [place, element] of turn ? noticesInHealedTurn(turn) : []) add(place, element);
   if (cover) add("dialog", cover);
   const declared = new Set(scene.layouts.flatMap((layout) => layout.notice ?? []));
   const furniture = [...[DIALOGS, BANNERS, ...declared].flatMap(deepQuery), ...arrivals];
