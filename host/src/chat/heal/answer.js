@@ -20,7 +20,7 @@ function anatomyOf(context) {
   if (anatomies.has(isOurs) || !question) return anatomies.get(isOurs);
   const tops = replies.length > 0 ? replies : elementsAfter(question, editor).filter(isOurs);
   const declared = allMatches("reasoning", isOurs);
-  const known = outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared)));
+  const known = unlessPartial(outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared))), context);
   // Selectors that find both are in order.
   if (declared.length > 0 && known.length > 0) return undefined;
   const region = cutIntoPieces(tops, known, declared);
@@ -39,6 +39,19 @@ function anatomyOf(context) {
   return anatomy;
 }
 
+/**
+ * Nothing, if a block has a twin beside it that the selector missed: it then names a passing state, such as "being written".
+ * @param {Element[]} blocks
+ * @param {Context} context
+ */
+function unlessPartial(blocks, { isOurs = () => true }) {
+  const ends = [blocks[0]?.previousElementSibling, blocks.at(-1)?.nextElementSibling];
+  const isTwin = (/** @type {Element | null | undefined} */ other, /** @type {number} */ side) =>
+    other && other.classList.length > 0 && isAlike(other, blocks[side * (blocks.length - 1)]) && isOurs(other) && other.textContent?.trim();
+  const missed = ends.filter(isTwin).filter((twin) => twin && !isFurniture(twin) && !matchesAny(twin, [...selectorsOf("reasoning"), ...selectorsOf("answer")]));
+  return missed.length > 0 ? [] : blocks;
+}
+
 /** @param {Element} control */
 function hasCaption(control) {
   return !control.matches(MD_CONTROLS) && Boolean(control.textContent?.trim());
@@ -54,7 +67,7 @@ function findPanels({ pieces, controls }, question) {
     const isParagraph = [pieces[index - 1], pieces[index + 1]].some((next) => next && isAlike(next.element, piece.element) && !isCaption(next));
     return isCaption(piece) && WORDS.thinking.test(piece.text) && !isParagraph;
   });
-  const toggles = controls.filter((control) => isOpenDisclosure(control) || (!control.ariaExpanded && WORDS.thinking.test(control.textContent?.trim() ?? "")));
+  const toggles = controls.filter((control) => control.matches(OPEN_TOGGLE) || (!control.ariaExpanded && WORDS.thinking.test(control.textContent?.trim() ?? "")));
   const texts = pieces.filter((piece) => !captions.includes(piece));
   const panels = [...captions.map(({ element }) => element), ...toggles].flatMap((heading) => {
     const first = texts.find(({ element }) => precedes(heading, element));

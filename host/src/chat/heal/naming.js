@@ -5,7 +5,7 @@
 /** Names for a passing state or a place in the list, which the next message will not have. */
 const PASSING = /last|latest|first|start|active|current|focus|hover|blank|empty|disabled|selected|stream|typing|load|animat|pending|complete|busy|index|state|^ng-|^svelte-/i;
 /** Utility classes say how a thing looks, and the next restyling changes them. */
-const UTILITY = /^-?(flex|grid|block|inline|relative|absolute|group|contents|hidden|[mp][xytblrse]?|[wh]|min|max|gap|text|bg|border|rounded|items|justify|overflow|font|leading|space|size|z|whitespace|break|cursor|transition|shrink|grow)(-|$)/;
+const UTILITY = /^-?(flex|grid|block|inline|relative|absolute|group|contents|hidden|[mp][xytblrse]?|[wh]|min|max|gap|text|bg|border|rounded|items|justify|overflow|font|leading|space|size|z|whitespace|break|cursor|transition|shrink|grow|shadow|resize|outline|ring|opacity|select|backdrop|duration|col|row|self|top|right|bottom|left|tabular|truncate)(-|$)/;
 
 /** @param {string} name */
 function looksGenerated(name) {
@@ -29,15 +29,17 @@ function namesOf(element) {
     else if (/^(role|type|name|contenteditable)$/.test(name) && isWord) names.push({ css: quoted, cost: looksGenerated(value) ? 8 : 3.5 });
     else if (name === "id" && isWord && !looksGenerated(value)) names.push({ css: `#${CSS.escape(value)}`, cost: 3 });
     else if (name.startsWith("data-") && !PASSING.test(name) && !/^data-(v-|placeholder)/.test(name)) {
-      const keepsValue = isWord && !looksGenerated(value) && !/^(true|false)$/.test(value) && !value.includes(" ");
+      const keepsValue = isWord && !looksGenerated(value) && !/^(true|false)$/.test(value) && !value.includes(" ") && !/(id|key)$/.test(name);
       names.push({ css: keepsValue ? quoted : `[${CSS.escape(name)}]`, cost: looksGenerated(name) ? 8 : keepsValue ? 2 : 3 });
     }
   }
   for (const name of [...element.classList].filter((word) => !PASSING.test(word) && /^[\w-]+$/.test(word))) {
-    names.push({ css: `.${CSS.escape(name)}`, cost: UTILITY.test(name) ? 10 : looksGenerated(name) ? 8 : 4 });
+    names.push({ css: `.${CSS.escape(name)}`, cost: UTILITY.test(name) ? 10 : looksGenerated(name) ? 8 : name.includes("--") ? 6 : 4 });
   }
   const drawing = isControl(element) && element.querySelector("svg path")?.getAttribute("d")?.match(/^[\w\s.,-]{6,14}/)?.[0];
   if (drawing) names.push({ css: `:has(path[d^="${drawing.replace(/\s+$/, "")}"])`, cost: 9 });
+  const icon = isControl(element) ? [...(element.querySelector("svg")?.classList ?? [])] : [];
+  for (const name of icon.filter((word) => /^[a-z]+-[a-z-]+$/.test(word) && !UTILITY.test(word))) names.push({ css: `:has(.${name})`, cost: 5.5 });
   return names.sort((a, b) => a.cost - b.cost).slice(0, 8);
 }
 

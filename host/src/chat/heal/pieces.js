@@ -17,6 +17,7 @@
 
 const RICH = `ul, ol, table, blockquote, hr, h1, h2, h3, h4, h5, h6, ${MD_CODE_VIEWS}, ${MD_MATH}`;
 const HOLDS_BLOCKS = `p, div, section, article, header, footer, details, ${PRESSABLE}, ul, ol, table, blockquote, pre, h1, h2, h3, h4`;
+const OPEN_TOGGLE = "[aria-expanded=true]:not([aria-haspopup]), details[open] > summary";
 const SHORT_TEXT = 60;
 
 /**
@@ -184,18 +185,13 @@ function showsPicture(element) {
   return [...element.querySelectorAll("img[src^=http]")].some((picture) => picture.clientWidth > 128);
 }
 
-/** @param {Element} element */
-function isOpenDisclosure(element) {
-  return element.matches("[aria-expanded=true]:not([aria-haspopup]), details[open] > summary");
-}
-
 /**
  * Whether a block starts with a panel that folds, and goes on after it.
  * @param {Element} block
  */
 function opensWithDisclosure(block) {
   const panel = block.childElementCount > 1 ? block.firstElementChild : null;
-  const toggle = panel?.querySelector("[aria-expanded=true]:not([aria-haspopup])");
+  const toggle = panel?.querySelector(OPEN_TOGGLE);
   return Boolean(toggle && panel?.textContent?.trim().startsWith(toggle.textContent?.trim() || "\0")) && !panel?.matches(`${RICH}, p`);
 }
 

@@ -210,7 +210,7 @@ function readTurn(context) {
     isOurs(element) &&
     (replies.length === 0 || replies.some((reply) => holds(reply, element) || holds(element, reply))) &&
     !isWithin(element, notAnswer);
-  const blocks = (context.blocks = locate("answer", outermost(bestMatches("answer", isAnswer)), context));
+  const blocks = (context.blocks = locate("answer", unlessPartial(outermost(bestMatches("answer", isAnswer)), context), context));
   const end = blocks.at(-1) ?? reasoning.at(-1) ?? replies.at(-1);
   /** @param {Element} element */
   const closes = (element) => end !== undefined && closesTurn(element, end, context);
