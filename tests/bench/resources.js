@@ -5,6 +5,7 @@ import { Gate, PROVIDERS } from '../sites/index.js';
 import { FOUR_ROLES, scriptFourRoles } from '../support/four-roles.js';
 import { repeat, sum } from '../support/numbers.js';
 import { usage } from '../support/process.js';
+import { until } from '../support/wait.js';
 import { REVIEW } from './features.js';
 import { stepOn } from './overhead.js';
 import { ANSWER_MS, timed } from './timing.js';
@@ -83,7 +84,7 @@ async function stream(world, { quick }) {
   const [first, last] = await repeat(2, async (index) => {
     const [from, to] = windows[index];
     const { chat } = await reach(from);
-    const [tab] = await world.chrome.tabsAt(chat);
+    const tab = await until(async () => (await world.chrome.tabsAt(chat))[0]);
     return world.chrome.inTab(tab, (send) => foreignScriptMs(send, () => reach(to)));
   });
   assert.equal((await asking).step.answer, text);
