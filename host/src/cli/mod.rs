@@ -7,6 +7,8 @@ mod flags;
 mod launch;
 mod legacy;
 mod progress;
+#[cfg(test)]
+mod reference;
 pub mod render;
 pub mod terminal;
 
@@ -87,7 +89,7 @@ fn execute(arguments: Vec<OsString>, wants_json: bool) -> Result<Exit, UserError
     exit
 }
 
-fn usage_error(error: &clap::Error) -> UserError {
+pub fn usage_error(error: &clap::Error) -> UserError {
     let text = error.to_string();
     let (message, advice) = text.split_once("\n\n").unwrap_or((&text, "run `tabcouncil --help`"));
     let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -63,8 +63,13 @@ pub(super) fn parse(text: &str, name: &str) -> Result<Config, UserError> {
     };
     let offset_of = |error: &toml::de::Error| error.span().map_or(0, |span| span.start);
     let table = DeTable::parse(text).map_err(|error| {
-        let hint =
-            r#"write each line as key = "value", with plain quotes; put a Windows path in single quotes"#;
+        let line = text[..text.floor_char_boundary(offset_of(&error))].matches('\n').count();
+        let is_odd_space = |character: char| character.is_whitespace() && !character.is_ascii();
+        let hint = if text.lines().nth(line).is_some_and(|line| line.contains(is_odd_space)) {
+            "this line has a no-break or wide space, as pasted text often does; type plain spaces instead"
+        } else {
+            r#"write each line as key = "value", with plain quotes; put a Windows path in single quotes"#
+        };
         fault(offset_of(&error), error.message(), hint.into())
     })?;
     if let Some((key, offset)) = unknown_key(table.get_ref(), "") {

@@ -54,6 +54,7 @@ fn each_fault_has_its_place_and_remedy() {
         ("headless = true", "unknown key `headless`", "under `[chrome]`"),
         ("[chrome]\nexclude = []", "unknown key `chrome.exclude`", "above the first"),
         ("[chrom]", "unknown key `chrom`", "`[chrome]`"),
+        ("chain\u{a0}= []", "line 1", "no-break"),
         ("zzz = 1", "unknown key", "the keys are: chain"),
         ("max_parallel = 0", "column 16: `max_parallel`: it must be from 1", "max_parallel = 3"),
         ("chain = \"kimi\"", "`chain`: invalid type", "chain = ["),

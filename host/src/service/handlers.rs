@@ -35,8 +35,8 @@ impl Service {
                 self.report(subscription, caller).await
             }
             Request::Show { run, detail } => encode(&self.show(&run, &detail)?),
-            Request::Reply { run, reply, renewal, attach } => {
-                self.report(self.reply(&run, reply, *renewal, attach).await?, caller).await
+            Request::Reply { run, reply, renewal, rejoin, attach } => {
+                self.report(self.reply(&run, reply, *renewal, rejoin, attach).await?, caller).await
             }
             Request::Resume { run, redo, renewal, attach } => {
                 self.report(self.resume(&run, &redo, *renewal, attach)?, caller).await

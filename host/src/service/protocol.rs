@@ -51,6 +51,9 @@ pub enum Request {
         run: RunRef,
         reply: Reply,
         renewal: Box<Renewal>,
+        /// Repeating the reply that the run is still at work on only follows the run.
+        #[serde(default)]
+        rejoin: bool,
         attach: Attach,
     },
     Resume {

@@ -41,6 +41,7 @@ impl Service {
         name: &RunRef,
         mut reply: Reply,
         renewal: Renewal,
+        rejoin: bool,
         attach: Attach,
     ) -> Result<Subscription, UserError> {
         let scope = self.scope(&renewal.settings, &renewal.options).await?;
@@ -49,6 +50,9 @@ impl Service {
         let mut run = self.find(&driven, name)?;
         // An ask has one chat, so naming its step adds nothing.
         reply.step.take_if(|step| run.status.kind == RunKind::Ask && step == "ask");
+        if rejoin && run.status.state.is_active() && run.status.replies.last() == Some(&reply) {
+            return Ok(Subscription::to(run, &driven, attach));
+        }
         let steps = self.engine.store.steps(run.number)?;
         if let Some(objection) = objection_to_reply(&run, &steps, &reply) {
             let takes_one = |status: &RunStatus| match status.kind {

@@ -2,19 +2,24 @@
 
 pub mod ask;
 mod chat;
+mod completions;
 pub mod doctor;
 mod host;
 mod list;
 mod login;
+mod mcp;
 pub mod panel;
 mod plugin;
 pub mod refine;
 mod remove;
 pub mod reply;
+mod report;
 mod resume;
 pub mod run;
 mod show;
+mod skill;
 mod smoke;
+mod snapshot;
 mod stop;
 pub mod task;
 mod verify;
@@ -38,12 +43,17 @@ pub enum Command {
     Stop(stop::Args),
     Resume(resume::Args),
     Remove(remove::Args),
+    Report(report::Args),
     Verify(verify::Args),
     Plugin(plugin::Args),
     Login(login::Args),
     Smoke(smoke::Args),
     Doctor(doctor::Args),
+    Snapshot(snapshot::Args),
+    Mcp(mcp::Args),
+    Skill(skill::Args),
     Host(host::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -75,7 +85,12 @@ impl Command {
             Self::Login(args) => args.run(context).await,
             Self::Smoke(args) => args.run(context).await,
             Self::Doctor(args) => args.run(context).await,
+            Self::Report(args) => args.run(context).await,
+            Self::Snapshot(args) => args.run(context),
+            Self::Mcp(args) => args.run(context).await,
+            Self::Skill(args) => args.run(context),
             Self::Host(args) => args.run(context).await,
+            Self::Completions(args) => Ok(args.run()),
         }
     }
 }

@@ -41,7 +41,7 @@ pub struct Args {
 
 impl Args {
     /// The request, and what to say about files that were skipped.
-    pub fn request(self, context: &Context) -> Result<(Request, Vec<String>), UserError> {
+    pub fn request(self, context: &Context, rejoin: bool) -> Result<(Request, Vec<String>), UserError> {
         let files = context.reader.files(&self.file)?;
         let text = self.text.map(|text| context.reader.text(&text)).transpose()?.unwrap_or_default();
         let reply = Reply {
@@ -53,12 +53,12 @@ impl Args {
         let (renewal, attach) =
             (self.conduct.renewal(context)?, self.conduct.attach(self.check.command.is_some()));
         let skipped = files.skipped.iter().map(ToString::to_string).collect();
-        Ok((Request::Reply { run: RunRef(self.run), reply, renewal, attach }, skipped))
+        Ok((Request::Reply { run: RunRef(self.run), reply, renewal, rejoin, attach }, skipped))
     }
 
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         let errands = self.check.errands(context, &self.conduct)?;
-        let (request, notes) = self.request(context)?;
+        let (request, notes) = self.request(context, false)?;
         attend(context, request, &notes, errands.as_ref(), Focus::Reply).await
     }
 }

@@ -52,6 +52,15 @@ pub fn load(source: &str, cwd: &Path, home: &Home) -> Result<History, UserError>
     Copy::take(source, &Places::from_environment(cwd), home)?.read()
 }
 
+/// The agent whose shell we were started from, by the variables that it sets.
+pub fn calling_agent() -> Option<Agent> {
+    let marks = [("CODEX_THREAD_ID", Agent::Codex), ("CLAUDE_CODE_SESSION_ID", Agent::Claude)];
+    marks
+        .into_iter()
+        .find(|(name, _)| std::env::var_os(name).is_some_and(|id| !id.is_empty()))
+        .map(|(_, agent)| agent)
+}
+
 /// Deleted when dropped, unless kept.
 struct Copy {
     agent: Agent,

@@ -131,7 +131,7 @@ impl Chat<'_> {
             Some(run) => {
                 let (run, text) = (run.to_string(), Some(text.into()));
                 reply::Args { run, text, conduct: flags.conduct, ..Default::default() }
-                    .request(self.context)?
+                    .request(self.context, false)?
                     .0
             }
             None => ask::Args { prompt: text.into(), provider, flags }
@@ -169,7 +169,7 @@ impl Chat<'_> {
             ToTask::Provider(name) => reply.provider = provider_name(name).ok(),
             ToTask::Tier(tier) => reply.tier = Some(tier),
         }
-        client.call::<RunView>(&reply.request(self.context)?.0).await?;
+        client.call::<RunView>(&reply.request(self.context, false)?.0).await?;
         self.printer.print(&format!("Passed on to task {number}."));
         Ok(())
     }

@@ -1,0 +1,51 @@
+//! `tabcouncil report`
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::cli::{Context, terminal};
+use crate::model::{Exit, RunView, UserError};
+use crate::service::{Detail, Request};
+use crate::store::RunRef;
+
+/// Write a run as one HTML page, with its prompts and answers, that needs no network
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tabcouncil report 7 --out report.html")]
+pub struct Args {
+    /// The run's number or id
+    run: String,
+    /// The file to write, or - for standard output [default: tabcouncil-RUN.html]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Args {
+    pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+        let request = Request::Show { run: RunRef(self.run), detail: Detail::Everything };
+        let run: RunView = context.client().call(&request).await?;
+        let page = crate::report::page(&run).map_err(|error| {
+            let hint = format!("`tabcouncil show {}` prints it as text", run.number);
+            UserError::run(format!("cannot lay out run {}: {error}", run.number), hint)
+        })?;
+        let out = self.out.unwrap_or_else(|| format!("tabcouncil-{}.html", run.number).into());
+        if out == Path::new("-") {
+            terminal::print(&page);
+            return Ok(Exit::Success);
+        }
+        let path = context.reader.resolve(&out)?;
+        let shown = path.display().to_string();
+        (path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, page)))
+            .map_err(|error| {
+                UserError::input(
+                    format!("cannot write {shown}: {error}"),
+                    "give `--out` a file that you can write",
+                )
+            })?;
+        match context.json() {
+            true => terminal::print_json(&json!({ "path": shown })),
+            false => terminal::print(&shown),
+        }
+        Ok(Exit::Success)
+    }
+}
