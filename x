@@ -202,6 +202,62 @@ cmd_js_plugin() {
   run_e2e tests/plugins/javascript.test.js
 }
 
+## docs: write docs/commands.md from the commands' help
+cmd_docs() {
+  need_rust
+  UPDATE_DOCS=1 cargo test "${HOST[@]}" --locked --lib cli::reference
+}
+
+## dist: build a release archive in dist/, and print its path
+cmd_dist() {
+  need_binary release
+  local name shell
+  name=tabcouncil-$("$TABCOUNCIL_BIN" --version | cut -d' ' -f2)-$(rustc --print host-tuple)
+  rm -rf "dist/$name"
+  mkdir -p "dist/$name/completions"
+  cp -R "$TABCOUNCIL_BIN" LICENSE README.md docs "dist/$name/"
+  mkdir "dist/$name/examples"
+  cp examples/*.json "dist/$name/examples/"
+  for shell in bash:tabcouncil.bash zsh:_tabcouncil fish:tabcouncil.fish powershell:tabcouncil.ps1; do
+    "$TABCOUNCIL_BIN" completions "${shell%:*}" >"dist/$name/completions/${shell#*:}"
+  done
+  tar -czf "dist/$name.tar.gz" -C dist "$name"
+  rm -r "dist/$name"
+  echo "$ROOT/dist/$name.tar.gz"
+}
+
+## check-install [TARGET_DIR]: install from the archive and from git, and run the four-role plan with each
+cmd_check_install() {
+  [ $# -eq 0 ] || CARGO_TARGET_DIR=$(cd "$CALLER_DIR" && cd "$1" && pwd)
+  export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$ROOT/target}
+  need_rust
+  need_stand_ins release
+  INSTALLED=$(mktemp -d)
+  trap 'rm -rf "$INSTALLED"' EXIT
+  local archive binary
+  archive=$(cmd_dist)
+  tar -xzf "$archive" -C "$INSTALLED" --strip-components=1
+  say "installing the last commit with cargo"
+  cargo install --git "file://$ROOT" --rev "$(git rev-parse HEAD)" --locked --root "$INSTALLED" tabcouncil
+  for binary in "$INSTALLED/tabcouncil" "$INSTALLED/bin/tabcouncil"; do
+    TABCOUNCIL_BIN=$binary TABCOUNCIL_CACHE=$binary.cache run_e2e tests/install/installed.test.js
+  done
+}
+
+## fuzz [SECONDS] [TARGETS]: fuzz each parser, for 30 s unless told
+cmd_fuzz() {
+  need_rust
+  have c++ || apt_install g++
+  cargo fuzz --version >/dev/null 2>&1 || { say "installing cargo-fuzz"; cargo install cargo-fuzz --locked; }
+  local target targets=${*:2}
+  for target in ${targets:-$(cargo fuzz list)}; do
+    mkdir -p "fuzz/corpus/$target"
+    # The parsers have no unsafe code, and without a sanitizer stable Rust will do.
+    nice cargo fuzz run --dev --sanitizer none "$target" "fuzz/corpus/$target" "fuzz/seeds/$target" -- \
+      -max_total_time="${1:-30}" -timeout=10 -rss_limit_mb=1024 -verbosity=0 -print_funcs=0 -print_final_stats=1
+  done
+}
+
 ## help: list the commands
 cmd_help() {
   echo "usage: ./x COMMAND"

@@ -1,0 +1,7 @@
+//! Any HTML becomes Markdown.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|html: &str| {
+    tabcouncil_fuzz::markdown::from_html(html);
+});
