@@ -68,12 +68,15 @@ struct Place {
 #[derive(Clone, Copy, PartialEq)]
 enum Nearness {
     Same,
+    Near,
     Unknown,
     Apart,
 }
 
-/// Models count lines loosely, above all in a diff.
+/// Models count lines loosely.
 const LINE_SLACK: u32 = 3;
+/// In a diff, one counts the lines of the diff and another those of the file.
+const DIFF_SLACK: u32 = 20;
 
 impl Place {
     fn nearness(&self, other: &Self) -> Nearness {
@@ -88,14 +91,12 @@ impl Place {
             }
         }
         let same_part = !self.parts.is_disjoint(&other.parts);
-        match (self.lines, other.lines) {
-            (Some((from, to)), Some((start, end)))
-                if from.max(start).saturating_sub(to.min(end)) <= LINE_SLACK =>
-            {
-                Nearness::Same
-            }
+        let lines = self.lines.zip(other.lines);
+        match lines.map(|((from, to), (start, end))| from.max(start).saturating_sub(to.min(end))) {
+            Some(..=LINE_SLACK) => Nearness::Same,
             _ if same_part => Nearness::Same,
-            (Some(_), Some(_)) => Nearness::Apart,
+            Some(..=DIFF_SLACK) => Nearness::Near,
+            Some(_) => Nearness::Apart,
             _ if self.parts.is_empty() || other.parts.is_empty() => Nearness::Unknown,
             _ => Nearness::Apart,
         }
@@ -106,11 +107,15 @@ impl Fingerprint {
     /// Whether two reviewers of one input mean the same issue.
     pub fn matches(&self, other: &Self) -> bool {
         let likeness = self.terms.similarity(&other.terms);
+        let overlap = self.terms.containment(&other.terms);
         let same_kind = !self.kinds.is_disjoint(&other.kinds);
         match self.place.nearness(&other.place) {
             Nearness::Apart => false,
             Nearness::Same if self.differs_in_kind(other) => likeness >= 0.7,
-            Nearness::Same => same_kind || likeness >= 0.45,
+            Nearness::Same => {
+                same_kind || likeness >= 0.45 || (overlap >= 0.35 && self.shared_weight(other) >= 2 * WORD)
+            }
+            Nearness::Near => likeness >= 0.8,
             Nearness::Unknown => likeness >= if same_kind { 0.25 } else { 0.65 },
         }
     }
@@ -120,7 +125,9 @@ impl Fingerprint {
         match self.place.nearness(&other.place) {
             Nearness::Apart => false,
             Nearness::Same => !self.differs_in_kind(other),
-            Nearness::Unknown => !self.differs_in_kind(other) && self.shared_weight(other) >= WORD,
+            Nearness::Near | Nearness::Unknown => {
+                !self.differs_in_kind(other) && self.shared_weight(other) >= WORD
+            }
         }
     }
 

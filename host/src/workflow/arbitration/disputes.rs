@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::claims::{Claim, Index, Stance};
-use super::{Cited, Entry, Witness};
+use super::{Cited, Entry, Graph, Witness};
 use crate::workflow::likeness::WORD;
 
 #[derive(Clone, Copy)]
@@ -24,11 +24,12 @@ impl Dispute<'_> {
 pub fn find(witnesses: &[Witness]) -> Vec<Dispute<'_>> {
     let claims: Vec<Cited> = witnesses.iter().flat_map(Witness::cited).collect();
     let index = Index::new(claims.iter().map(|cited| &cited.claim.terms));
+    let dependants = Graph::to_dependants(witnesses);
     let mut disputed = HashSet::new();
     let mut disputes = Vec::new();
     for reviewer in witnesses.iter().filter(|witness| witness.reviewing) {
         // A later step that repeats a disputed claim is a gap.
-        let later = super::reachable(witnesses, reviewer, |from, to| to.depends_on.contains(&from.id));
+        let later = dependants.reach(&reviewer.id);
         let was_read = |cited: &Cited| reviewer.depends_on.iter().any(|step| step == cited.step);
         for objection in reviewer.cited() {
             let near = index.near(&objection.claim.terms, WORD).into_iter().map(|at| claims[at]);
@@ -79,7 +80,7 @@ fn strength(objection: &Claim, claim: &Claim, was_read: bool) -> Option<f64> {
         Stance::Approves => false,
         Stance::States | Stance::Doubts => {
             let is_close =
-                (shared >= 2 * WORD && containment >= 0.7) || (shared > 3 * WORD && containment >= 0.5);
+                (shared >= 2 * WORD && containment >= 0.7) || (shared >= 3 * WORD && containment >= 0.5);
             claim.stance != Stance::Objects && is_close && objection.reverses(claim)
         }
     };

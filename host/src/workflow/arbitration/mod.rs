@@ -9,7 +9,7 @@ mod strategy;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
@@ -119,7 +119,7 @@ fn last_step(witnesses: &[Witness]) -> Option<&Witness> {
 /// The steps that `last` is built on, and whose words can be looked for in it.
 fn comparable<'a>(witnesses: &'a [Witness], last: &'a Witness, limits: &mut Vec<String>) -> Vec<&'a Witness> {
     let Some(ending) = last.claims.as_ref().filter(|ending| ending.complete) else { return Vec::new() };
-    let earlier = reachable(witnesses, last, |from, to| from.depends_on.contains(&to.id));
+    let earlier = Graph::to_inputs(witnesses).reach(&last.id);
     let (same, foreign): (Vec<_>, Vec<_>) = witnesses
         .iter()
         .filter(|witness| witness.id != last.id && earlier.contains(witness.id.as_str()))
@@ -130,16 +130,33 @@ fn comparable<'a>(witnesses: &'a [Witness], last: &'a Witness, limits: &mut Vec<
     same
 }
 
-/// `start`, and every step that a chain of `leads` reaches from it.
-fn reachable<'a>(
-    witnesses: &'a [Witness],
-    start: &'a Witness,
-    leads: fn(&Witness, &Witness) -> bool,
-) -> HashSet<&'a str> {
-    let mut reached = HashSet::from([start.id.as_str()]);
-    let mut open = vec![start];
-    while let Some(from) = open.pop() {
-        open.extend(witnesses.iter().filter(|to| leads(from, to) && reached.insert(&to.id)));
+/// Each step's links to others.
+struct Graph<'a>(HashMap<&'a str, Vec<&'a str>>);
+
+impl<'a> Graph<'a> {
+    fn to_inputs(witnesses: &'a [Witness]) -> Self {
+        Self(
+            witnesses
+                .iter()
+                .map(|step| (&*step.id, step.depends_on.iter().map(String::as_str).collect()))
+                .collect(),
+        )
     }
-    reached
+
+    fn to_dependants(witnesses: &'a [Witness]) -> Self {
+        let mut links = HashMap::<_, Vec<_>>::new();
+        for step in witnesses {
+            step.depends_on.iter().for_each(|input| links.entry(input.as_str()).or_default().push(&*step.id));
+        }
+        Self(links)
+    }
+
+    /// `start`, and every step that a chain of links leads to.
+    fn reach(&self, start: &'a str) -> HashSet<&'a str> {
+        let (mut reached, mut open) = (HashSet::from([start]), vec![start]);
+        while let Some(from) = open.pop() {
+            open.extend(self.0.get(from).into_iter().flatten().filter(|to| reached.insert(to)));
+        }
+        reached
+    }
 }

@@ -56,7 +56,8 @@ struct Score {
     rightly_quiet: u32,
 }
 
-fn assert_good_enough(cases: &str) {
+/// `precision` and `recall` are the least percentages that will do.
+fn assert_scores(cases: &str, precision: u32, recall: u32) {
     let mut scores = BTreeMap::<String, Score>::new();
     for line in cases.lines() {
         let case: Value = serde_json::from_str(line).unwrap();
@@ -76,18 +77,24 @@ fn assert_good_enough(cases: &str) {
     }
     scores.iter().for_each(|(group, score)| println!("{group}: {score:?}"));
     let Score { found, false_alarms, missed, .. } = scores["all"];
-    assert!(found * 100 >= (found + false_alarms) * 90, "precision is under 90%");
-    assert!(found * 100 >= (found + missed) * 80, "recall is under 80%");
+    assert!(found * 100 >= (found + false_alarms) * precision, "precision is under {precision}%");
+    assert!(found * 100 >= (found + missed) * recall, "recall is under {recall}%");
 }
 
 #[test]
 fn labelled_cases_for_tuning() {
-    assert_good_enough(include_str!("../../../../tests/labelled/tuning.jsonl"));
+    assert_scores(include_str!("../../../../tests/labelled/tuning.jsonl"), 90, 80);
 }
 
 #[test]
 fn labelled_cases_held_out() {
-    assert_good_enough(include_str!("../../../../tests/labelled/held-out.jsonl"));
+    assert_scores(include_str!("../../../../tests/labelled/held-out.jsonl"), 90, 80);
+}
+
+/// These were written once the word lists were fixed. Their recall is far lower, and the floor only keeps it from falling.
+#[test]
+fn labelled_cases_written_later() {
+    assert_scores(include_str!("../../../../tests/labelled/later.jsonl"), 90, 55);
 }
 
 #[test]

@@ -5,11 +5,15 @@ use crate::text::{Fences, is_decoration, sole_code_block, strip_prefix_ignoring_
 /// The sections of a reply. Headings in code or in a quotation belong to what is under review, and do not count.
 pub struct Sections(Vec<(&'static str, String)>);
 
+/// A longer reply is no review, and reading it could pass a plugin's CPU limit.
+const REPLY_BYTES: usize = 256 << 10;
+
 impl Sections {
     /// Each of `labels` is a section's name, then any other names for it, parted by `|`.
     pub fn read(reply: &str, labels: &[&'static str]) -> Self {
         let mut sections: Vec<(&'static str, String)> = Vec::new();
         let mut fences = Fences::default();
+        let reply = if reply.len() > REPLY_BYTES { "" } else { reply };
         for line in sole_code_block(reply).unwrap_or(reply).lines() {
             let is_own = !fences.is_code(line) && !line.trim_start().starts_with('>');
             let heading =

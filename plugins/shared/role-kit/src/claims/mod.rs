@@ -52,6 +52,7 @@ pub fn extract(answer: &str) -> Claims {
     let sentences = sentences::of(head(answer, READ_BYTES));
     let mut claims: Vec<Claim> = Vec::new();
     let mut names = BTreeSet::new();
+    let mut line = 0;
     for sentence in sentences.iter().take(CLAIMS) {
         let tokens = words::tokens(head(&sentence.text, SENTENCE_BYTES));
         let heading = words::tokens(&sentence.heading);
@@ -64,13 +65,15 @@ pub fn extract(answer: &str) -> Claims {
             Some(last) if is_judged_by(last, &claim) => {
                 (last.quote, last.stance) = (format!("{} {}", last.quote, claim.quote), claim.stance);
             }
-            // "4. Wrong. Panels do work under cloud."
-            Some(last) if last.item.is_some() && last.item == claim.item && is_judged_by(&claim, last) => {
-                *last =
-                    Claim { quote: format!("{} {}", last.quote, claim.quote), stance: last.stance, ..claim };
+            Some(last) if line > 0 && line == sentence.line && is_explained_by(last, &claim) => {
+                last.quote = format!("{} {}", last.quote, claim.quote);
+                last.terms.extend(claim.terms);
+                last.denied.extend(claim.denied);
+                last.figures.extend(claim.figures);
             }
             _ => claims.push(claim),
         }
+        line = sentence.line;
     }
     let complete = answer.len() <= READ_BYTES && sentences.len() <= CLAIMS;
     Claims { language: if is_chinese(answer) { "zh" } else { "en" }, complete, claims }
@@ -116,6 +119,13 @@ fn is_judged_by(claim: &Claim, verdict: &Claim) -> bool {
         && words::weight(&verdict.terms) <= BARE_WEIGHT
         && claim.stance == Stance::States
         && (verdict.item.is_none() || claim.item.is_none() || verdict.item == claim.item)
+}
+
+/// "That mixes up two things. Only the shim was removed."
+fn is_explained_by(objection: &Claim, next: &Claim) -> bool {
+    objection.stance == Stance::Objects
+        && next.stance == Stance::States
+        && words::weight(&objection.terms) <= 3 * BARE_WEIGHT
 }
 
 #[cfg(test)]

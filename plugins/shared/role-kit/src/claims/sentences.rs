@@ -6,6 +6,8 @@ use crate::text::{Fences, numbered, unescape, without_leader};
 pub struct Sentence {
     pub text: String,
     pub heading: String,
+    /// The number of its line, which in Markdown is a paragraph.
+    pub line: usize,
     /// The number of its list item.
     pub item: Option<u32>,
     /// In a block quotation, so somebody else's words.
@@ -20,7 +22,7 @@ pub fn of(markdown: &str) -> Vec<Sentence> {
     let mut heading = String::new();
     let mut columns: Option<Vec<String>> = None;
     let mut items = 0;
-    for line in markdown.lines().filter(|line| !fences.is_code(line)) {
+    for (number, line) in (1..).zip(markdown.lines()).filter(|(_, line)| !fences.is_code(line)) {
         let text = plain(without_leader(line));
         if text.starts_with('|') {
             sentences.extend(table_row(&text, &mut columns));
@@ -35,7 +37,8 @@ pub fn of(markdown: &str) -> Vec<Sentence> {
             heading.clear();
         }
         let is_quoted = line.trim_start().starts_with('>');
-        let within = Sentence { heading: heading.clone(), item, is_quoted, ..Sentence::default() };
+        let within =
+            Sentence { heading: heading.clone(), line: number, item, is_quoted, ..Sentence::default() };
         sentences
             .extend(split(&text).into_iter().map(|text| Sentence { text: text.into(), ..within.clone() }));
         if is_heading {

@@ -38,7 +38,14 @@ fn of_clause(clause: &[Token]) -> Option<Stance> {
     if let Some(at) = cue(&|at| is(at, Sense::Caveat)) {
         return Some(if is_negated(clause, at) { Stance::Approves } else { Stance::Doubts });
     }
-    cue(&|at| is(at, Sense::Approval) && is_predicate(clause, at)).map(|_| Stance::Approves)
+    cue(&|at| is(at, Sense::Approval) && is_predicate(clause, at)).map(|at| {
+        let before = clause[..at].iter().rfind(|token| !matches!(token.sense, Sense::Filler | Sense::Copula));
+        if before.is_some_and(|token| token.sense == Sense::Negator) {
+            Stance::Objects
+        } else {
+            Stance::Approves
+        }
+    })
 }
 
 /// "It is wrong" and "the wrong figure" judge a claim; "a wrong password" and "returns false" do not.

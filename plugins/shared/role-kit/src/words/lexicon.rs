@@ -79,9 +79,9 @@ static PHRASES: LazyLock<HashMap<String, Option<(Sense, &str)>>> = LazyLock::new
     let lines = include_str!("lexicon.txt").lines().filter(|line| !line.starts_with('#'));
     for (head, list) in lines.filter_map(|line| line.split_once(" = ")) {
         let (sense, term) = head.split_once(' ').unwrap_or((head, ""));
-        for phrase in list.split(", ") {
+        for phrase in list.split(", ").flat_map(spelt_out) {
             let mut key = String::new();
-            for atom in atoms(phrase) {
+            for atom in atoms(&phrase) {
                 key.extend([&atom.term, " "]);
                 phrases.entry(key.clone()).or_insert(None);
             }
@@ -92,6 +92,15 @@ static PHRASES: LazyLock<HashMap<String, Option<(Sense, &str)>>> = LazyLock::new
     }
     phrases
 });
+
+fn spelt_out(pattern: &str) -> Vec<String> {
+    pattern.split(' ').fold(vec![String::new()], |starts, choices| {
+        starts
+            .iter()
+            .flat_map(|start| choices.split('/').map(move |word| format!("{start} {word}")))
+            .collect()
+    })
+}
 
 pub fn apply(atoms: Vec<Token>) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(atoms.len());
