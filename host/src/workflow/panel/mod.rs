@@ -14,7 +14,7 @@ use self::merge::{Merge, Raised, Review};
 pub use self::result::{ChairUse, Finding, PanelResult, Perspective, Severity, Status};
 use super::Workflow;
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
-use crate::input::{choices_hint, quoted};
+use crate::input::{choices_hint, nearest, quoted};
 use crate::model::{Ending, RunKind, UserError};
 use crate::plugin::Registry;
 
@@ -122,15 +122,17 @@ fn perspective(step: &StepResult, review: Option<&Review>) -> Perspective {
     Perspective { status: Status::Done, provider, summary: review.summary.clone(), findings }
 }
 
-/// The installed roles that can sit on a panel. It loads every role, so it is slow the first time.
-async fn installed_perspectives(registry: &Registry) -> Vec<String> {
-    let mut perspectives = Vec::new();
-    for name in registry.role_names() {
-        if registry.role(&name).await.is_ok_and(|role| role.is_some_and(|role| role.info().perspective)) {
-            perspectives.push(name);
-        }
+/// Only the nearest name is loaded: loading every role to list the perspectives would take seconds.
+async fn unknown_perspective(name: &str, registry: &Registry) -> UserError {
+    let roles = registry.role_names();
+    let defaults = DEFAULT_PERSPECTIVES.join(", ");
+    let mut hint = format!("choose from {defaults}, or add one as a .md file in a plugin folder");
+    if let Some(near) = nearest(name, roles.iter().map(String::as_str))
+        && registry.role(near).await.is_ok_and(|role| role.is_some_and(|role| role.info().perspective))
+    {
+        hint = choices_hint(name, [near]);
     }
-    perspectives
+    UserError::input(format!("unknown perspective {}", quoted(name)), hint)
 }
 
 impl Workflow for PanelJob {
@@ -159,9 +161,7 @@ impl Workflow for PanelJob {
                 let role =
                     role.map_err(|fault| UserError::plugin(fault.detail, "see `tabcouncil plugin list`"))?;
                 if !role.is_some_and(|role| role.info().perspective) {
-                    let known = installed_perspectives(&scope.registry).await;
-                    let hint = choices_hint(name, known.iter().map(String::as_str));
-                    return Err(UserError::input(format!("unknown perspective {}", quoted(name)), hint));
+                    return Err(unknown_perspective(name, &scope.registry).await);
                 }
             }
             Ok(Vec::new())

@@ -102,6 +102,8 @@ mod tests {
 
     #[test]
     fn one_file_loses_the_chatter_around_it() {
+        let small_model = include_str!("../../../../tests/fixtures/small-model/creator.txt");
+        assert_eq!(file(small_model, "add.py").unwrap(), "def add(a, b):\n    return a + b\n");
         assert_eq!(file("Here you go:\n```python\nx = 1\n```\nEnjoy!", "a.py").unwrap(), "x = 1\n");
         assert_eq!(
             file("Sure.\n````markdown\n# T\n```\nx\n```\n````", "a.md").unwrap(),

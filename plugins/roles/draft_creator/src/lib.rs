@@ -9,6 +9,8 @@ use role_kit::prompt::Prompt;
 use role_kit::sections::after_label;
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, json};
 
+/// With its line numbers and the spec, a draft must fit into a prompt.
+const DRAFT_BYTES: usize = 2 << 20;
 const FOLDER: &str = "/";
 const ONE_FILE: &str = "Give the whole result, and nothing else, inside one code fence of four backticks.";
 const MANY_FILES: &str = "Give every file in full. Before each, put a line `FILE: relative/path`, then its content \
@@ -45,7 +47,10 @@ impl Role for Creator {
 
     /// Parses into `{files: [{path, text}], missing}`. The host checks the paths.
     fn judge(brief: &Brief, answer: &str) -> Judgement {
-        let mut lines = answer.lines().filter(|_| answer.len() < 1000 && !answer.contains("```"));
+        if answer.len() > DRAFT_BYTES {
+            return Judgement::reject("the draft is over 2 MiB, which is too long to review");
+        }
+        let mut lines = if answer.len() < 1000 && !answer.contains("```") { answer } else { "" }.lines();
         if let Some(name) = lines.find_map(|line| after_label(line, "MISSING_FILE|MISSING\\_FILE")) {
             return Judgement::Accept(json!({ "files": [], "missing": name.trim_matches('`') }));
         }

@@ -142,7 +142,8 @@ mod tests {
 
     #[test]
     fn an_unusable_review_is_asked_for_once_and_then_goes_to_a_person() {
-        for answer in ["Great work, PASS!", "**Conclusion**\nRETRY", FORM] {
+        let small_model = include_str!("../../../../tests/fixtures/small-model/reviewer.txt");
+        for answer in [small_model, "Great work, PASS!", "**Conclusion**\nRETRY", FORM] {
             let brief = Brief::new("task");
             assert!(matches!(Reviewer::judge(&brief, answer), Judgement::AskAgain { .. }), "{answer}");
             assert_eq!(parsed(&brief.with_earlier_answer(answer), answer)["conclusion"], "FAILED");

@@ -125,6 +125,7 @@ mod tests {
         let answers = [
             "It all looks fine to me.",
             FORM,
+            include_str!("../../../../tests/fixtures/small-model/perspective.txt"),
             &REVIEW[..60],
             r#"{"summary": "Bad.", "findings": null}"#,
             r#"{"summary": "Bad.", "findings": ["it leaks"]}"#,

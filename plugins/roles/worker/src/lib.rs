@@ -121,4 +121,12 @@ mod tests {
         assert!(matches!(Worker::judge(&brief, "I'll start on that now.\nDONE"), Judgement::Reject(_)));
         assert_eq!(Worker::judge(&brief.with_earlier_answer("DONE"), "Paris"), accepted("DONE", "", "Paris"));
     }
+
+    #[test]
+    fn a_small_model_that_says_the_prompt_back_has_no_status_wherever_it_stops() {
+        let reply = include_str!("../../../../tests/fixtures/small-model/worker.txt");
+        for (end, _) in reply.match_indices('\n') {
+            assert_eq!(marker::read(&reply[..end]), None, "{}", &reply[..end]);
+        }
+    }
 }

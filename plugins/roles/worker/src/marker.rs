@@ -33,6 +33,8 @@ pub struct Marked {
 }
 
 const LABEL: &str = "Status|Final status|State|状态";
+/// A small model may say the instructions back.
+const PLACEHOLDERS: [&str; 3] = ["your doubts`", "your question`", "the cause`"];
 /// How far from the end a closing marker and its detail may start.
 const CLOSING_BYTES: usize = 8 << 10;
 
@@ -133,6 +135,9 @@ fn marker_at(line: &str) -> Option<(Status, &str)> {
             && !next.contains(['?', '？']);
         let said = if is_bare { "" } else { said? };
         let said = said.strip_prefix("**").unwrap_or(said).trim();
+        if PLACEHOLDERS.iter().any(|placeholder| said.starts_with(placeholder)) {
+            return None;
+        }
         let unpaired = ["**", "`"].into_iter().find(|mark| said.matches(mark).count() % 2 == 1);
         Some((status, unpaired.and_then(|mark| said.strip_suffix(mark)).unwrap_or(said)))
     })
