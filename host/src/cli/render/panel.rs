@@ -21,7 +21,7 @@ pub fn body(run: &RunView) -> String {
         actions,
         unlisted,
         listed("Perspectives", panel.perspectives.iter().map(perspective).chain(panel.notes)),
-        steps::overview(run),
+        format!("## Steps\n\n{}", steps::overview(run)),
         format!(
             "For a whole review: tabcouncil show {number} ROLE\nTo ask about it: tabcouncil reply {number} \"…\" --step ROLE"
         ),

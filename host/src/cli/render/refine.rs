@@ -5,7 +5,7 @@ use crate::model::{RunState, RunView};
 use crate::workflow::refine::RefineResult;
 
 pub fn body(run: &RunView) -> String {
-    let Some(result) = serde_json::from_value::<RefineResult>(run.result.clone()).ok() else {
+    let Ok(result) = serde_json::from_value::<RefineResult>(run.result.clone()) else {
         return steps::overview(run);
     };
     let conclusion =
@@ -29,7 +29,7 @@ pub fn body(run: &RunView) -> String {
         part("Notes", &result.notes),
         listed("Residual risks", &result.residual_risks),
         part("Next step", &result.next_step),
-        steps::overview(run),
+        part("Steps", &steps::overview(run)),
         choices,
     ])
 }

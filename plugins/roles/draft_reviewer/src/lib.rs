@@ -57,7 +57,7 @@ impl Role for Reviewer {
         let sections = Sections::read(answer, &[CONCLUSION, NOTES, ESCALATION, NEXT_STEP, EVIDENCE]);
         let choices = [("PASS|PASSED|通过", "PASS"), ("RETRY|重试", "RETRY"), ("FAILED|FAIL|失败", "FAILED")];
         let fault = match sections.verdict(CONCLUSION, &choices) {
-            Some("RETRY") if sections.text(NOTES).is_empty() => {
+            Some("RETRY") if without_risks(&sections.text(NOTES)).is_empty() => {
                 "the review asks for a retry and names no fault"
             }
             Some(conclusion) => {
@@ -79,10 +79,8 @@ fn review(conclusion: &str, sections: &Sections, escalation: String) -> Value {
     let [notes, next_step, evidence] = [NOTES, NEXT_STEP, EVIDENCE].map(|label| sections.text(label));
     let risks: Vec<&str> =
         [&notes, &escalation, &next_step, &evidence].into_iter().flat_map(|text| risks(text)).collect();
-    let is_fault = |line: &&str| {
-        after_label(line, RISK).is_none() && !risks.contains(line) && claims::may_be_fault(line)
-    };
-    let faults = items(&notes).take(ISSUES).filter(is_fault);
+    let notes = without_risks(&notes);
+    let faults = items(&notes).take(ISSUES).filter(|line| claims::may_be_fault(line));
     let issues: Vec<Value> =
         faults.map(|line| json!({ "text": line, "fingerprint": fingerprint("", line) })).collect();
     json!({
@@ -98,6 +96,13 @@ fn review(conclusion: &str, sections: &Sections, escalation: String) -> Value {
 
 fn items(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(without_leader).filter(|line| !says_none(line))
+}
+
+/// The notes go to the creator, who is not to mend a risk that may remain.
+fn without_risks(notes: &str) -> String {
+    let risks = risks(notes);
+    let is_kept = |line: &&str| after_label(line, RISK).is_none() && !risks.contains(&without_leader(line));
+    notes.lines().filter(is_kept).collect::<Vec<_>>().join("\n").trim().into()
 }
 
 /// What follows the label on its line, or the lines under it.
@@ -137,6 +142,7 @@ mod tests {
             ["RETRY", "", "Add it."]
         );
         assert_eq!(review["residual_risks"], json!(["prices change"]));
+        assert_eq!(review["notes"], "- Line 2: no price. It would PASS with one.\n- The format is correct.");
         assert_eq!(review["issues"].as_array().unwrap().len(), 1);
     }
 
