@@ -18,7 +18,7 @@ async function survivesRedesign(site) {
 }
 
 async function healsAndIsRepaired(site) {
-  const home = world.newHome();
+  const { home } = world;
   await site.set({ mutate: 7 });
   site.reply({ text: ANSWER, reasoning: REASONING, ms: 300 });
   const healed = await home.ask(site.name, PROMPT);
@@ -92,7 +92,6 @@ async function checksLivePage(site) {
 
 const CASES = [
   ...PROVIDERS.map((site) => ({ site, name: 'a seeded redesign', run: survivesRedesign })),
-  { site: 'kimi', name: 'healed, repaired, and then FULL', run: healsAndIsRepaired },
   { site: 'gemini', name: 'a sound provider needs no repair', run: needsNoRepair },
   { site: 'gemini', name: 'a follow-up with the same words gets its own answer', run: repeatsPromptInFollowUp },
   { site: 'claude', layout: 'old', name: 'reasoning is not taken for the answer', run: keepsReasoningOut },
@@ -101,6 +100,8 @@ const CASES = [
   { site: 'deepseek', name: 'an answer that is cut short is continued', run: goesOnWhenCutShort },
   { site: 'kimi', name: 'a failure leaves a copy of the page without its text', run: leavesRedactedCopy },
   { site: 'deepseek', name: 'plugin check shows what matches on the live page', run: checksLivePage },
+  // Last, since it installs a file.
+  { site: 'kimi', name: 'healed, repaired, and then FULL', run: healsAndIsRepaired },
 ];
 testBySite('healing', world, CASES.map((each) => ({ layout: LAYOUTS.find(({ site }) => site === each.site).layout, ...each })));
 

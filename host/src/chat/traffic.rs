@@ -87,7 +87,7 @@ impl Traffic {
 
     pub fn take(&mut self, event: NetworkEvent, rules: &Rules, now: Instant) {
         let holds_prompt = matches!(&event, NetworkEvent::Started { writes: true, body, .. } if self.could_hold_prompt(body.as_deref()));
-        self.carriage.take(&event, holds_prompt);
+        self.carriage.take(&event, holds_prompt, now);
         match event {
             NetworkEvent::Started { id, url, writes, body } => {
                 let is_send = rules.is_send_request(&url);

@@ -20,20 +20,25 @@ function anatomyOf(context) {
   if (anatomies.has(isOurs) || !question) return anatomies.get(isOurs);
   const tops = replies.length > 0 ? replies : elementsAfter(question, editor).filter(isOurs);
   const declared = allMatches("reasoning", isOurs);
-  const known = unlessPartial(outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared))), context);
+  const known = unlessPartial(
+    outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared))),
+    context,
+  );
   // Selectors that find both are in order.
   if (declared.length > 0 && known.length > 0) return undefined;
   const region = cutIntoPieces(tops, known, declared);
-  if (replies.length > 0 && known.length === 0) region.controls.push(...findActionBar({ question, editor, isOurs, blocks: replies }));
+  if (replies.length > 0 && known.length === 0)
+    region.controls.push(...findActionBar({ question, editor, isOurs, blocks: replies }));
   const reasoning = findPanels(region, question);
   const pieces = region.pieces.filter(({ element }) => !isWithin(element, reasoning));
   const groups = chooseAnswer(groupPieces(pieces), region, question, reasoning);
-  const unwanted = [...region.pieces.filter((piece) => !groups.some((group) => group.includes(piece))).map(({ element }) => element), ...reasoning];
+  const chosen = new Set(groups.flat());
+  const passed = pieces.filter((piece) => !chosen.has(piece) && !isWithin(piece.element, reasoning));
+  const unwanted = [...passed.map(({ element }) => element), ...reasoning];
   const apart = [...unwanted, ...declared, ...region.alarms, ...region.controls.filter(hasCaption), question];
   const blocks = outermost(inOrder(groups.flatMap((group) => blocksOf(group, apart))));
-  const passed = region.pieces.filter(({ element }) => !isWithin(element, [...blocks, ...reasoning]));
   // An error can stand where the answer should, but no site draws it as it draws an answer of several blocks.
-  const lone = known.length === 0 && groups.flat().length === 1 ? groups[0].filter(({ kind }) => kind === "bare") : [];
+  const lone = known.length === 0 && chosen.size === 1 ? groups[0].filter(({ kind }) => kind === "bare") : [];
   const anatomy = { blocks, reasoning, alarms: region.alarms, remarks: [...passed, ...lone].map(({ element }) => element) };
   anatomies.set(isOurs, anatomy);
   return anatomy;
@@ -47,8 +52,16 @@ function anatomyOf(context) {
 function unlessPartial(blocks, { isOurs = () => true }) {
   const ends = [blocks[0]?.previousElementSibling, blocks.at(-1)?.nextElementSibling];
   const isTwin = (/** @type {Element | null | undefined} */ other, /** @type {number} */ side) =>
-    other && other.classList.length > 0 && isAlike(other, blocks[side * (blocks.length - 1)]) && isOurs(other) && other.textContent?.trim();
-  const missed = ends.filter(isTwin).filter((twin) => twin && !isFurniture(twin) && !matchesAny(twin, [...selectorsOf("reasoning"), ...selectorsOf("answer")]));
+    other &&
+    other.classList.length > 0 &&
+    isAlike(other, blocks[side * (blocks.length - 1)]) &&
+    isOurs(other) &&
+    other.textContent?.trim();
+  const missed = ends
+    .filter(isTwin)
+    .filter(
+      (twin) => twin && !isFurniture(twin) && !matchesAny(twin, [...selectorsOf("reasoning"), ...selectorsOf("answer")]),
+    );
   return missed.length > 0 ? [] : blocks;
 }
 
@@ -64,21 +77,39 @@ function hasCaption(control) {
  */
 function findPanels({ pieces, controls }, question) {
   const captions = pieces.filter((piece, index) => {
-    const isParagraph = [pieces[index - 1], pieces[index + 1]].some((next) => next && isAlike(next.element, piece.element) && !isCaption(next));
+    const isParagraph = [pieces[index - 1], pieces[index + 1]].some(
+      (next) => next && isAlike(next.element, piece.element) && !isCaption(next),
+    );
     return isCaption(piece) && WORDS.thinking.test(piece.text) && !isParagraph;
   });
-  const toggles = controls.filter((control) => control.matches(OPEN_TOGGLE) || (!control.ariaExpanded && WORDS.thinking.test(control.textContent?.trim() ?? "")));
+  const toggles = controls.filter(
+    (control) =>
+      control.matches(OPEN_TOGGLE) || (!control.ariaExpanded && WORDS.thinking.test(control.textContent?.trim() ?? "")),
+  );
   const texts = pieces.filter((piece) => !captions.includes(piece));
   const panels = [...captions.map(({ element }) => element), ...toggles].flatMap((heading) => {
     const first = texts.find(({ element }) => precedes(heading, element));
     const panel = first && commonAncestor(heading, first.element);
-    const isHeadOf = panel && !holds(panel, question) && !texts.some((piece) => !isCaption(piece) && holds(panel, piece.element) && precedes(piece.element, heading));
+    const isHeadOf =
+      panel &&
+      !holds(panel, question) &&
+      !texts.some((piece) => !isCaption(piece) && holds(panel, piece.element) && precedes(piece.element, heading));
     if (!isHeadOf) return toggles.includes(heading) ? [] : [heading];
     // With its panel empty or folded, a caption stands straight above the answer, and the box around both is the turn.
-    const isFollowed = texts.some((piece) => precedes(panel, piece.element) && isLikeText(piece, texts.filter(({ element }) => holds(panel, element))));
-    const isOver = controls.some((control) => precedes(texts[texts.length - 1].element, control));
+    const isFollowed = texts.some(
+      (piece) =>
+        precedes(panel, piece.element) &&
+        isLikeText(
+          piece,
+          texts.filter(({ element }) => holds(panel, element)),
+        ),
+    );
+    const bar = controls.filter((control) => precedes(texts[texts.length - 1].element, control));
+    const isOver = bar.some((control) => !heading.matches(OPEN_TOGGLE) || holds(panel, control));
     const holdsAnswer = !isFollowed && (isOver || first.kind === "known");
-    const isModelsOwn = panel.matches("details") && texts.some(({ element }) => element.parentElement === panel.parentElement && precedes(element, panel));
+    const isModelsOwn =
+      panel.matches("details") &&
+      texts.some(({ element }) => element.parentElement === panel.parentElement && precedes(element, panel));
     return holdsAnswer || isModelsOwn ? (toggles.includes(heading) ? [] : [heading]) : [panel];
   });
   return outermost(inOrder(panels));
@@ -90,7 +121,11 @@ function findPanels({ pieces, controls }, question) {
  * @param {Piece[]} others
  */
 function isLikeText(piece, others) {
-  return !isCaption(piece) || others.some((other) => !isCaption(other) && isAlike(other.element, piece.element)) || others.every(isCaption);
+  return (
+    !isCaption(piece) ||
+    others.some((other) => !isCaption(other) && isAlike(other.element, piece.element)) ||
+    others.every(isCaption)
+  );
 }
 
 /**
@@ -111,8 +146,9 @@ function sharesRenderer(first, second) {
  */
 function isSequel(group, first) {
   const pair = [first[0].element, group[0].element];
-  
-  const [own, other] = pair.map((element, side) => lineage(element).findLast((outer) => !holds(outer, pair[1 - side])) ?? element);
+  const [own, other] = pair.map(
+    (element, side) => lineage(element).findLast((outer) => !holds(outer, pair[1 - side])) ?? element,
+  );
   return sharesRenderer(group, first) && isAlike(own, other);
 }
 
@@ -127,7 +163,11 @@ function isFainter(group, other) {
     const strength = Math.abs(colourOf(sample).reduce((sum, channel) => sum + channel) / 3 - 128);
     return { size: parseFloat(getComputedStyle(sample).fontSize), strength };
   });
-  return own.size <= theirs.size && own.strength <= theirs.strength + 10 && (own.size < theirs.size - 0.9 || own.strength < theirs.strength - 45);
+  return (
+    own.size <= theirs.size &&
+    own.strength <= theirs.strength + 10 &&
+    (own.size < theirs.size - 0.9 || own.strength < theirs.strength - 45)
+  );
 }
 
 /**
@@ -137,8 +177,15 @@ function isFainter(group, other) {
  */
 function isLabel(group, question) {
   const ownTurn = lineage(question).findLast((outer) => !holds(outer, group[0].element)) ?? question;
-  const ownParts = [...ownTurn.querySelectorAll("*")].slice(0, 200).filter((part) => !holds(question, part) && !holds(part, question) && part.textContent?.trim());
-  return group.every(({ element, text }) => text.length <= SHORT_TEXT && buildOf(element).includes(" ") && ownParts.some((part) => buildOf(part) === buildOf(element)));
+  const ownParts = [...ownTurn.querySelectorAll("*")]
+    .slice(0, 200)
+    .filter((part) => !holds(question, part) && !holds(part, question) && part.textContent?.trim());
+  return group.every(
+    ({ element, text }) =>
+      text.length <= SHORT_TEXT &&
+      buildOf(element).includes(" ") &&
+      ownParts.some((part) => buildOf(part) === buildOf(element)),
+  );
 }
 
 /**
@@ -155,18 +202,34 @@ function chooseAnswer(all, { controls }, question, reasoning) {
   groups = groups.filter(([{ element }]) => !panel || !holds(panel, element));
 
   const texts = groups.filter((group) => !group.every(isCaption));
-  if (texts.length > 0) groups = groups.filter((group) => texts.includes(group) || texts.some((text) => sharesRenderer(group, text)));
-  else groups = groups.filter(([{ text }]) => groups.length === 1 || !/[:：]$|\d:\d\d|^[\d.,]+ ?(tokens?|m?s|t\/s)\b/.test(text));
+  // One line of small print after a word or two: either may be the answer.
+  const [line] = texts.length === 1 && texts[0].length === 1 && texts[0][0].kind !== "rich" ? texts : [];
+  if (line && groups.slice(0, groups.indexOf(line)).some((group) => isFainter(line, group))) return [];
+  if (texts.length > 0)
+    groups = groups.filter((group) => texts.includes(group) || texts.some((text) => sharesRenderer(group, text)));
+  else
+    groups = groups.filter(
+      ([{ text }]) => groups.length === 1 || !/[:：]$|\d:\d\d|^[\d.,]+ ?(tokens?|m?s|t\/s)\b/.test(text),
+    );
 
-  const strong = groups.filter((group) => !groups.some((other) => other !== group && isFainter(group, other) && !other.every(isCaption)));
+  const strong = groups.filter(
+    (group) => !groups.some((other) => other !== group && isFainter(group, other) && !other.every(isCaption)),
+  );
   for (const group of groups.slice(0, Math.max(0, groups.indexOf(strong[0])))) {
     if (!group.every(isCaption)) reasoning.push(...blocksOf(group, [strong[0][0].element, question]));
   }
   const [first] = strong;
   const home = first && containerOf(first);
   // Suggestions and disclaimers come under the action bar.
-  const belongs = strong.filter((group) => holds(home, group[0].element) || sharesRenderer(group, first) || !controls.some((control) => precedes(home, control) && precedes(control, group[0].element)));
-  const isOneDocument = belongs.every((group) => group === first || (holds(home, group[0].element) && !holds(home, question)) || isSequel(group, first));
+  const belongs = strong.filter(
+    (group) =>
+      holds(home, group[0].element) ||
+      sharesRenderer(group, first) ||
+      !controls.some((control) => precedes(home, control) && precedes(control, group[0].element)),
+  );
+  const isOneDocument = belongs.every(
+    (group) => group === first || (holds(home, group[0].element) && !holds(home, question)) || isSequel(group, first),
+  );
   return isOneDocument ? belongs : [];
 }
 
@@ -180,7 +243,9 @@ function captionedPanel(groups, question) {
   const [caption, text] = [groups[index - 1], groups[index]];
   if (!caption) return undefined;
   const panel = commonAncestor(caption[0].element, text[0].element);
-  const later = groups.slice(index + 1).find((group) => precedes(panel, group[0].element) && sharesRenderer(group, text) && !isFainter(group, text));
+  const later = groups
+    .slice(index + 1)
+    .find((group) => precedes(panel, group[0].element) && sharesRenderer(group, text) && !isFainter(group, text));
   if (!later || holds(panel, question)) return undefined;
   const boxes = lineage(later[0].element).filter((outer) => !holds(outer, panel));
   return panel.classList.length > 0 && boxes.some((box) => buildOf(box) === buildOf(panel)) ? undefined : panel;
@@ -202,7 +267,9 @@ function blocksOf(group, unwanted) {
   /** @param {Element} element */
   const isClean = (element) => !unwanted.some((other) => holds(element, other));
   if (isClean(container)) return [container];
-  return group.map(({ element }) => lineage(element).findLast((outer) => holds(container, outer) && isClean(outer)) ?? element);
+  return group.map(
+    ({ element }) => lineage(element).findLast((outer) => holds(container, outer) && isClean(outer)) ?? element,
+  );
 }
 
 fallbacks.answer = (context) => anatomyOf(context)?.blocks ?? [];
@@ -213,9 +280,11 @@ fallbacks.answer = (context) => anatomyOf(context)?.blocks ?? [];
  * @param {Context} context
  */
 function findUndeclaredReasoning(context) {
-  const panels = anatomyOf(context)?.reasoning.filter((panel) => (panel.textContent?.length ?? 0) > 0 && !isOnlyCaption(panel)) ?? [];
+  const panels =
+    anatomyOf(context)?.reasoning.filter((panel) => (panel.textContent?.length ?? 0) > 0 && !isOnlyCaption(panel)) ?? [];
   const matched = panels.length > 0 ? bestMatches("answer", context.isOurs) : [];
-  if (panels.some((panel) => matched.some((block) => holds(panel, block) || holds(block, panel)))) healedParts.add("reasoning");
+  if (panels.some((panel) => matched.some((block) => holds(panel, block) || holds(block, panel))))
+    healedParts.add("reasoning");
   return panels;
 }
 

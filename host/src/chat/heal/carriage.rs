@@ -6,14 +6,25 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::browser::NetworkEvent;
+use crate::chat::clock::ms;
 use crate::chat::traffic::STREAM_PIECES;
+
+/// A page may still be drawing the last of a stream for this long after it has ended.
+const DRAWING: Duration = ms(500);
 
 #[derive(Debug)]
 struct Candidate {
     url: String,
     writes: bool,
+    /// It held the prompt, and went before any answer showed. A later one only saves the chat or asks for a title.
     holds_prompt: bool,
     pieces: u32,
+}
+
+impl Candidate {
+    fn is_stream(&self) -> bool {
+        self.pieces >= STREAM_PIECES
+    }
 }
 
 #[derive(Debug, Default)]
@@ -25,6 +36,7 @@ pub struct Carriage {
     prompt_url: Option<String>,
     /// A WebSocket, or a request from before the send, has carried something.
     channel_used: bool,
+    ended_at: Option<Instant>,
     data_since_end: bool,
     /// The answer grew after the end of that request and after other data, so it came some other way.
     outlived: bool,
@@ -33,7 +45,8 @@ pub struct Carriage {
 }
 
 impl Carriage {
-    pub fn take(&mut self, event: &NetworkEvent, holds_prompt: bool) {
+    pub fn take(&mut self, event: &NetworkEvent, holds_prompt: bool, now: Instant) {
+        let holds_prompt = holds_prompt && self.text_changed_at.is_none();
         match event {
             NetworkEvent::Started { id, url, writes, .. } => {
                 if holds_prompt {
@@ -54,12 +67,13 @@ impl Carriage {
             NetworkEvent::SocketReceived => (self.data_since_end, self.channel_used) = (true, true),
             NetworkEvent::Ended { id, .. } => {
                 let Some(request) = self.open.remove(id) else { return };
-                // Once the answer shows, a short request that repeats the prompt is only asking for a title.
-                let is_first =
-                    self.text_changed_at.is_none() || self.prompt_url.as_ref() == Some(&request.url);
-                let is_sequel = self.ended.is_some() && self.text_changed_at.is_some() && !self.outlived;
-                if (request.pieces >= STREAM_PIECES || (request.holds_prompt && is_first)) && !is_sequel {
-                    (self.ended, self.data_since_end, self.outlived) = (Some(request), false, false);
+                let has_carrier = self.spanning_url().is_some() && self.text_changed_at.is_some();
+                let follows_stream = self.ended.as_ref().is_some_and(Candidate::is_stream);
+                if (request.is_stream() && !(has_carrier && follows_stream))
+                    || (request.holds_prompt && !follows_stream)
+                {
+                    (self.ended, self.ended_at) = (Some(request), Some(now));
+                    (self.data_since_end, self.outlived) = (false, false);
                 }
             }
             NetworkEvent::Responded { .. } | NetworkEvent::SocketSent { .. } => {}
@@ -67,7 +81,9 @@ impl Carriage {
     }
 
     pub fn note_text(&mut self, now: Instant) {
-        self.outlived |= self.ended.is_some() && self.data_since_end;
+        let is_drawing = self.ended.as_ref().is_some_and(Candidate::is_stream)
+            && self.ended_at.is_some_and(|at| now - at < DRAWING);
+        self.outlived |= self.ended.is_some() && self.data_since_end && !is_drawing;
         if let Some(last) = self.text_changed_at.replace(now) {
             self.longest_pause = self.longest_pause.max(now - last);
         }
@@ -81,7 +97,7 @@ impl Carriage {
     /// The address of the request that brought the whole answer, once it has ended.
     pub fn spanning_url(&self) -> Option<&str> {
         // Beside a channel that is in use, a short request may have done no more than deliver the prompt.
-        let is_carrier = |request: &&Candidate| request.pieces >= STREAM_PIECES || !self.channel_used;
+        let is_carrier = |request: &&Candidate| request.is_stream() || !self.channel_used;
         self.ended.as_ref().filter(is_carrier).filter(|_| !self.outlived).map(|request| request.url.as_str())
     }
 
@@ -98,19 +114,21 @@ mod tests {
     /// socket, and `text` a change to the answer.
     fn after(story: &str) -> Carriage {
         let mut carriage = Carriage::default();
+        let mut now = Instant::now();
         for step in story.split(' ') {
+            now += ms(200);
             let id = step.trim_start_matches(['+', '*', '-']).to_owned();
             let event = match step.as_bytes()[0] {
                 b'+' | b'*' => NetworkEvent::Started { url: id.clone(), id, writes: true, body: None },
                 b'-' => NetworkEvent::Ended { id, error: None },
                 b'~' => NetworkEvent::SocketReceived,
                 _ if step == "text" => {
-                    carriage.note_text(Instant::now());
+                    carriage.note_text(now);
                     continue;
                 }
                 _ => NetworkEvent::Received { id },
             };
-            carriage.take(&event, step.starts_with('*'));
+            carriage.take(&event, step.starts_with('*'), now);
         }
         carriage
     }
@@ -123,6 +141,11 @@ mod tests {
             ("a prompt, then an event stream", "*a a -a +b b text b b text -b", Some("b")),
             ("the same beside a heartbeat", "*a a -a +b b text beat b b text -b", Some("b")),
             ("a stream, then a title", "*a a text a a text -a *b b b b -b", Some("a")),
+            (
+                "a stream between calls that hold the prompt",
+                "*a a -a +b b text b b -b *c text c -c",
+                Some("b"),
+            ),
             ("a hand-off", "*a a -a +b b text b text b -b", Some("b")),
             ("a prompt, then a socket", "*a a -a ~ text", None),
             ("a socket that is quicker", "*a ~ text a -a", None),

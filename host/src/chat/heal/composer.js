@@ -50,15 +50,28 @@ function composerScore(field) {
   const label = labelOf(field);
   const invitesChat = WORDS.chat.test(label);
   const around = lineage(field);
-  const isElsewhere = around.some((outer) => outer.matches(NO_COMPOSER_HERE) || scene.layouts.some(({ exclude = [] }) => matchesAny(outer, exclude)));
-  const isOtherField = WORDS.otherField.test(label) || (!invitesChat && (WORDS.search.test(label) || field.matches("[role=searchbox], [role=combobox]")));
+  const isElsewhere = around.some(
+    (outer) => outer.matches(NO_COMPOSER_HERE) || scene.layouts.some(({ exclude = [] }) => matchesAny(outer, exclude)),
+  );
+  const isOtherField =
+    WORDS.otherField.test(label) ||
+    (!invitesChat && (WORDS.search.test(label) || field.matches("[role=searchbox], [role=combobox]")));
   if (box.right < 0 || box.height < 10 || !isShown(field) || isElsewhere || isOtherField || isInTranscript(field)) return 0;
   if (field.matches("[readonly], [aria-hidden=true]") || field.parentElement?.isContentEditable) return 0;
-  if (field.closest("form")?.querySelector(PERSONAL_FIELDS) || around.some((outer) => outer.matches("dialog:modal, [aria-modal=true]"))) return 0;
+  if (
+    field.closest("form")?.querySelector(PERSONAL_FIELDS) ||
+    around.some((outer) => outer.matches("dialog:modal, [aria-modal=true]"))
+  )
+    return 0;
 
   const controls = controlsBeside(field);
   const sends = controls.some(({ element }) => isNamedAs(element, "send"));
-  if (!sends && !invitesChat && controls.some(({ element }) => WORDS.publish.test(`${labelOf(element)} ${element.textContent}`))) return 0;
+  if (
+    !sends &&
+    !invitesChat &&
+    controls.some(({ element }) => WORDS.publish.test(`${labelOf(element)} ${element.textContent}`))
+  )
+    return 0;
   const view = field.ownerDocument.defaultView ?? window;
   const signs = [
     [2, !field.matches("input")],
@@ -81,7 +94,8 @@ fallbacks.editor = () => {
   const now = performance.now();
   if (composer.candidate?.element !== best.element) composer.candidate = { element: best.element, since: now };
   // A page that redraws its composer has already shown what the real one is like.
-  const isTrusted = composer.editor !== undefined || scene.mark !== null || now - (load?.loadEventEnd || now) > 4 * EDITOR_GRACE_MS;
+  const isTrusted =
+    composer.editor !== undefined || scene.mark !== null || now - (load?.loadEventEnd || now) > 4 * EDITOR_GRACE_MS;
   if (!isTrusted && now - composer.candidate.since < EDITOR_GRACE_MS) return [];
   return [(composer.editor = best.element)];
 };
@@ -92,7 +106,8 @@ fallbacks.editor = () => {
  */
 function isControl(element) {
   if (element.matches(PRESSABLE)) return true;
-  if (element.matches("a[href], svg, svg *") || element.childElementCount > 4 || element.querySelector(PRESSABLE)) return false;
+  if (element.matches("a[href], svg, svg *") || element.childElementCount > 4 || element.querySelector(PRESSABLE))
+    return false;
   return /^(pointer|not-allowed)$/.test(getComputedStyle(element).cursor) && (element.textContent ?? "").length < 60;
 }
 
@@ -188,7 +203,9 @@ function noteIdleComposer(editor) {
 function identifySend(editor) {
   const controls = controlsBeside(editor).filter(({ element, enabled }) => enabled && !isNamedAs(element, "stop"));
   /** @param {Control} control */
-  const before = ({ element, face }) => composer.idle.find((idle) => idle.element === element && idle.face === face) ?? composer.idle.find((idle) => idle.face === face);
+  const before = ({ element, face }) =>
+    composer.idle.find((idle) => idle.element === element && idle.face === face) ??
+    composer.idle.find((idle) => idle.face === face);
   const woken = controls.filter((control) => {
     const idle = before(control);
     return idle && (!idle.enabled || idle.opacity < control.opacity - 0.2);
@@ -197,9 +214,12 @@ function identifySend(editor) {
   const submits = controls.filter(({ element }) => element.matches("form [type=submit]"));
   // Many sites show a microphone until there is text. A new control that replaces none may as well be "Clear".
   const replaced = composer.idle.at(-1);
-  const successors = controls.filter((control) => control.last && !before(control) && replaced && !controls.some(({ face }) => face === replaced.face));
+  const successors = controls.filter(
+    (control) => control.last && !before(control) && replaced && !controls.some(({ face }) => face === replaced.face),
+  );
   /** @param {Control[]} found */
-  const harmless = (found) => found.filter(({ element }) => !WORDS.otherControl.test(`${labelOf(element)} ${element.textContent}`));
+  const harmless = (found) =>
+    found.filter(({ element }) => !WORDS.otherControl.test(`${labelOf(element)} ${element.textContent}`));
   const agreed = woken.filter((control) => named.includes(control) || submits.includes(control));
   return [agreed, named, harmless(woken), harmless(submits), harmless(successors)].map(onlyOne).find(Boolean);
 }

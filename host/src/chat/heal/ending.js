@@ -22,7 +22,14 @@ const ending = {
 function prepareHealing(probes) {
   const editor = findEditor();
   if (!editor) return 0;
-  Object.assign(ending, { oldControls: new WeakSet(deepQuery(PRESSABLE)), text: "", controls: 0, controlsWhileWriting: 0, fewestControls: Infinity, editorWasLocked: false });
+  Object.assign(ending, {
+    oldControls: new WeakSet(deepQuery(PRESSABLE)),
+    text: "",
+    controls: 0,
+    controlsWhileWriting: 0,
+    fewestControls: Infinity,
+    editorWasLocked: false,
+  });
   noteReadyComposer(editor);
   if (scene.study) studyComposer(editor);
   return noteConversation(probes, editor);
@@ -47,7 +54,8 @@ function followForHealing(editor, turn, text) {
   if (text !== ending.text && ending.text !== "") ending.controlsWhileWriting = Math.min(bar.length, ending.controls);
   if (text !== "") ending.fewestControls = Math.min(ending.fewestControls, bar.length);
   Object.assign(ending, { text, controls: bar.length });
-  if (turn && !turn.resume) turn.resume = bar.find((control) => WORDS.resume.test(control.textContent?.trim() || labelOf(control)));
+  if (turn && !turn.resume)
+    turn.resume = bar.find((control) => WORDS.resume.test(control.textContent?.trim() || labelOf(control)));
 
   const arrival = bar.length > ending.fewestControls ? "after_text" : "with_text";
   return {
@@ -67,7 +75,11 @@ function findActionBar({ question, editor, blocks, isOurs }) {
   if (!question || !end) return [];
   /** @param {Element} element */
   const skips = (element) => element === end || precedes(element, end) || element.matches("summary, [aria-expanded=true]");
-  const controls = elementsAfter(question, editor).filter(isOurs).flatMap((top) => controlsIn(top, skips));
+  const controls = elementsAfter(question, editor)
+    .filter(isOurs)
+    .flatMap((top) => controlsIn(top, skips));
   // One that was there before, such as "scroll down", says nothing, and nor does one that stops the answer.
-  return controls.filter((control) => precedes(end, control) && !ending.oldControls.has(control) && !isNamedAs(control, "stop"));
+  return controls.filter(
+    (control) => precedes(end, control) && !ending.oldControls.has(control) && !isNamedAs(control, "stop"),
+  );
 }

@@ -16,7 +16,13 @@ const studied = {
 /** @param {Element} editor */
 function studyComposer(editor) {
   const send = findSend(editor);
-  Object.assign(studied, { editor: selectorsForOnly(editor), send: send ? selectorsForOnly(send) : [], stop: [], sendIsKnown: send !== undefined && bestMatches("send").includes(send), readySend: send?.cloneNode(true) });
+  Object.assign(studied, {
+    editor: selectorsForOnly(editor),
+    send: send ? selectorsForOnly(send) : [],
+    stop: [],
+    sendIsKnown: send !== undefined && bestMatches("send").includes(send),
+    readySend: send?.cloneNode(true),
+  });
 }
 
 /** @param {Element} editor */
@@ -45,10 +51,18 @@ function withWrappers(element) {
  */
 function answerSelector({ blocks, question }) {
   const whole = blocks.length > 1 ? commonAncestor(blocks[0], blocks[blocks.length - 1]) : blocks[0];
-  const boxes = [...withWrappers(blocks[0]), ...(blocks.length > 1 && question && !holds(whole, question) ? withWrappers(whole) : [])];
+  const boxes = [
+    ...withWrappers(blocks[0]),
+    ...(blocks.length > 1 && question && !holds(whole, question) ? withWrappers(whole) : []),
+  ];
   /** @param {Element[]} matches */
-  const isAnswer = (matches) => blocks.every((block) => isWithin(block, matches)) && matches.every((match) => isWithin(match, blocks) || !hasTextBeside(match, blocks));
-  return bestSelector(boxes.filter((box) => !box.matches(`p, ${RICH}`)), (box) => selectorsFor(box, isAnswer));
+  const isAnswer = (matches) =>
+    blocks.every((block) => isWithin(block, matches)) &&
+    matches.every((match) => isWithin(match, blocks) || !hasTextBeside(match, blocks));
+  return bestSelector(
+    boxes.filter((box) => !box.matches(`p, ${RICH}`)),
+    (box) => selectorsFor(box, isAnswer),
+  );
 }
 
 /**
@@ -69,7 +83,12 @@ function finishedSelector({ blocks, question }) {
   const end = blocks[blocks.length - 1];
   if (ending.controlsWhileWriting > 0) return undefined;
   /** @param {Element[]} matches */
-  const fits = (matches) => matches.every((match) => (precedes(end, match) ? ending.actionBar.some((control) => holds(match, control)) : question && precedes(match, end) && isControl(match)));
+  const fits = (matches) =>
+    matches.every((match) =>
+      precedes(end, match)
+        ? ending.actionBar.some((control) => holds(match, control))
+        : question && precedes(match, end) && isControl(match),
+    );
   return bestSelector(ending.actionBar.slice(0, 3), (control) => selectorsFor(control, fits));
 }
 
@@ -92,11 +111,25 @@ function findings() {
     stop: () => studied.stop.find(({ css }) => shown(css).length === 0)?.css,
     user_turn: () => question && bestSelector(userTurnBoxes(question, turn.blocks[0]), selectorsForOnly),
     answer: () => answerSelector(turn),
-    reasoning: () => reasoning[0] && bestSelector(withWrappers(reasoning[0]), (box) => selectorsFor(box, (matches) => matches.every((match) => reasoning.some((panel) => withWrappers(panel).includes(match))))),
+    reasoning: () =>
+      reasoning[0] &&
+      bestSelector(withWrappers(reasoning[0]), (box) =>
+        selectorsFor(box, (matches) =>
+          matches.every((match) => reasoning.some((panel) => withWrappers(panel).includes(match))),
+        ),
+      ),
     finished: () => finishedSelector(turn),
   };
-  const isKnown = { stop: composer.stopIsKnown, finished: turn.finished, send: studied.sendIsKnown, user_turn: findQuestions().length > 0, reasoning: allMatches("reasoning").length > 0 };
-  const missed = Object.keys(writers).filter((part) => (part in isKnown ? !isKnown[/** @type {keyof isKnown} */ (part)] : healedParts.has(part)));
+  const isKnown = {
+    stop: composer.stopIsKnown,
+    finished: turn.finished,
+    send: studied.sendIsKnown,
+    user_turn: findQuestions().length > 0,
+    reasoning: allMatches("reasoning").length > 0,
+  };
+  const missed = Object.keys(writers).filter((part) =>
+    part in isKnown ? !isKnown[/** @type {keyof isKnown} */ (part)] : healedParts.has(part),
+  );
   return Object.fromEntries(missed.map((part) => [part, writers[part]() ?? null]));
 }
 

@@ -3,13 +3,22 @@
 /** @typedef {{css: string, cost: number}} Name */
 
 /** Names for a passing state or a place in the list, which the next message will not have. */
-const PASSING = /last|latest|first|start|active|current|focus|hover|blank|empty|disabled|selected|stream|typing|load|animat|pending|complete|busy|index|state|^ng-|^svelte-/i;
+const PASSING =
+  /last|latest|first|start|active|current|focus|hover|blank|empty|disabled|selected|stream|typing|load|animat|pending|complete|busy|index|state|^ng-|^svelte-/i;
 /** Utility classes say how a thing looks, and the next restyling changes them. */
-const UTILITY = /^-?(flex|grid|block|inline|relative|absolute|group|contents|hidden|[mp][xytblrse]?|[wh]|min|max|gap|text|bg|border|rounded|items|justify|overflow|font|leading|space|size|z|whitespace|break|cursor|transition|shrink|grow|shadow|resize|outline|ring|opacity|select|backdrop|duration|col|row|self|top|right|bottom|left|tabular|truncate)(-|$)/;
+const UTILITY =
+  /^-?(flex|grid|block|inline|relative|absolute|group|contents|hidden|[mp][xytblrse]?|[wh]|min|max|gap|text|bg|border|rounded|items|justify|overflow|font|leading|space|size|z|whitespace|break|cursor|transition|shrink|grow|shadow|resize|outline|ring|opacity|select|backdrop|duration|col|row|self|top|right|bottom|left|tabular|truncate)(-|$)/;
 
 /** @param {string} name */
 function looksGenerated(name) {
-  return name.split(/[-_]+/).some((word) => (/\d/.test(word) && /[a-z]/i.test(word) && word.length > 3) || /^[^aeiouy]{5,}$/i.test(word) || /^[a-z]?[A-Z]+[a-z]?[A-Z]/.test(word));
+  return name
+    .split(/[-_]+/)
+    .some(
+      (word) =>
+        (/\d/.test(word) && /[a-z]/i.test(word) && word.length > 3) ||
+        /^[^aeiouy]{5,}$/i.test(word) ||
+        /^[a-z]?[A-Z]+[a-z]?[A-Z]/.test(word),
+    );
 }
 
 /**
@@ -19,27 +28,62 @@ function looksGenerated(name) {
  */
 function namesOf(element) {
   /** @type {Name[]} */
-  const names = [{ css: CSS.escape(element.localName), cost: element.localName.includes("-") ? (looksGenerated(element.localName) ? 8 : 3) : element.matches("div, span, p") ? 12 : 7 }];
+  const names = [
+    {
+      css: CSS.escape(element.localName),
+      cost: element.localName.includes("-")
+        ? looksGenerated(element.localName)
+          ? 8
+          : 3
+        : element.matches("div, span, p")
+          ? 12
+          : 7,
+    },
+  ];
   for (const { name, value } of element.attributes) {
     const quoted = `[${CSS.escape(name)}="${value.replace(/["\\]/g, "\\$&")}"]`;
     const isWord = /^[\p{L}][\p{L}\d :_-]{0,40}$/u.test(value) && !/\d{2}|\d$/.test(value) && !PASSING.test(value);
-    const isLabel = value.length > 0 && value.length <= 40 && !/[\d\n]/.test(value) && !(element.textContent && value.length > 12 && gist(value).includes(gist(element.textContent).slice(0, 8)) && !isControl(element));
+    const isLabel =
+      value.length > 0 &&
+      value.length <= 40 &&
+      !/[\d\n]/.test(value) &&
+      !(
+        element.textContent &&
+        value.length > 12 &&
+        gist(value).includes(gist(element.textContent).slice(0, 8)) &&
+        !isControl(element)
+      );
     if (/^data-(test-?id|qa|cy)$/.test(name) && isWord) names.push({ css: quoted, cost: looksGenerated(value) ? 8 : 1 });
-    else if (/^(aria-label|placeholder|title)$/.test(name) && isLabel) names.push({ css: quoted, cost: name === "aria-label" ? 2.5 : 4.5 });
-    else if (/^(role|type|name|contenteditable)$/.test(name) && isWord) names.push({ css: quoted, cost: looksGenerated(value) ? 8 : 3.5 });
+    else if (/^(aria-label|placeholder|title)$/.test(name) && isLabel)
+      names.push({ css: quoted, cost: name === "aria-label" ? 2.5 : 4.5 });
+    else if (/^(role|type|name|contenteditable)$/.test(name) && isWord)
+      names.push({ css: quoted, cost: looksGenerated(value) ? 8 : 3.5 });
     else if (name === "id" && isWord && !looksGenerated(value)) names.push({ css: `#${CSS.escape(value)}`, cost: 3 });
     else if (name.startsWith("data-") && !PASSING.test(name) && !/^data-(v-|placeholder)/.test(name)) {
-      const keepsValue = isWord && !looksGenerated(value) && !/^(true|false)$/.test(value) && !value.includes(" ") && !/(id|key)$/.test(name);
-      names.push({ css: keepsValue ? quoted : `[${CSS.escape(name)}]`, cost: looksGenerated(name) ? 8 : keepsValue ? 2 : 3 });
+      const keepsValue =
+        isWord && !looksGenerated(value) && !/^(true|false)$/.test(value) && !value.includes(" ") && !/(id|key)$/.test(name);
+      names.push({
+        css: keepsValue ? quoted : `[${CSS.escape(name)}]`,
+        cost: looksGenerated(name) ? 8 : keepsValue ? 2 : 3,
+      });
     }
   }
   for (const name of [...element.classList].filter((word) => !PASSING.test(word) && /^[\w-]+$/.test(word))) {
-    names.push({ css: `.${CSS.escape(name)}`, cost: UTILITY.test(name) ? 10 : looksGenerated(name) ? 8 : name.includes("--") ? 6 : 4 });
+    names.push({
+      css: `.${CSS.escape(name)}`,
+      cost: UTILITY.test(name) ? 10 : looksGenerated(name) ? 8 : name.includes("--") ? 6 : 4,
+    });
   }
-  const drawing = isControl(element) && element.querySelector("svg path")?.getAttribute("d")?.match(/^[\w\s.,-]{6,14}/)?.[0];
+  const drawing =
+    isControl(element) &&
+    element
+      .querySelector("svg path")
+      ?.getAttribute("d")
+      ?.match(/^[\w\s.,-]{6,14}/)?.[0];
   if (drawing) names.push({ css: `:has(path[d^="${drawing.replace(/\s+$/, "")}"])`, cost: 9 });
   const icon = isControl(element) ? [...(element.querySelector("svg")?.classList ?? [])] : [];
-  for (const name of icon.filter((word) => /^[a-z]+-[a-z-]+$/.test(word) && !UTILITY.test(word))) names.push({ css: `:has(.${name})`, cost: 5.5 });
+  for (const name of icon.filter((word) => /^[a-z]+-[a-z-]+$/.test(word) && !UTILITY.test(word)))
+    names.push({ css: `:has(.${name})`, cost: 5.5 });
   return names.sort((a, b) => a.cost - b.cost).slice(0, 8);
 }
 
@@ -49,19 +93,32 @@ function namesOf(element) {
  * @returns {Name[]}
  */
 function candidatesFor(element) {
-  const own = namesOf(element).map((name) => (name.css.startsWith(":") ? { ...name, css: element.localName + name.css } : name));
-  const pairs = own.flatMap((first) => own.filter(({ css }) => /^[.[#]/.test(css) && css !== first.css).map((second) => ({ css: first.css + second.css, cost: Math.max(first.cost, second.cost) + 1 })));
-  const around = lineage(element).slice(1, 7).filter((outer) => outer.getRootNode() === element.getRootNode() && !outer.matches("html, body"));
-  const nested = around.flatMap((outer, level) =>
-    namesOf(outer).filter(({ cost }) => cost < 12).slice(0, 4).flatMap((name) =>
-      own.flatMap((inner) => {
-        const cost = Math.max(name.cost, inner.cost) + 1.5 + level / 10;
-        const within = inner.cost < 12 ? [{ css: `${name.css} ${inner.css}`, cost }] : [];
-        return [...within, { css: `${name.css} > ${"* > ".repeat(level)}${inner.css}`, cost: cost + 0.5 + level }];
-      }),
-    ),
+  const own = namesOf(element).map((name) =>
+    name.css.startsWith(":") ? { ...name, css: element.localName + name.css } : name,
   );
-  return [...own.filter(({ cost }) => cost < 12), ...pairs, ...nested].sort((a, b) => a.cost - b.cost || a.css.length - b.css.length);
+  const pairs = own.flatMap((first) =>
+    own
+      .filter(({ css }) => /^[.[#]/.test(css) && css !== first.css)
+      .map((second) => ({ css: first.css + second.css, cost: Math.max(first.cost, second.cost) + 1 })),
+  );
+  const around = lineage(element)
+    .slice(1, 7)
+    .filter((outer) => outer.getRootNode() === element.getRootNode() && !outer.matches("html, body"));
+  const nested = around.flatMap((outer, level) =>
+    namesOf(outer)
+      .filter(({ cost }) => cost < 12)
+      .slice(0, 4)
+      .flatMap((name) =>
+        own.flatMap((inner) => {
+          const cost = Math.max(name.cost, inner.cost) + 1.5 + level / 10;
+          const within = inner.cost < 12 ? [{ css: `${name.css} ${inner.css}`, cost }] : [];
+          return [...within, { css: `${name.css} > ${"* > ".repeat(level)}${inner.css}`, cost: cost + 0.5 + level }];
+        }),
+      ),
+  );
+  return [...own.filter(({ cost }) => cost < 12), ...pairs, ...nested].sort(
+    (a, b) => a.cost - b.cost || a.css.length - b.css.length,
+  );
 }
 
 /**
@@ -89,6 +146,10 @@ function selectorsForOnly(element) {
  * @param {(element: Element) => Name[]} name
  */
 function bestSelector(elements, name) {
-  const best = elements.flatMap((element, index) => name(element).slice(0, 1).map(({ css, cost }) => ({ css, cost: cost + index / 4 })));
+  const best = elements.flatMap((element, index) =>
+    name(element)
+      .slice(0, 1)
+      .map(({ css, cost }) => ({ css, cost: cost + index / 4 })),
+  );
   return best.sort((a, b) => a.cost - b.cost)[0]?.css;
 }

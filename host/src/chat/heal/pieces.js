@@ -33,7 +33,8 @@ function elementsAfter(question, editor) {
     const outer = line[level + 1];
     if (!outer || (editor && holds(inner, editor))) break;
     for (let next = inner.nextElementSibling; next && !(editor && holds(next, editor)); next = next.nextElementSibling) {
-      const isLaterMessage = level > 0 && after.some((element) => element.parentElement === outer) && hasPath(next, line.slice(0, level + 1));
+      const isLaterMessage =
+        level > 0 && after.some((element) => element.parentElement === outer) && hasPath(next, line.slice(0, level + 1));
       if (isLaterMessage) return after;
       after.push(next);
     }
@@ -55,7 +56,9 @@ function hasPath(element, path) {
 
 /** @param {Element} element */
 function buildOf(element) {
-  const marks = element.getAttributeNames().filter((name) => /^(data-|role$)/.test(name) && !/last|only|start|end|state/.test(name));
+  const marks = element
+    .getAttributeNames()
+    .filter((name) => /^(data-|role$)/.test(name) && !/last|only|start|end|state/.test(name));
   return [element.localName, ...marks.sort(), ...element.classList].join(" ");
 }
 
@@ -75,9 +78,18 @@ function isAlike(first, second) {
 function isFurniture(element) {
   if (element.matches("[role=toolbar]")) return false;
   if (element.matches(`${MD_NEVER_TEXT}, ${MD_CONTROLS}, nav, time, [role=alert], [role=progressbar]`)) return true;
-  if (matchesAny(element, ["exclude", "sources", "notice"].flatMap(selectorsOf)) || mdIsHidden(element) || mdIsTableBar(element)) return true;
-  const isFolded = element.clientHeight === 0 && getComputedStyle(element).overflowY === "hidden" && element.scrollHeight > 0;
-  return isFolded || (element.matches("[role=status], [aria-hidden=true]") && !element.querySelector(MD_PROSE) && !element.matches(MD_MATH));
+  if (
+    matchesAny(element, ["exclude", "sources", "notice"].flatMap(selectorsOf)) ||
+    mdIsHidden(element) ||
+    mdIsTableBar(element)
+  )
+    return true;
+  const isFolded =
+    element.clientHeight === 0 && getComputedStyle(element).overflowY === "hidden" && element.scrollHeight > 0;
+  return (
+    isFolded ||
+    (element.matches("[role=status], [aria-hidden=true]") && !element.querySelector(MD_PROSE) && !element.matches(MD_MATH))
+  );
 }
 
 /**
@@ -86,7 +98,8 @@ function isFurniture(element) {
  * @param {string} text
  */
 function isBareFurniture(element, text) {
-  if (element.querySelectorAll("a[href]").length > 1 && !plainText(element, (inner) => inner.matches("a[href]")).trim()) return true;
+  if (element.querySelectorAll("a[href]").length > 1 && !plainText(element, (inner) => inner.matches("a[href]")).trim())
+    return true;
   return text.length < 24 && element.querySelector("svg") !== null && !WORDS.thinking.test(text);
 }
 
@@ -105,7 +118,9 @@ const colourReader = new OffscreenCanvas(1, 1);
 function colourOf(element) {
   const { color } = getComputedStyle(element);
   if (color.startsWith("rgb(")) return color.slice(4, -1).split(",").map(Number);
-  const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (colourReader.getContext("2d", { willReadFrequently: true }));
+  const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    colourReader.getContext("2d", { willReadFrequently: true })
+  );
   for (const paint of ["gray", color]) {
     canvas.fillStyle = paint;
     canvas.fillRect(0, 0, 1, 1);
@@ -140,20 +155,32 @@ function cutIntoPieces(tops, known, passed) {
   const enter = (element) => {
     if (passed.includes(element)) return false;
     const isKnown = known.includes(element) && !opensWithDisclosure(element);
-    if (!isKnown && !frames.has(element) && (isControl(element) || element.matches("summary")) && !element.querySelector(MD_PROSE)) {
+    if (
+      !isKnown &&
+      !frames.has(element) &&
+      (isControl(element) || element.matches("summary")) &&
+      !element.querySelector(MD_PROSE)
+    ) {
       if (isShown(element)) region.controls.push(element);
       return false;
     }
     if (element.matches("[role=alert]") && !isKnown && isShown(element)) region.alarms.push(element);
-    const isThinkingCaption = element.childElementCount < 4 && WORDS.thinking.test(oneLine(element.textContent?.slice(0, 200) ?? "", 200)) && !mdIsHidden(element);
+    const isThinkingCaption =
+      element.childElementCount < 4 &&
+      WORDS.thinking.test(oneLine(element.textContent?.slice(0, 200) ?? "", 200)) &&
+      !mdIsHidden(element);
     if (!isKnown && !isThinkingCaption && isFurniture(element)) return false;
     const kind = isKnown ? "known" : frames.has(element) ? "rich" : kindOf(element);
     if (!kind) return !(element.matches("details:not([open])") && element.firstElementChild);
     const whole = element.textContent ?? "";
-    const text = oneLine(whole.length > 400 ? whole.slice(0, 400) : plainText(element, (inner) => inner !== element && isFurniture(inner)), 400);
+    const text = oneLine(
+      whole.length > 400 ? whole.slice(0, 400) : plainText(element, (inner) => inner !== element && isFurniture(inner)),
+      400,
+    );
     const isEmpty = text === "" && !element.matches("hr") && !showsPicture(element);
     if (!isEmpty && kind !== "known" && kind !== "rich" && isRed(element)) region.alarms.push(element);
-    else if (isEmpty || (kind === "bare" && isBareFurniture(element, text))) region.controls.push(...controlsIn(element, () => false));
+    else if (isEmpty || (kind === "bare" && isBareFurniture(element, text)))
+      region.controls.push(...controlsIn(element, () => false));
     else if (!wasThereBefore(element)) region.pieces.push({ element, kind, text });
     return false;
   };
@@ -192,7 +219,10 @@ function showsPicture(element) {
 function opensWithDisclosure(block) {
   const panel = block.childElementCount > 1 ? block.firstElementChild : null;
   const toggle = panel?.querySelector(OPEN_TOGGLE);
-  return Boolean(toggle && panel?.textContent?.trim().startsWith(toggle.textContent?.trim() || "\0")) && !panel?.matches(`${RICH}, p`);
+  return (
+    Boolean(toggle && panel?.textContent?.trim().startsWith(toggle.textContent?.trim() || "\0")) &&
+    !panel?.matches(`${RICH}, p`)
+  );
 }
 
 /**
@@ -225,9 +255,15 @@ function continuesDocument(pieces, index, drawsParagraphs) {
   const neighbours = [pieces[index - 2], pieces[index + 1]];
   // A table or a code block often has boxes of its own around it.
   const isAlone = branches.map((branch, side) => !(neighbours[side] && holds(branch, neighbours[side].element)));
-  const isDirect = pair.map(({ kind }, side) => paths[side].length === 1 || (isAlone[side] && (kind === "rich" || (paths[side].length === 2 && pair[1 - side].kind === "rich"))));
+  const isDirect = pair.map(
+    ({ kind }, side) =>
+      paths[side].length === 1 ||
+      (isAlone[side] && (kind === "rich" || (paths[side].length === 2 && pair[1 - side].kind === "rich"))),
+  );
   if (isDirect[0] && isDirect[1]) return true;
-  return isAlike(branches[0], branches[1]) && (paths[0].length === paths[1].length || pair.some(({ kind }) => kind === "rich"));
+  return (
+    isAlike(branches[0], branches[1]) && (paths[0].length === paths[1].length || pair.some(({ kind }) => kind === "rich"))
+  );
 }
 
 /** @param {Piece[]} pieces */

@@ -43,8 +43,12 @@ function findShowings(probes, { all, stretches }) {
   if (!opening) return [];
   const length = Math.max(...probes.map(([at, probe]) => at + probe.length));
   /** @param {number} position */
-  const holderAt = (position) => /** @type {Element} */ (stretches.findLast(({ start }) => start <= position)?.node.parentElement);
-  const starts = offset === 0 ? stretches.map(({ start }) => start).filter((start) => all.startsWith(opening, start)) : [Math.max(0, all.indexOf(opening) - offset / 2)];
+  const holderAt = (position) =>
+    /** @type {Element} */ (stretches.findLast(({ start }) => start <= position)?.node.parentElement);
+  const starts =
+    offset === 0
+      ? stretches.map(({ start }) => start).filter((start) => all.startsWith(opening, start))
+      : [Math.max(0, all.indexOf(opening) - offset / 2)];
   return starts.slice(-50).flatMap((start) => {
     const nearby = all.slice(start, start + length * 1.2);
     const ends = probes.map(([at, probe]) => {
@@ -68,7 +72,11 @@ function findShowings(probes, { all, stretches }) {
  */
 function isInConversation(element, editor) {
   const around = lineage(element);
-  if (!isShown(element) || around.some((outer) => outer.matches(`${NO_MESSAGE_HERE}, body > header, main > header`) || mdIsHidden(outer))) return false;
+  if (
+    !isShown(element) ||
+    around.some((outer) => outer.matches(`${NO_MESSAGE_HERE}, body > header, main > header`) || mdIsHidden(outer))
+  )
+    return false;
   if (around.slice(1).some((outer) => outer.matches(`a[href], ${CONTROLS}`) && !outer.querySelector("p, div"))) return false;
   if (!editor) return true;
   const [own, column] = [element.getBoundingClientRect(), editor.getBoundingClientRect()];
@@ -78,7 +86,10 @@ function isInConversation(element, editor) {
 
 /** @param {Element} element */
 function isScroller(element) {
-  return element.matches("[role=log], [role=feed]") || (!element.matches("html, body") && /auto|scroll/.test(getComputedStyle(element).overflowY));
+  return (
+    element.matches("[role=log], [role=feed]") ||
+    (!element.matches("html, body") && /auto|scroll/.test(getComputedStyle(element).overflowY))
+  );
 }
 
 /**
@@ -114,6 +125,8 @@ fallbacks.user_turn = ({ questions = [] }) => {
   if (question?.isConnected && showsPrompt(question.textContent ?? "", mark.probes)) return [question];
   const found = findMessagesLike(mark.probes, findEditor());
   const earlier = lookalikes.at(-1);
-  conversation.question = earlier?.isConnected ? found.find((element) => precedes(earlier, element)) : found[mark.lookalikes ?? 0];
+  conversation.question = earlier?.isConnected
+    ? found.find((element) => precedes(earlier, element))
+    : found[mark.lookalikes ?? 0];
   return conversation.question ? [conversation.question] : [];
 };

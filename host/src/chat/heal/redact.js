@@ -3,7 +3,8 @@
 const NOT_COPIED = "script, style, link, meta, title, base, noscript, template, object, embed, canvas, audio, video, source";
 const VOID_TAGS = /^(area|br|col|hr|img|input|track|wbr)$/;
 /** Attributes whose values the site's code chooses. */
-const STRUCTURAL = /^(class|role|type|contenteditable|tabindex|disabled|readonly|open|hidden|inert|dir|maxlength|accept|viewBox|fonticon|data-test-?id|aria-(busy|checked|disabled|expanded|haspopup|hidden|live|modal|multiline|pressed|selected))$/;
+const STRUCTURAL =
+  /^(class|role|type|contenteditable|tabindex|disabled|readonly|open|hidden|inert|dir|maxlength|accept|viewBox|fonticon|data-test-?id|aria-(busy|checked|disabled|expanded|haspopup|hidden|live|modal|multiline|pressed|selected))$/;
 const HARMLESS_WORDS = ["true", "false", "user", "human", "assistant", "bot", "model", "open", "closed", "message"];
 
 /** The page as HTML, for a bug report and for `plugin check --page`. */
@@ -19,7 +20,8 @@ function redactedPage() {
       enter(element) {
         if (element.matches(NOT_COPIED) || element.matches("input[type=hidden]")) return false;
         const inner = /** @type {HTMLIFrameElement} */ (element).contentDocument?.body;
-        const tag = element.matches("iframe, frame, slot") || (element === root && root !== document.body) ? "div" : element.localName;
+        const tag =
+          element.matches("iframe, frame, slot") || (element === root && root !== document.body) ? "div" : element.localName;
         html += `<${tag}${redactedAttributes(element, known)}>${inner ? copy(inner) : ""}`;
         return VOID_TAGS.test(tag) ? false : () => void (html += `</${tag}>`);
       },
@@ -42,7 +44,9 @@ function redactedAttributes(element, known) {
     const isLabel = /^(aria-label|placeholder)$/.test(name);
     if (isLabel && (WORDS.send.test(value) || WORDS.stop.test(value))) return [[name, value]];
     if (!isLabel && !/^(id|name|data-.*)$/.test(name)) return [];
-    const words = value.slice(0, 200).replace(/[\p{L}\p{N}]+/gu, (word) => (known.has(word.toLowerCase()) && !/^\d+$/.test(word) ? word : "x"));
+    const words = value
+      .slice(0, 200)
+      .replace(/[\p{L}\p{N}]+/gu, (word) => (known.has(word.toLowerCase()) && !/^\d+$/.test(word) ? word : "x"));
     return [[name, words.replace(/[^\p{L}\p{N} :_,-]|x([ _,-]*x\b)+/gu, "x")]];
   });
   // The copy has no style sheet to say so.

@@ -5,7 +5,8 @@ const WORDS = {
   chat: /\b(ask|message|prompt|chat|question|reply|talk|help you)|frage|nachricht|pregunta|mensaje|demande|問|问|消息|訊息|メッセージ|메시지|질문|сообщени|спроси/i,
   search: /search|find|filter|such|busca|recherch|搜|検索|검색|поиск/i,
   /** In the label of a field that is certainly something else. */
-  otherField: /\b(title|rename|comment|feedback|notes?|subject|e-?mail|password|name|system (prompt|message)|instructions|api key)\b|标题|標題|评论|反馈|备注|コメント|タイトル|kommentar|titel/i,
+  otherField:
+    /\b(title|rename|comment|feedback|notes?|subject|e-?mail|password|name|system (prompt|message)|instructions|api key)\b|标题|標題|评论|反馈|备注|コメント|タイトル|kommentar|titel/i,
   /** In the label of a control that ends a form which is no chat. */
   publish: /\b(post|publish|save|comment|translate|subscribe|tweet)\b|发布|發佈|保存|投稿|speichern/i,
   /** The whole label of a send control. */
@@ -15,7 +16,9 @@ const WORDS = {
   /** The whole label of a control that resumes an answer which the site has cut short. */
   resume: /^(continue( generating| response)?|继续(生成)?|繼續(生成)?|weiter generieren|生成を続ける)$/i,
   /** In the label of a control that text may enable, and that is not Send. */
-  otherControl: /clear|delete|remove|reset|improve|enhance|optimi[sz]e|expand|voice|dictat|search|post|publish|save|pay|buy|清|删除|刪除|优化|语音|搜索|クリア|löschen/i,
+  otherControl:
+    /clear|delete|remove|reset|improve|enhance|optimi[sz]e|expand|voice|dictat|search|post|publish|save|pay|buy|清|删除|刪除|优化|语音|搜索|クリア|löschen/i,
   /** How the caption of a reasoning panel ends. */
-  thinking: /(^|\s)(thinking|reasoning|thoughts?|thought (for .{1,24}|process|completed)|(reasoned|worked) for .{1,24}|nachgedacht|denkt nach|razonamiento|raisonnement)[.…]*$|思考(中|过程|過程|完成|しました)?(（.*）)?[.…]*$|생각(함|하는 중)[.…]*$/i,
+  thinking:
+    /(^|\s)(thinking|reasoning|thoughts?|thought (for .{1,24}|process|completed)|(reasoned|worked) for .{1,24}|nachgedacht|denkt nach|razonamiento|raisonnement)[.…]*$|思考(中|过程|過程|完成|しました)?(（.*）)?[.…]*$|생각(함|하는 중)[.…]*$/i,
 };

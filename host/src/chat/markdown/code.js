@@ -3,8 +3,7 @@
 const MD_MONACO = ".monaco-editor, [role=code]:has(textarea)";
 const MD_CODE_VIEWS = `pre, .cm-editor, .CodeMirror, ${MD_MONACO}`;
 const MD_CODE_LINES = ".cm-line, .CodeMirror-line, .token-line, .hljs-ln-code";
-const MD_GUTTERS =
-  ".linenumber, .react-syntax-highlighter-line-number, .line-numbers-rows, .hljs-ln-numbers, .cm-gutters";
+const MD_GUTTERS = ".linenumber, .react-syntax-highlighter-line-number, .line-numbers-rows, .hljs-ln-numbers, .cm-gutters";
 const MD_LANGUAGE = /^[a-z][\w+#.-]{0,29}$/i;
 
 /**

@@ -130,7 +130,10 @@ function mdKatexTex(element, depth) {
     return element.querySelector(":scope > .vlist-t2") ? `_{${low}}` : `^{${low}}`;
   }
   if (element.matches(".op-limits")) {
-    const sign = Math.max(0, stack.findIndex((layer) => !layer.querySelector(":scope > .sizing")));
+    const sign = Math.max(
+      0,
+      stack.findIndex((layer) => !layer.querySelector(":scope > .sizing")),
+    );
     return texts[sign] + (sign > 0 ? `_{${low}}` : "") + (sign < stack.length - 1 ? `^{${high}}` : "");
   }
   if (element.matches(".overline")) return `\\overline{${low}}`;
