@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import { ANSWER, PROMPT, REASONING, askRedesigned, rendered } from '../heal/redesign.js';
+import { answerTo, startSmallApp } from '../heal/small-apps.js';
 import { testBySite } from '../support/by-site.js';
 import { LAYOUTS, PROVIDERS, useWorld } from '../support/index.js';
 
@@ -123,6 +124,24 @@ describe('plugin learn', { concurrency: 4 }, () => {
     });
   }
 
+  for (const name of ['form-post', 'raw-bubbles']) {
+    test(`small app: ${name}`, async (t) => {
+      const app = await startSmallApp(name);
+      t.after(app.stop);
+      const learnt = await learn(name, app.url);
+      assert.equal(learnt.status, 0, learnt.stdout + learnt.stderr);
+      const { step, stderr } = await world.ask(name, 'Good morning');
+      assert.deepEqual([step.answer, step.healed, app.posts], [answerTo('Good morning'), false, 3], learnt.stdout + stderr);
+    });
+  }
+
+  test('small app: a comment box is no chat', async (t) => {
+    const app = await startSmallApp('comment-box');
+    t.after(app.stop);
+    const { status, json } = await learn('blog', app.url);
+    assert.deepEqual([status, json.error.element, app.posts], [2, 'editor', 0]);
+  });
+
   for (const [kind, outcome] of [['article', 'page_changed'], ['wall', 'signed_out']]) {
     test(`${kind} is refused`, async () => {
       const site = world.site(`plain-${kind}`);
@@ -141,7 +160,7 @@ describe('plugin learn', { concurrency: 4 }, () => {
   });
 
   test('nothing is opened without approval, or under the name of another plugin', async () => {
-    for (const [name, flags] of [['unapproved', []], ['kimi', ['--yes']]]) {
+    for (const [name, flags] of [['unapproved', []], ['gemini', ['--yes']]]) {
       assert.equal((await learn(name, 'https://unapproved.chat.test/', flags)).status, 1);
       assert.deepEqual([isInstalled(name), await world.chrome.tabsAt('unapproved')], [false, []]);
     }

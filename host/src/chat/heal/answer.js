@@ -24,9 +24,12 @@ function anatomyOf(context) {
     outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared))),
     context,
   );
-  // Selectors that find both are in order.
-  if (declared.length > 0 && known.length > 0) return undefined;
   const region = cutIntoPieces(tops, known, declared);
+  // Selectors that find both are in order.
+  if (declared.length > 0 && known.length > 0) {
+    anatomies.set(isOurs, { blocks: known, reasoning: [], alarms: region.alarms, remarks: [] });
+    return anatomies.get(isOurs);
+  }
   if (replies.length > 0 && known.length === 0)
     region.controls.push(...findActionBar({ question, editor, isOurs, blocks: replies }));
   const reasoning = findPanels(region, question);

@@ -48,7 +48,8 @@ function labelOf(element) {
 function composerScore(field) {
   const box = field.getBoundingClientRect();
   const label = labelOf(field);
-  const invitesChat = WORDS.chat.test(label);
+  // "Search chats" is a search, though a box of several lines may say "Ask or search".
+  const invitesChat = WORDS.chat.test(label) && !(field.matches("input") && WORDS.search.test(label));
   const around = lineage(field);
   const isElsewhere = around.some(
     (outer) => outer.matches(NO_COMPOSER_HERE) || scene.layouts.some(({ exclude = [] }) => matchesAny(outer, exclude)),
@@ -75,7 +76,7 @@ function composerScore(field) {
   const view = field.ownerDocument.defaultView ?? window;
   const signs = [
     [2, !field.matches("input")],
-    [2, invitesChat],
+    [3, invitesChat],
     [2, sends],
     [1, controls.length > 0],
     [1, box.width > view.innerWidth / 4],

@@ -44,6 +44,8 @@ pub struct Signs {
     action_bar: ActionBar,
     /// The plugin has a selector for the end, and no other part of the page is known to have changed.
     expects_own_sign: bool,
+    /// How long this site is known to go on writing after it shows that it has finished.
+    late_text: Duration,
     /// Whether a site is being learnt, for which settled text may have to do.
     may_settle: bool,
 }
@@ -62,6 +64,7 @@ impl Signs {
             work_ended: seen.worked_at.is_some() || view.unlocked,
             action_bar: view.action_bar,
             expects_own_sign: seen.knows(Part::Finished) && view.healed.is_empty(),
+            late_text: ms(seen.layout().late_text_ms.unwrap_or(0).into()),
             may_settle: view.studying && !seen.knows(Part::Answer),
         })
     }
@@ -76,7 +79,7 @@ impl Signs {
         } else if self.request_ended && (has_bar || self.work_ended) {
             hold::AGREED
         } else if self.request_ended || (page_agrees && !self.request_open) {
-            hold::UNOPPOSED
+            hold::UNOPPOSED.max(self.late_text)
         } else if has_bar && self.work_ended {
             hold::OPPOSED
         } else if page_agrees {

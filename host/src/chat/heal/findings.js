@@ -103,6 +103,11 @@ function findings() {
   if (!turn || turn.blocks.length === 0) return {};
   /** @param {string} css */
   const shown = (css) => deepQuery(css).filter(isShown);
+  // A site that answers with a new document has taken our notes with the old one.
+  if (studied.editor.length === 0 && editor) {
+    const send = identifySend(editor)?.element;
+    Object.assign(studied, { editor: selectorsForOnly(editor), send: send ? selectorsForOnly(send) : [] });
+  }
   const { question, reasoning } = turn;
   /** @type {Record<string, () => string | undefined>} */
   const writers = {

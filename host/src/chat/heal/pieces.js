@@ -234,8 +234,11 @@ function commonAncestor(first, second) {
 }
 
 /** @param {Piece} piece */
-function isCaption({ kind, text }) {
-  return kind === "bare" && text.length <= SHORT_TEXT && !/[.!?。！？]["”)]?$/.test(text.replace(/\.{2,}$/, ""));
+function isCaption({ element, kind, text }) {
+  // What is drawn as our own message is, is a message, however short.
+  const { question } = conversation;
+  if (question && question.classList.length > 0 && isAlike(element, question) && !WORDS.thinking.test(text)) return false;
+  return kind === "bare" && text.length <= SHORT_TEXT && !/[.!?]["”)]?( |$)|[。！？]/.test(text.replace(/\.{2,}$/, ""));
 }
 
 /**
