@@ -47,7 +47,11 @@ test('a tab of ours that the person has begun to use is theirs', async () => {
   const home = await freshHome();
   answered(await home.ask('deepseek', 'One'));
   const tab = await readyTab(home);
-  await world.chrome.evaluate(tab, 'document.querySelector("textarea").value = "my draft"');
+  await world.chrome.inTab(tab, async (send) => {
+    await send('Emulation.setFocusEmulationEnabled', { enabled: true });
+    await send('Runtime.evaluate', { expression: 'document.querySelector("textarea").focus()' });
+    for (const text of 'my draft') await send('Input.dispatchKeyEvent', { type: 'keyDown', text });
+  });
   answered(await home.ask('deepseek', 'Two'));
   assert.equal(await world.chrome.evaluate(tab, 'document.querySelector("textarea").value'), 'my draft');
 

@@ -85,7 +85,9 @@ impl Ending {
             Draft::Empty => !composer.chips.is_empty(),
             Draft::Other => false,
         });
-        still_there && !self.arrived && !seen.is_working() && !seen.traffic.may_have_sent
+        // Having missed the traffic, we know only if the send control was never used.
+        let is_known = !self.recovering || seen.composer().is_some_and(|composer| composer.untouched);
+        still_there && is_known && !self.arrived && !seen.is_working() && !seen.traffic.may_have_sent
     }
 
     fn is_new(&self, shown: &Shown) -> bool {
@@ -128,7 +130,8 @@ impl Ending {
             if view.signed_out && clock.lasted("blocked", ms(2500)) {
                 return Err(signed_out("the site does not send until you sign in"));
             }
-            return Ok(clock.lasted("unsent", SLOW_TO_SHOW).then_some(Verdict::NeverWent));
+            let patience = if self.recovering { ms(1000) } else { SLOW_TO_SHOW };
+            return Ok(clock.lasted("unsent", patience).then_some(Verdict::NeverWent));
         }
         let is_streaming = seen.traffic.send().is_some_and(|request| request.ended_at.is_none());
         if seen.is_working() || is_streaming {
@@ -269,11 +272,16 @@ impl Ending {
         let shows_something =
             !seen.text.is_empty() || view.notices.iter().any(|shown| shown.place == Spot::Turn);
         let send = seen.traffic.send();
-        let has_ended = send.is_some_and(|request| request.ended_at.is_some());
+        let has_ended = match send {
+            Some(request) => request.ended_at.is_some(),
+            None => {
+                seen.traffic.may_have_sent && seen.traffic.is_silent() && seen.layout().settle_ms.is_none()
+            }
+        };
         let patience = match send {
             Some(_) if !has_ended => return Ok(None),
             _ if turn.finished && shows_something => WALL,
-            _ if has_ended && seen.layout().request_spans_answer => ms(2500),
+            Some(_) if seen.layout().request_spans_answer => ms(2500),
             _ if has_ended && seen.traffic.is_silent() => ms(if shows_something { 5000 } else { 8000 }),
             _ if turn.finished => SLOW_TO_SHOW,
             _ if (shows_something || seen.worked_at.is_some()) && seen.traffic.is_idle() => LONG_PAUSE,

@@ -186,6 +186,7 @@ impl Talk<'_> {
             let _ = timeout(LAST_WORDS, self.salvage(&mut failure)).await;
             let seen = &self.page.seen;
             let plain = [&seen.text, &seen.lost_text].into_iter().find(|text| !text.is_empty());
+            let plain = plain.filter(|_| !self.address.was_left);
             let partial = failure.partial.take().or_else(|| plain.cloned());
             let is_notice = seen.rules.notice_as_answer(&seen.text).is_some();
             failure.partial = partial.filter(|_| !is_notice).map(|mut text| {
@@ -227,6 +228,11 @@ impl Talk<'_> {
             self.spoil("its stream was cut");
         }
         self.page.refresh().await?;
+        self.address.follow(&self.page.seen, self.page.seen.turn().is_some(), Instant::now())?;
+        if self.bookmark.url != self.address.url {
+            (self.bookmark.url, self.bookmark.arrived) = (self.address.url.clone(), true);
+            self.request.observer.sent(&self.bookmark);
+        }
         let is_unwanted = failure.outcome == Outcome::Cancelled || *failure == answer_too_long();
         if is_unwanted && self.page.seen.finish.is_none() {
             self.spoil("it was stopped");

@@ -44,7 +44,7 @@ pub async fn take_page(
             page.catch_up().await.map(|()| page)
         };
         match timeout(UNRESPONSIVE, woken).await {
-            Ok(Ok(page)) if matches!(lease.found, Found::Ready { .. }) && !page.seen.is_blank() => {
+            Ok(Ok(page)) if matches!(lease.found, Found::Ready { .. }) && is_in_use(&page.seen) => {
                 lease.leave(Leave::Disown)
             }
             Ok(Ok(page)) => return Ok((page, lease)),
@@ -52,6 +52,11 @@ pub async fn take_page(
             Ok(Err(_)) | Err(_) => lease.leave(Leave::Close),
         }
     }
+}
+
+/// Text alone does not tell, since a site may bring back a draft or a chat by itself.
+fn is_in_use(seen: &Seen) -> bool {
+    !seen.is_blank() && seen.composer().is_some_and(|composer| !composer.untouched)
 }
 
 impl Page {
@@ -63,7 +68,7 @@ impl Page {
             view.composer.as_ref().is_some_and(|composer| composer.enabled) && !view.covered && !has_notice
         });
         let is_loaded = match found {
-            Found::Ready { url } => *url == start_url && is_usable,
+            Found::Ready { url } => *url == start_url && is_usable && self.seen.is_blank(),
             Found::Loading { url } => *url == start_url,
             Found::New | Found::Used | Found::Wanted => false,
         };

@@ -64,6 +64,8 @@ pub struct Composer {
     pub enabled: bool,
     pub max_length: Option<u32>,
     pub draft: Draft,
+    /// No key or click has reached the page since our turn was marked or, before that, since it loaded.
+    pub untouched: bool,
     pub send: Control,
     pub chips: Vec<Chip>,
 }

@@ -71,8 +71,15 @@ impl Play {
 
     fn keep_draft(&mut self) -> &mut Self {
         let (draft, send) = (Draft::Ours, Control::Ready);
-        let composer =
-            Composer { plain: true, enabled: true, max_length: None, draft, send, chips: Vec::new() };
+        let composer = Composer {
+            plain: true,
+            enabled: true,
+            max_length: None,
+            untouched: false,
+            draft,
+            send,
+            chips: Vec::new(),
+        };
         self.push(View { loaded: true, composer: Some(composer), ..View::default() }, "")
     }
 
@@ -191,6 +198,18 @@ fn a_send_is_known_not_to_have_gone_only_if_nothing_could_have_carried_it() {
     };
     assert_eq!(after("clicked"), Some(Ok(Verdict::NeverWent)));
     assert_eq!(after(r#"{"text":"A question"}"#), None);
+}
+
+#[test]
+fn after_a_restart_a_draft_proves_nothing_unless_the_page_had_no_click() {
+    let after = |untouched| {
+        let mut play = Play::new(Layout::default());
+        play.ending.recovering = true;
+        play.keep_draft().seen.view.as_mut().unwrap().composer.as_mut().unwrap().untouched = untouched;
+        play.within(60_000)
+    };
+    assert_eq!(after(true), Some(Ok(Verdict::NeverWent)));
+    assert_eq!(after(false), Some(Err(Outcome::SiteError)));
 }
 
 #[test]

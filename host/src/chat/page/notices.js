@@ -12,11 +12,19 @@ const LONGEST_NOTICE = 600;
 /** What has been added to the page since the send, newest last. A toast need have no role. */
 let arrivals = /** @type {Element[]} */ ([]);
 
-/** The widgets that any site may put before its chat. A healthy page can hold one too, unseen or as a small badge. */
+/**
+ * A healthy page can hold the frame of a check too, at no size.
+ * @param {Element} element
+ */
+function hasRoom(element) {
+  return element.localName !== "iframe" || element.clientHeight > 20;
+}
+
+/** The widgets that any site may put before its chat. */
 function showsHumanCheck() {
   const makers = ["challenges.cloudflare.com", "hcaptcha.com", "/recaptcha/", "arkoselabs.com"];
   const frames = deepQuery(makers.map((maker) => `iframe[src*="${maker}"]:not([src*="size=invisible"])`).join());
-  return frames.some((frame) => isShown(frame) && frame.clientHeight > 20);
+  return frames.some((frame) => isShown(frame) && hasRoom(frame));
 }
 
 /** @param {Element} element */

@@ -6,6 +6,7 @@
  * @property {[number, string][]} probes pieces of the prompt's gist, each with its offset; none if it went as a file
  * @property {boolean} repeat whether an earlier question looks the same
  * @property {number} [lookalikes] how many texts on the page looked the same, for healing
+ * @property {string} inputs the document and how many keys and clicks it had had
  * @property {number} questions how many showed
  * @property {number} blocks how many blocks of answers showed
  * @property {string} lastAnswer the end of the last answer
@@ -72,6 +73,12 @@ function showsPrompt(text, probes) {
   return expected.filter(([, probe]) => shown.includes(probe)).length * 2 >= expected.length;
 }
 
+/** Tells whether anyone has pressed a key or clicked between two moments, even if the host has changed between them. */
+function inputsSoFar() {
+  const { eventCounts, timeOrigin } = (findEditor()?.ownerDocument.defaultView ?? window).performance;
+  return `${timeOrigin} ${(eventCounts.get("keydown") ?? 0) + (eventCounts.get("mousedown") ?? 0)}`;
+}
+
 function findQuestions() {
   return outermost(bestMatches(selectorsOf("user_turn").length > 0 ? "user_turn" : "user_text"));
 }
@@ -99,6 +106,7 @@ function markTurn(prompt) {
     probes,
     repeat: questions.some((earlier) => showsPrompt(earlier.textContent ?? "", probes)),
     lookalikes: prepareHealing(probes),
+    inputs: inputsSoFar(),
     questions: questions.length,
     blocks: blocks.length,
     lastAnswer: endOf(met.block),

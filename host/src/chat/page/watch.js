@@ -132,7 +132,7 @@ function takeView() {
     busy: allMatches("busy", (sign) => !turn?.question || !precedes(sign, turn.question)).length > 0,
     covered: cover !== undefined,
     signedOut: matchesInAnyLayout("signed_out").length > 0 || deepQuery("input[type=password]").some(isSignInField),
-    challenge: matchesInAnyLayout("challenge").length > 0 || ((!editor || cover !== undefined) && showsHumanCheck()),
+    challenge: matchesInAnyLayout("challenge").some(hasRoom) || ((!editor || cover !== undefined) && showsHumanCheck()),
     notices: findNotices(editor, cover, turn, text),
     questions: questions.length,
     answers: turn ? 0 : findEveryBlock(questions).length + bestMatches("assistant_turn").length,
@@ -165,6 +165,7 @@ function viewComposer(editor, turn) {
     enabled: field ? !field.disabled && !field.readOnly : /** @type {HTMLElement} */ (editor).isContentEditable,
     maxLength: field && field.maxLength >= 0 ? field.maxLength : null,
     draft: draft === "" ? "empty" : isOurs ? "ours" : "other",
+    untouched: scene.mark ? inputsSoFar() === scene.mark.inputs : inputsSoFar().endsWith(" 0"),
     send: !send ? "missing" : isDisabled(send) ? "disabled" : "ready",
     chips: findChips(),
   };
