@@ -193,17 +193,17 @@ impl Page<'_> {
         self.0.press(key)
     }
 
-    /// Waits until something matches.
+    /// Waits until a visible element matches.
     pub fn wait_for(&self, selector: &str) -> Result {
         self.wait(selector, true, PATIENCE)
     }
 
-    /// Waits until nothing matches.
+    /// Waits until no visible element matches.
     pub fn wait_gone(&self, selector: &str) -> Result {
         self.wait(selector, false, PATIENCE)
     }
 
-    /// Waits up to `timeout` until something matches, or until nothing does.
+    /// Waits up to `timeout` until a visible element matches, or until none does.
     pub fn wait(&self, selector: &str, present: bool, timeout: Duration) -> Result {
         self.0.wait(selector, present, timeout.as_millis().try_into().unwrap_or(u32::MAX))
     }

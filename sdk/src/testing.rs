@@ -109,7 +109,7 @@ impl Tab for FakePage {
     }
 
     fn wait(&self, selector: &str, present: bool, _timeout_ms: u32) -> Result {
-        if self.query(selector)?.is_empty() == present {
+        if self.query(selector)?.iter().any(|element| element.visible) != present {
             return Err(Error::new("timeout", format!("waited in vain for {selector}")));
         }
         Ok(())

@@ -67,7 +67,10 @@ impl Registry {
             Content::Site(_) => "toml",
             Content::Perspective(_) => "md",
         };
-        let path = self.0.home.plugins().join(format!("{name}.{extension}"));
+        let folder = self.0.home.plugins();
+        // A file that was dropped in is added only to approve it, and must not gain a twin.
+        let dropped_in = file.file_name().map(|name| folder.join(name)).filter(|own| is_same_file(own, file));
+        let path = dropped_in.unwrap_or_else(|| folder.join(format!("{name}.{extension}")));
 
         let now = self.catalog();
         let (replaced, mut files): (Vec<_>, Vec<_>) =
@@ -162,6 +165,10 @@ impl Registry {
             UserError::plugin(format!("no plugin {} is installed", crate::input::quoted(name)), hint)
         })
     }
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
 fn unusable(file: &Path, reason: &str) -> UserError {

@@ -57,6 +57,13 @@ async fn installing_grants_nothing_and_removing_takes_approvals_back() {
 }
 
 #[tokio::test]
+async fn a_file_that_was_dropped_in_is_added_where_it_is() {
+    let bench = Bench::new();
+    let file = bench.drop_in("from-a-friend.wasm", PROVIDER_1_0);
+    assert_eq!(bench.registry().await.inspect_file(&file).await.unwrap().path, file);
+}
+
+#[tokio::test]
 async fn installing_keeps_the_file_that_it_replaces() {
     let bench = Bench::new();
     bench.drop_in("kimi.toml", "max_chars = 1 # by hand");
