@@ -52,7 +52,7 @@ export const READING = [
   {
     name: 'the deadline passes halfway',
     reply: { pauses: [{ at: FIRST_SENTENCE, ms: Infinity }] },
-    run: (trial) => trial.withDeadline((flags) => trial.ask(flags)),
+    run: (trial) => trial.withDeadline((flags) => trial.ask(flags), ({ step }) => step.partial && step.url),
     expect: 'timeout',
     then: keepsPartial,
   },

@@ -72,11 +72,11 @@ export class Trial {
     return home.step(['wait', run]);
   }
 
-  /** On a busy machine a short deadline can pass before the send, so it grows until the prompt has gone. */
-  async withDeadline(ask) {
+  /** On a busy machine a short deadline can pass too soon, so it grows until the run got `farEnough`. */
+  async withDeadline(ask, farEnough = ({ attempt }) => attempt.sent === 'yes') {
     for (let seconds = 3; ; seconds *= 3) {
       const result = await ask(['--step-timeout', `${seconds}s`]);
-      if (result.attempt.outcome !== 'timeout' || result.attempt.sent === 'yes') return result;
+      if (result.attempt.outcome !== 'timeout' || farEnough(result) || seconds > 60) return result;
     }
   }
 
