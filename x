@@ -146,7 +146,7 @@ cmd_lint() {
 ## faults [PATTERN]: run every fault on every layout, or those whose names match
 cmd_faults() {
   need_stand_ins
-  FAULTS=all FAULTS_MATCHING=${1:-} run_e2e tests/e2e/faults/suite.js
+  FAULTS=all FAULTS_MATCHING=${1:-} run_e2e tests/e2e/faults.test.js
 }
 
 ## heal [FLAGS]: ask every site under many seeded redesigns; see --help

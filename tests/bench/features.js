@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { PROVIDERS } from '../sites/index.js';
+import { findings } from '../support/any-role.js';
 import { guest } from '../support/guests.js';
 import { median, repeat } from '../support/numbers.js';
 import { ANSWER_MS, rest, siteMs, timed } from './timing.js';
 
-export const REVIEW = '```json\n{"summary": "Nothing in the input needs to change.", "findings": []}\n```';
 /** Each editor library, and the one site whose textarea takes 100 KB. */
 const EDITORS = { Quill: 'gemini', ProseMirror: 'chatgpt', TipTap: 'claude', Slate: 'qwen', Lexical: 'kimi', textarea: 'deepseek' };
 
@@ -103,7 +103,7 @@ async function background(world, { runs }) {
 }
 
 async function panel(world, { runs }) {
-  for (const name of PROVIDERS) world.site(name).reply({ text: REVIEW, ms: ANSWER_MS });
+  for (const name of PROVIDERS) world.site(name).reply({ text: findings('Nothing needs to change.', []), ms: ANSWER_MS });
   const input = world.home.write('add.js', 'export const add = (a, b) => a + b;\n');
   const samples = await warmSamples(runs, async () => {
     const { wall, received } = await timed(world, () => world.run(['panel', input, '--no-chair', '--json']));

@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Gate, PROVIDERS } from '../sites/index.js';
+import { scriptAnyRole } from '../support/any-role.js';
 import { FOUR_ROLES, scriptFourRoles } from '../support/four-roles.js';
 import { repeat, sum } from '../support/numbers.js';
 import { usage } from '../support/process.js';
 import { until } from '../support/wait.js';
-import { REVIEW } from './features.js';
 import { stepOn } from './overhead.js';
 import { ANSWER_MS, timed } from './timing.js';
 
@@ -23,10 +23,8 @@ const askAll = (world, home) => timed(world, () => home.run(['run', JSON.stringi
 async function useRoles(world, home) {
   scriptFourRoles(world, 0);
   await timed(world, () => home.run(['run', FOUR_ROLES]));
-  const replyAll = (text) => PROVIDERS.forEach((name) => world.site(name).reply(text));
-  replyAll(REVIEW);
+  scriptAnyRole(world);
   await timed(world, () => home.run(['panel', home.write('note.md', 'The meeting is on Monday.')]));
-  replyAll('The meeting is on Monday at noon, in the small room.\n\nSTATUS: DONE');
   await home.run(['refine', 'Write a note about the meeting.', '--out', 'out.md', '--max-retries', '0']);
   await home.run(['task', 'Write a note about the meeting.', '--review', '--foreground']);
   await home.run(['run', '--decompose', 'Plan the meeting.', '--only']);

@@ -1,12 +1,12 @@
 // Each fault of the table on one layout, taking the layouts in turn. `./x faults` runs every fault on every layout.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { testBySite } from '../../support/by-site.js';
-import { LAYOUTS, PROVIDERS, useWorld } from '../../support/index.js';
-import { READING } from './reading.js';
-import { SENDING } from './sending.js';
-import { STATE } from './state.js';
-import { Trial, WHOLE_TABLE, keepsPartial } from './trial.js';
+import { testBySite } from '../support/by-site.js';
+import { LAYOUTS, PROVIDERS, useWorld } from '../support/index.js';
+import { READING } from './faults/reading.js';
+import { SENDING } from './faults/sending.js';
+import { STATE } from './faults/state.js';
+import { Trial, WHOLE_TABLE, keepsPartial } from './faults/trial.js';
 
 const world = useWorld({ reset: false, config: 'max_parallel = 8' });
 const named = (list, { site, layout }) => list.includes(site) || list.includes(`${site}/${layout}`);
