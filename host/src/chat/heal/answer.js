@@ -4,6 +4,7 @@
  * @typedef {object} Anatomy
  * @property {Element[]} blocks
  * @property {Element[]} reasoning
+ * @property {Element[]} announced the reasoning that is under a toggle or a caption which says so
  * @property {Element[]} alarms
  * @property {Element[]} remarks other texts, which may be the site's own words
  */
@@ -27,22 +28,31 @@ function anatomyOf(context) {
   const region = cutIntoPieces(tops, known, declared);
   // Selectors that find both are in order.
   if (declared.length > 0 && known.length > 0) {
-    anatomies.set(isOurs, { blocks: known, reasoning: [], alarms: region.alarms, remarks: [] });
+    anatomies.set(isOurs, { blocks: known, reasoning: [], announced: [], alarms: region.alarms, remarks: [] });
     return anatomies.get(isOurs);
   }
   if (replies.length > 0 && known.length === 0)
     region.controls.push(...findActionBar({ question, editor, isOurs, blocks: replies }));
   const reasoning = findPanels(region, question);
-  const pieces = region.pieces.filter(({ element }) => !isWithin(element, reasoning));
+  const announced = [...reasoning];
+  const pieces = region.pieces.filter(
+    (piece) => !isWithin(piece.element, reasoning) && !(isCaption(piece) && isLabel([piece], question)),
+  );
   const groups = chooseAnswer(groupPieces(pieces), region, question, reasoning);
   const chosen = new Set(groups.flat());
-  const passed = pieces.filter((piece) => !chosen.has(piece) && !isWithin(piece.element, reasoning));
+  const passed = region.pieces.filter((piece) => !chosen.has(piece) && !isWithin(piece.element, reasoning));
   const unwanted = [...passed.map(({ element }) => element), ...reasoning];
   const apart = [...unwanted, ...declared, ...region.alarms, ...region.controls.filter(hasCaption), question];
   const blocks = outermost(inOrder(groups.flatMap((group) => blocksOf(group, apart))));
   // An error can stand where the answer should, but no site draws it as it draws an answer of several blocks.
   const lone = known.length === 0 && chosen.size === 1 ? groups[0].filter(({ kind }) => kind === "bare") : [];
-  const anatomy = { blocks, reasoning, alarms: region.alarms, remarks: [...passed, ...lone].map(({ element }) => element) };
+  const anatomy = {
+    blocks,
+    reasoning,
+    announced,
+    alarms: region.alarms,
+    remarks: [...passed, ...lone].map(({ element }) => element),
+  };
   anatomies.set(isOurs, anatomy);
   return anatomy;
 }
@@ -80,10 +90,19 @@ function hasCaption(control) {
  */
 function findPanels({ pieces, controls }, question) {
   const captions = pieces.filter((piece, index) => {
-    const isParagraph = [pieces[index - 1], pieces[index + 1]].some(
-      (next) => next && isAlike(next.element, piece.element) && !isCaption(next),
+    if (!isCaption(piece) || !WORDS.thinking.test(piece.text)) return false;
+    // Where paragraphs are `div`s, the model's own first word may be "Thinking".
+    const next = pieces[index + 1];
+    const isParagraph = (/** @type {Piece} */ other) =>
+      piece.element.classList.length > 0 && isAlike(other.element, piece.element) && !WORDS.thinking.test(other.text);
+    return (
+      !pieces.some(isParagraph) &&
+      !(
+        next?.kind === "rich" &&
+        next.element.previousElementSibling === piece.element &&
+        !next.element.matches("blockquote")
+      )
     );
-    return isCaption(piece) && WORDS.thinking.test(piece.text) && !isParagraph;
   });
   const toggles = controls.filter(
     (control) =>
@@ -99,14 +118,16 @@ function findPanels({ pieces, controls }, question) {
       !texts.some((piece) => !isCaption(piece) && holds(panel, piece.element) && precedes(piece.element, heading));
     if (!isHeadOf) return toggles.includes(heading) ? [] : [heading];
     // With its panel empty or folded, a caption stands straight above the answer, and the box around both is the turn.
-    const isFollowed = texts.some(
-      (piece) =>
-        precedes(panel, piece.element) &&
+    const isUnderBar = (/** @type {Piece} */ piece) =>
+      isCaption(piece) && controls.some((control) => precedes(panel, control) && precedes(control, piece.element));
+    const isFollowed = texts
+      .filter((piece) => precedes(panel, piece.element) && !isUnderBar(piece))
+      .some((piece) =>
         isLikeText(
           piece,
           texts.filter(({ element }) => holds(panel, element)),
         ),
-    );
+      );
     const bar = controls.filter((control) => precedes(texts[texts.length - 1].element, control));
     const isOver = bar.some((control) => !heading.matches(OPEN_TOGGLE) || holds(panel, control));
     const holdsAnswer = !isFollowed && (isOver || first.kind === "known");
@@ -279,14 +300,16 @@ fallbacks.answer = (context) => anatomyOf(context)?.blocks ?? [];
 
 /**
  * The reasoning that the plugin's selectors missed. A selector for answers can outlive the one for reasoning, and then
- * matches both; so this is looked for even with healing off, and counts as healing only where it changes the answer.
+ * matches both; so this is looked for even with healing off, and counts as healing only where it changes the
+ * answer and the page does not itself announce it.
  * @param {Context} context
  */
 function findUndeclaredReasoning(context) {
   const panels =
     anatomyOf(context)?.reasoning.filter((panel) => (panel.textContent?.length ?? 0) > 0 && !isOnlyCaption(panel)) ?? [];
-  const matched = panels.length > 0 ? bestMatches("answer", context.isOurs) : [];
-  if (panels.some((panel) => matched.some((block) => holds(panel, block) || holds(block, panel))))
+  const inferred = panels.filter((panel) => !anatomyOf(context)?.announced.includes(panel));
+  const matched = inferred.length > 0 ? bestMatches("answer", context.isOurs) : [];
+  if (inferred.some((panel) => matched.some((block) => holds(panel, block) || holds(block, panel))))
     healedParts.add("reasoning");
   return panels;
 }

@@ -79,6 +79,7 @@ function composerScore(field) {
     [3, invitesChat],
     [2, sends],
     [1, controls.length > 0],
+    [1, controls.some(({ element, enabled }) => !enabled || (!element.textContent?.trim() && element.querySelector("svg")))],
     [1, box.width > view.innerWidth / 4],
     [1, box.bottom > view.innerHeight * 0.75 && box.top < view.innerHeight],
     [1, field.matches(":focus-within")],

@@ -12,7 +12,10 @@ const ending = {
   actionBar: [],
   fewestControls: Infinity,
   editorWasLocked: false,
+  looks: 0,
 };
+/** A quick answer is over within so many changes to the page. */
+const FIRST_LOOKS = 16;
 
 /**
  * Takes note of the page just before a send.
@@ -29,10 +32,17 @@ function prepareHealing(probes) {
     controlsWhileWriting: 0,
     fewestControls: Infinity,
     editorWasLocked: false,
+    looks: 0,
   });
   noteReadyComposer(editor);
   if (scene.study) studyComposer(editor);
   return noteConversation(probes, editor);
+}
+
+/** Whether no state of the page may be missed, as that in which a stop control shows for a moment. */
+function needsEveryLook() {
+  const isHealing = scene.mark !== null && (composer.editor !== undefined || healedParts.size > 0);
+  return scene.study === true || (isHealing && (ending.looks += 1) <= FIRST_LOOKS);
 }
 
 /**

@@ -58,8 +58,7 @@ function rest() {
 /** @param {MutationRecord[]} records */
 function onMutations(records) {
   const isUrgent = absorb(records) || watcher.turn?.finished;
-  // A probe's answer is short and may be quick, and every state of the page counts.
-  if (scene.study) look();
+  if (needsEveryLook()) look();
   else schedule(isUrgent ? PACE.urgent : PACE.streaming);
 }
 
