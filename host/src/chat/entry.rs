@@ -7,6 +7,7 @@ use super::clock::ms;
 use super::exchange::Talk;
 use super::obstacles::{fail_after, wall};
 use super::seen::{Control, Draft, Seen};
+use super::traffic::Traffic;
 use crate::model::{Failure, InputMethod, Outcome, Part};
 
 /// Typing costs the page more with every line, and blocks it meanwhile.
@@ -113,6 +114,8 @@ impl Talk<'_> {
         let is_plain = self.page.seen.composer().is_some_and(|composer| composer.plain);
         let (ways, chunk) = (ways(is_plain, layout.input, prompt), layout.paste_chunk.filter(|_| in_pieces));
         let mut best = ReadBack::Empty;
+        // A paste may start an upload.
+        self.page.seen.traffic = Traffic::default();
         for way in ways {
             if way != Way::Set {
                 self.clear_editor().await?;

@@ -11,6 +11,16 @@ use crate::model::{Failure, Layout, NoticeKind, Outcome, Site};
 /// No site's notice is longer than this, so no longer answer is one.
 const LONGEST_NOTICE: usize = 1200;
 
+/// How any site might say that it is used up, for one whose own wording is not known. It never applies to an answer.
+static ANY_LIMIT: LazyLock<Regex> = LazyLock::new(|| {
+    let wordings = [
+        r"(have|'ve) (reached|hit|exceeded) (your|the) .{0,20}(usage|rate|daily|weekly) (limit|quota)",
+        r"(usage|rate|daily|weekly) limit (reached|exceeded)|too many requests|quota (is )?(exceeded|used up)",
+        "(额度|次数)已用[完尽]|过于频繁",
+    ];
+    Regex::new(&format!("(?i){}", wordings.join("|"))).expect("a valid pattern")
+});
+
 pub struct Rules {
     pub site: Site,
     sign_in: Vec<Regex>,
@@ -111,7 +121,8 @@ impl Rules {
             .filter(|(_, pattern)| pattern.is_match(text) || pattern.is_match(&plain));
         let kinds: Vec<_> = found.map(|(kind, _)| *kind).collect();
         let harmless = kinds.iter().find(|kind| **kind == NoticeKind::Harmless);
-        harmless.or(kinds.first()).copied().or_else(|| self.notice_as_answer(text))
+        let known = harmless.or(kinds.first()).copied().or_else(|| self.notice_as_answer(text));
+        known.or_else(|| ANY_LIMIT.is_match(&plain).then_some(NoticeKind::RateLimited))
     }
 
     /// What an answer means, if the whole of it is one of the site's own texts.
@@ -206,6 +217,13 @@ mod tests {
         assert_eq!(rules.notice_as_answer("It said: that's beyond me."), None);
         assert_eq!(rules.notice_as_answer("limit"), None);
         assert_eq!(rules.notice("Approaching your limit"), Some(NoticeKind::Harmless));
+    }
+
+    #[test]
+    fn a_limit_is_known_in_furniture_even_where_the_plugin_has_no_wording() {
+        let (rules, text) = (Rules::new(&Site::default()), "You’ve reached your usage limit.");
+        assert_eq!((rules.notice(text), rules.notice_as_answer(text)), (Some(NoticeKind::RateLimited), None));
+        assert_eq!(rules.notice("Upgrade for a higher usage limit"), None);
     }
 
     #[test]

@@ -234,7 +234,7 @@ fn means_of_sending(seen: &Seen, clock: &mut Clock, entered: ReadBack, is_long: 
     if composer.send == Control::Ready || was_emptied {
         return Ok(Some(Means::Click));
     }
-    let is_uploading = !composer.chips.is_empty() && seen.traffic.open().any(|request| request.writes);
+    let is_uploading = !composer.chips.is_empty() && seen.traffic.is_uploading();
     if is_uploading || seen.view.as_ref().is_some_and(|view| view.stop) {
         return Ok(None);
     }

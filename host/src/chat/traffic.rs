@@ -18,6 +18,7 @@ pub struct Request {
     pub writes: bool,
     /// It matches one of the provider's `send_requests`.
     pub is_send: bool,
+    responded: bool,
     pub pieces: u32,
     pub ended_at: Option<Instant>,
     /// An HTTP error, and when the site says to try again.
@@ -71,6 +72,11 @@ impl Traffic {
         self.requests.values().any(|request| request.is_send || request.pieces >= STREAM_PIECES)
     }
 
+    /// An upload gets its response when it is done, whereas a channel that stays open has had one.
+    pub fn is_uploading(&self) -> bool {
+        self.open().any(|request| request.writes && !request.responded)
+    }
+
     pub fn is_idle(&self) -> bool {
         self.open().next().is_none()
     }
@@ -95,11 +101,14 @@ impl Traffic {
                 if is_send {
                     (self.send, self.cut) = (Some(id.clone()), None);
                 }
-                self.requests
-                    .insert(id, Request { writes, is_send, pieces: 0, ended_at: None, refusal: None });
+                self.requests.insert(
+                    id,
+                    Request { writes, is_send, responded: false, pieces: 0, ended_at: None, refusal: None },
+                );
             }
             NetworkEvent::Responded { id, status, retry_after } => {
                 if let Some(request) = self.requests.get_mut(&id) {
+                    request.responded = true;
                     request.refusal = (status >= 400).then_some((status, retry_after));
                 }
             }

@@ -125,7 +125,7 @@ impl Upload<'_> {
         if any(ChipState::Failed) {
             return Err(rejected());
         }
-        if any(ChipState::Pending) || seen.traffic.open().any(|request| request.writes) {
+        if any(ChipState::Pending) || seen.traffic.is_uploading() {
             return Ok(None);
         }
         let has_notice = view.notices.iter().any(|shown| !self.before.contains(shown));
