@@ -169,6 +169,7 @@ impl<'a> Talk<'a> {
         match &self.request.place {
             Place::NewChat => {
                 self.page.open_new_chat(&self.lease.found).await?;
+                self.page.await_calm().await?;
                 if self.page.seen.view.as_ref().is_some_and(|view| view.questions > 0) {
                     self.notes.push("the site opened a chat that already had messages".into());
                 }

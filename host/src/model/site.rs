@@ -52,6 +52,8 @@ pub struct Layout {
     pub late_text_ms: Option<u32>,
     /// Only for a site that gives no sign of the end: text unchanged for this long ends the turn.
     pub settle_ms: Option<u32>,
+    /// For an app that shows its editor before it has started: a new page must be still for this long before we type.
+    pub calm_ms: Option<u32>,
 }
 
 /// A part of a chat page. The names are the keys of `[selectors]` in a provider's `.toml`.

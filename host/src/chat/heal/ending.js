@@ -56,6 +56,8 @@ function followForHealing(editor, turn, text) {
   if (editor) noteIdleComposer(editor);
   composer.stopIsKnown ||= scene.mark !== null && allMatches("stop").length > 0;
   if (scene.study && editor) studyStop(editor);
+  // Looking at every change holds the page up, so it ends once a stop control has been caught.
+  if (scene.mark && (composer.stopIsKnown || healedParts.has("stop"))) ending.looks = FIRST_LOOKS;
   const isLocked = Boolean(editor?.matches(":disabled, [readonly], [contenteditable=false]"));
   ending.editorWasLocked ||= isLocked && scene.mark !== null;
 

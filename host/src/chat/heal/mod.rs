@@ -1,5 +1,6 @@
 //! Finds the parts of a chat page without selectors. The scripts find elements; `ending` judges the end of a turn.
 
+mod calm;
 mod carriage;
 pub(super) mod ending;
 mod findings;

@@ -99,5 +99,5 @@ function leave() {
 const api = {
   ...{ watch, renew, leave, readAnswer, survey, holdsTurn },
   ...{ focusEditor, enter, aimSend, aimAt, expectFile, findFileInput, operate },
-  ...{ findings, redactedPage, showSavedPage },
+  ...{ nextChange, findings, redactedPage, showSavedPage },
 };

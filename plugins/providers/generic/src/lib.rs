@@ -1,6 +1,6 @@
 //! What holds for most chat sites. A `.toml` with a `url` and a new name runs on this, and gives it the rest.
 
-use tabcouncil_sdk::{Layout, NoticeKind, Provider, Site};
+use tabcouncil_sdk::{Layout, NoticeKind, Provider, Setting, Site};
 
 struct Generic;
 
@@ -9,6 +9,7 @@ impl Provider for Generic {
         // No selector for a turn or an answer: on an unknown page, a guess could match the wrong text.
         let layout = Layout::new("generic")
             .enter_sends()
+            .set("calm_ms", Setting::Number(1000))
             .file_input(["input[type=file]"])
             .challenge(["#challenge-form", "iframe[src*='challenges.cloudflare.com']"]);
         Site::new("generic", "")
