@@ -4,9 +4,9 @@ mod chair;
 mod merge;
 mod result;
 
-use futures::future::{BoxFuture, try_join_all};
+use futures::future::{BoxFuture, join_all, try_join_all};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::chair::Advice;
 pub use self::merge::Issue;
@@ -16,9 +16,11 @@ use super::Workflow;
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
 use crate::input::{choices_hint, nearest, quoted};
 use crate::model::{Ending, RunKind, UserError};
-use crate::plugin::Registry;
+use crate::plugin::{Brief, Judgement, Registry};
 
 pub const DEFAULT_PERSPECTIVES: [&str; 4] = ["correctness", "security", "performance", "maintainability"];
+/// The role that `.md` perspectives run on.
+const READER: &str = "perspective";
 const TASK_CHARS: usize = 200;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,8 +43,8 @@ impl PanelJob {
         let steps = self.steps(&run.scope).await;
         run.expect(&steps)?;
         let results = try_join_all(steps.into_iter().map(|step| run.step(step))).await?;
-        let reviews: Vec<Option<Review>> =
-            results.iter().map(|step| Review::deserialize(&step.parsed).ok()).collect();
+        let reviews =
+            join_all(results.iter().map(|step| read_review(&run.scope.registry, &step.parsed))).await;
         let raised = self.findings(&reviews);
         let answered = reviews.iter().flatten().count();
 
@@ -105,6 +107,19 @@ impl PanelJob {
             .nth(TASK_CHARS)
             .map_or_else(|| input.into(), |(end, _)| format!("{}…", &input[..end]))
     }
+}
+
+/// A third party's role need not give fingerprints. Without them no finding could match, so ours supplies them.
+async fn read_review(registry: &Registry, parsed: &Value) -> Option<Review> {
+    let review = Review::deserialize(parsed).ok()?;
+    if review.findings.first().is_some_and(|first| first.fingerprint.is_none())
+        && let Ok(Some(reader)) = registry.role(READER).await
+        && let Ok(Judgement::Accept(reread)) =
+            reader.judge(&Brief::default(), &format!("```\n{parsed}\n```")).await
+    {
+        return Review::deserialize(&reread).ok().or(Some(review));
+    }
+    Some(review)
 }
 
 fn perspective(step: &StepResult, review: Option<&Review>) -> Perspective {
@@ -181,5 +196,23 @@ impl Workflow for PanelJob {
 
     fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
         Box::pin(self.convene(run))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::home::Home;
+    use crate::plugin::Plugins;
+
+    #[tokio::test]
+    async fn plain_findings_from_a_third_party_can_be_matched() {
+        let folder = tempfile::tempdir().unwrap();
+        let registry = Plugins::new(&Home::at(folder.path())).registry(&[]).await.unwrap();
+        let finding = json!({ "severity": "risk", "detail": "SQL injection.", "location": "db.py:4" });
+        let review =
+            read_review(&registry, &json!({ "summary": "Bad.", "findings": [finding] })).await.unwrap();
+        let raised = ["a", "b"].map(|perspective| Raised { perspective, marked: &review.findings[0] });
+        assert_eq!(Merge::new(&raised).issues()[0].perspectives, ["a", "b"]);
     }
 }
