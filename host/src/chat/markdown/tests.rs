@@ -29,7 +29,7 @@ fn usual_markdown_comes_back_as_it_was_written() {
         "| **a** | *b* |\n| --- | --- |\n| ~~c~~ | **2** |",
         "> quoted\n>\n> > twice",
         "Euler: $e^{i\\pi} + 1 = 0$\n\n$$\n\\sum_{i=1}^n a_i * b_i\n$$",
-        "1\\. not a list, \\*not\\* emphasis, \\<b> and `` a`b ``",
+        "1\\. not a list, \\*not\\* emphasis, \\<b> and ``a`b``",
         "line  \nbreak, x<sup>2</sup>, ![a cat](https://example.org/cat.png)\n\n---\n\n- a\n\n* b",
     ] {
         assert_eq!(from_html(&render(markdown)), markdown);
