@@ -9,7 +9,7 @@ use std::io;
 use std::path::Path;
 
 pub use group::Group;
-pub use process::{detach, is_root, stop_inheriting_descriptors};
+pub use process::{detach, is_root, stop_inheriting_descriptors, thread_time};
 pub use socket::{Listener, Stream, connect, listen};
 
 /// Makes a folder, and any missing parents, that only the user can open.

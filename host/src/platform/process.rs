@@ -1,6 +1,7 @@
-//! Starting a process that outlives its caller.
+//! Processes: starting one that outlives its caller, and facts about our own.
 
 use std::process::Command;
+use std::time::Duration;
 
 /// Puts the child out of reach of the caller's terminal and process group.
 #[cfg(unix)]
@@ -39,4 +40,17 @@ pub fn is_root() -> bool {
 #[cfg(windows)]
 pub fn is_root() -> bool {
     false
+}
+
+/// A clock that runs only while this thread has a CPU.
+#[cfg(unix)]
+pub fn thread_time() -> Duration {
+    rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
+/// Windows counts a thread's time too coarsely, so the time that has passed stands in for it.
+#[cfg(windows)]
+pub fn thread_time() -> Duration {
+    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
+    START.elapsed()
 }

@@ -6,7 +6,7 @@ use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::{Context, Poll};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::io::AsyncWrite;
@@ -17,11 +17,12 @@ use wasmtime_wasi::{WasiCtx, WasiCtxView, WasiView};
 
 use super::Runtime;
 use crate::model::limits::{MIB, PLUGIN_CPU_PER_CALL, PLUGIN_MEMORY_BYTES};
+use crate::platform::thread_time;
 use crate::plugin::one_line;
 
 /// The most that a guest can hand to the host at once. Twice an answer, so that one fits as JSON.
 const RETURNED_BYTES: usize = 16 * MIB;
-/// Time that a call may spend other than waiting for the page. Only a sleeping guest gets this far.
+/// Time that a call may spend neither working nor waiting for the page.
 const OWN_TIME: Duration = Duration::from_secs(4);
 const WHOLE_CALL: Duration = Duration::from_secs(60);
 const HANDLES: usize = 1000;
@@ -78,25 +79,30 @@ impl Warden {
         function: &str,
         call: impl Future<Output = wasmtime::Result<T>>,
     ) -> Result<T, String> {
+        let used = Mutex::new(Duration::ZERO);
         let reason = tokio::select! {
             biased;
-            ended = metered(call) => match ended {
+            ended = metered(call, &used) => match ended {
                 Some(Ok(value)) => return Ok(value),
                 Some(Err(error)) => self.explain(&error),
                 None => format!("used more than {} s of CPU", PLUGIN_CPU_PER_CALL.as_secs()),
             },
-            () = self.own_time_is_up() => format!("slept for more than {} s", OWN_TIME.as_secs()),
+            () = self.own_time_is_up(&used) => format!("slept for more than {} s", OWN_TIME.as_secs()),
             () = tokio::time::sleep(WHOLE_CALL) => format!("took more than {} s", WHOLE_CALL.as_secs()),
         };
         Err(format!("{function} {reason}"))
     }
 
-    async fn own_time_is_up(&self) {
+    async fn own_time_is_up(&self, used: &Mutex<Duration>) {
         const SAMPLES: u32 = 40;
+        /// More CPU than waking up takes.
+        const STIRRING: Duration = Duration::from_millis(1);
         let mut seen = 0;
         while seen < SAMPLES {
+            let before = *used.lock();
             tokio::time::sleep(OWN_TIME / SAMPLES).await;
-            seen += u32::from(!self.on_page.load(Ordering::Relaxed));
+            let has_worked = *used.lock() - before > STIRRING;
+            seen += u32::from(!has_worked && !self.on_page.load(Ordering::Relaxed));
         }
     }
 
@@ -118,16 +124,17 @@ impl Warden {
     }
 }
 
-/// `None` once `call` has run for too long. A guest yields at each tick of the clock, and waiting is not counted.
-async fn metered<T>(call: impl Future<Output = T>) -> Option<T> {
+/// `None` once `call` has run for too long. A guest yields at each tick of the clock. Only CPU time counts,
+/// so neither waiting nor a busy machine can fault a healthy guest.
+async fn metered<T>(call: impl Future<Output = T>, used: &Mutex<Duration>) -> Option<T> {
     let mut call = pin!(call);
-    let mut used = Duration::ZERO;
     poll_fn(|context| {
-        let started = Instant::now();
+        let started = thread_time();
         let state = call.as_mut().poll(context);
-        used += started.elapsed();
+        let mut used = used.lock();
+        *used += thread_time().saturating_sub(started);
         match state {
-            Poll::Pending if used > PLUGIN_CPU_PER_CALL => Poll::Ready(None),
+            Poll::Pending if *used > PLUGIN_CPU_PER_CALL => Poll::Ready(None),
             state => state.map(Some),
         }
     })
