@@ -13,9 +13,9 @@ const EDITORS = { Quill: 'gemini', ProseMirror: 'chatgpt', TipTap: 'claude', Sla
 const row = (name, samples, target) => ({ name, unit: 'ms', samples, target });
 
 /** Samples `measure` after one round that is not counted. */
-async function warmSamples(runs, measure) {
+async function warmSamples(runs, measure, tabs) {
   const samples = await repeat(runs + 1, async (index) => {
-    await rest();
+    await rest(tabs);
     return measure(index);
   });
   return samples.slice(1);
@@ -109,7 +109,7 @@ async function panel(world, { runs }) {
     const { wall, received } = await timed(world, () => world.run(['panel', input, '--no-chair', '--json']));
     assert.equal(received.length, 4);
     return wall / Math.max(...received.map(siteMs));
-  });
+  }, 4);
   return [{ name: 'wall time over its slowest member', unit: '×', samples, target: 1.5 }];
 }
 

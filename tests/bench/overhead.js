@@ -26,7 +26,7 @@ async function sample(world, { plans, cold, runs, command }) {
   const warmHome = newHome();
   const once = async (steps) => {
     const home = cold ? newHome(world.emptyCache()) : warmHome;
-    await rest();
+    await rest(steps.length);
     const result = await timed(world, () => command(home, steps));
     if (cold) await home.close().then(() => world.closeTabs());
     return Object.assign(result, { ratio: result.wall / criticalMs(steps, result.received) });

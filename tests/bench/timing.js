@@ -5,7 +5,7 @@ import { sum } from '../support/numbers.js';
 
 export const ANSWER_MS = 2_000;
 /** Between two samples, as between a person's prompts: the host gets its tabs ready again in that time. */
-export const rest = () => sleep(1_500);
+export const rest = (tabs = 1) => sleep(1_000 + 500 * tabs);
 
 /** Adds `started`, `ended`, `wall` and the prompts that the sites `received` meanwhile to what `command` gives. */
 export async function timed(world, command, status = 0) {

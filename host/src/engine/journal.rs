@@ -129,6 +129,7 @@ impl Observer for Witness {
     fn sent(&self, bookmark: &Bookmark) {
         // Without this write a recovery knows less, but it still never sends again.
         let _ = self.write(bookmark, true, Survives::PowerCut);
+        self.journal.run.lull.cancel();
     }
 
     fn progress(&self, text: String, passing: bool) {

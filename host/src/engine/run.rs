@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::route::Route;
@@ -116,6 +117,8 @@ pub struct Pass {
     folder: PathBuf,
     replies_seen: AtomicUsize,
     steps: TaskTracker,
+    /// Fires when a site has begun to work, or when the pass ends.
+    pub(super) lull: CancellationToken,
 }
 
 impl std::ops::Deref for Run {
@@ -129,8 +132,8 @@ impl std::ops::Deref for Run {
 impl Run {
     pub fn new(engine: Arc<Engine>, live: Arc<Live>, scope: Scope, deadline: Option<Instant>) -> Self {
         let folder = engine.home.run_folder(&live.record.lock().id);
-        let (replies_seen, steps) = Default::default();
-        Self(Arc::new(Pass { engine, live, scope, deadline, folder, replies_seen, steps }))
+        let (replies_seen, steps, lull) = Default::default();
+        Self(Arc::new(Pass { engine, live, scope, deadline, folder, replies_seen, steps, lull }))
     }
 
     /// The run's own private folder, which may not exist yet. `tmp` inside it goes when the run expires.
@@ -172,6 +175,11 @@ impl Run {
 
     async fn warm(self, specs: Vec<StepSpec>) -> Option<()> {
         specs.first()?;
+        // Until then, loading other sites would only hold up the first prompt.
+        self.lull.cancelled().await;
+        if self.steps.is_closed() {
+            return None;
+        }
         let settings = &self.scope.settings;
         let session = self.engine.chats.connect(&settings.chrome, &|_| ()).await.ok()?;
         let desk = self.engine.leases.desk(session.key(), settings.tabs_per_provider);
@@ -246,6 +254,7 @@ impl Run {
     /// Waits until every step that was started has journalled its end.
     pub async fn settle(&self) {
         self.steps.close();
+        self.lull.cancel();
         self.steps.wait().await;
     }
 

@@ -66,7 +66,9 @@ struct Step<'a> {
 impl Step<'_> {
     async fn seek_answer(&self) -> Result<(), Halt> {
         let scope = &self.run.scope;
-        let role = scope.role(self.spec).await;
+        // The two plugins compile side by side.
+        let named = async { Some(scope.registry.provider(self.spec.primary.as_ref()?).await) };
+        let (role, _) = tokio::join!(scope.role(self.spec), named);
         let info = role.as_ref().ok().and_then(Option::as_deref).map(Role::info);
         let mut route = match &self.followed {
             Some(followed) => Route::fixed(followed.provider.clone(), scope),
