@@ -10,6 +10,8 @@ use crate::model::{Failure, Outcome};
 
 /// No provisional address stands for this long.
 const LASTING: Duration = ms(3000);
+/// Except on a site that is known to replace the first one, which takes a request and so can be slow.
+const LASTING_IF_UNREPLACED: Duration = ms(60_000);
 const STILL_PROVISIONAL: Duration = ms(1000);
 
 pub struct Address {
@@ -33,8 +35,10 @@ impl Address {
         if self.url.as_ref() == Some(&seen.url) || !seen.rules.is_chat(&seen.url, &self.began_at) {
             return Ok(());
         }
-        let is_lasting =
-            self.given_at.is_none_or(|at| now >= at + LASTING) && !seen.rules.site.chat_urls.is_empty();
+        let site = &seen.rules.site;
+        let is_due = site.provisional_url_ms.is_some() && !self.was_replaced && is_ours;
+        let lasting = if is_due { LASTING_IF_UNREPLACED } else { LASTING };
+        let is_lasting = self.given_at.is_none_or(|at| now >= at + lasting) && !site.chat_urls.is_empty();
         match &self.url {
             Some(url)
                 if is_lasting
@@ -94,6 +98,19 @@ mod tests {
         address.follow(&at("https://a.test/c/1?panel=open"), true, start + ms(9000)).unwrap();
         assert!(address.follow(&at("https://a.test/c/2"), true, start + ms(9000)).is_err());
         assert_eq!((address.url.as_deref(), address.was_left), (Some("https://a.test/c/1"), true));
+    }
+
+    #[test]
+    fn a_site_that_is_known_to_replace_the_address_may_do_so_late_but_only_once() {
+        let at = |url: &str| {
+            let site = Site { provisional_url_ms: Some(1500), ..at(url).rules.site.clone() };
+            Seen::new(Rules::new(&site), url.into())
+        };
+        let (mut address, start) = (Address::new("https://a.test/", None), Instant::now());
+        address.follow(&at("https://a.test/c/draft"), true, start).unwrap();
+        address.follow(&at("https://a.test/c/1"), true, start + ms(9000)).unwrap();
+        assert_eq!(address.url.as_deref(), Some("https://a.test/c/1"));
+        assert!(address.follow(&at("https://a.test/c/2"), true, start + ms(13_000)).is_err());
     }
 
     #[test]

@@ -9,7 +9,7 @@ pub mod role;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 use wasmtime::component::{Component, Linker};
 use wasmtime::{Cache, CacheConfig, Config, Engine};
 
@@ -68,17 +68,23 @@ pub struct Sandbox {
     runtime: OnceLock<Result<Arc<Runtime>, String>>,
     /// In the order of `embedded::COMPONENTS`.
     embedded: Vec<OnceCell<Guest>>,
+    /// One compilation already uses every core, and several at once only add up their memory.
+    embedded_turn: Mutex<()>,
 }
 
 impl Sandbox {
     pub fn new(cache: PathBuf) -> Self {
         let embedded = embedded::COMPONENTS.iter().map(|_| OnceCell::new()).collect();
-        Self { cache, runtime: OnceLock::new(), embedded }
+        Self { cache, runtime: OnceLock::new(), embedded, embedded_turn: Mutex::default() }
     }
 
     pub async fn embedded(self: &Arc<Self>, index: usize) -> Result<Guest, String> {
         let (.., bytes) = embedded::COMPONENTS[index];
-        self.embedded[index].get_or_try_init(|| self.load(bytes)).await.cloned()
+        let load = || async {
+            let _turn = self.embedded_turn.lock().await;
+            self.load(bytes).await
+        };
+        self.embedded[index].get_or_try_init(load).await.cloned()
     }
 
     /// The error says, for a person, why the file is no usable plugin.
