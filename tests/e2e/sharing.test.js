@@ -43,6 +43,19 @@ test("the person's tabs, a hung one included, are never attached to, closed or s
   await until(() => relay.sent(started).length === 4 && relay.sent(stopped).length === 4);
 });
 
+test('a ready tab is not loaded again, even if it shows a harmless notice', async () => {
+  const home = await freshHome();
+  const claude = world.site('claude');
+  answered(await home.ask('claude', 'One'));
+  await until(() => home.read('state/tabs.json').includes('"left_at":"https://claude.ai/new"'));
+  const [loads, gate] = [claude.loads.length, claude.hold()];
+  const asking = home.ask('claude', 'Two');
+  await gate.reached;
+  assert.equal(claude.loads.length, loads);
+  gate.release();
+  answered(await asking);
+});
+
 test('a tab of ours that the person has begun to use is theirs', async () => {
   const home = await freshHome();
   answered(await home.ask('deepseek', 'One'));

@@ -10,7 +10,7 @@ use super::address::{Address, is_same_chat};
 use super::clock::ms;
 use super::ending::Ending;
 use super::exchange::{Stopwatch, Talk};
-use super::obstacles::{Way, stuck_dialog, wall, way_to_editor};
+use super::obstacles::{Way, blocking_notice, stuck_dialog, wall, way_to_editor};
 use super::page::{Fixes, Page};
 use super::seen::Seen;
 use super::session::Link;
@@ -64,7 +64,8 @@ impl Page {
     pub async fn open_new_chat(&mut self, found: &Found) -> Result<(), Failure> {
         let start_url = self.provider.site().start_url.clone();
         let is_usable = self.seen.view.as_ref().is_some_and(|view| {
-            let has_notice = view.notices.iter().any(|shown| self.seen.rules.notice(&shown.text).is_some());
+            // One that blocks may have lapsed while the tab stood ready.
+            let has_notice = blocking_notice(&self.seen, |_, _| true).is_some();
             view.composer.as_ref().is_some_and(|composer| composer.enabled) && !view.covered && !has_notice
         });
         let is_loaded = match found {
