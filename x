@@ -238,7 +238,10 @@ cmd_check_install() {
   archive=$(cmd_dist)
   tar -xzf "$archive" -C "$INSTALLED" --strip-components=1
   say "installing the last commit with cargo"
+  # In one target folder, cargo takes a build of the working tree for one of the commit, and the other way round.
+  cargo clean "${HOST[@]}" --release
   cargo install --git "file://$ROOT" --rev "$(git rev-parse HEAD)" --locked --root "$INSTALLED" tabcouncil
+  cargo clean "${HOST[@]}" --release
   for binary in "$INSTALLED/tabcouncil" "$INSTALLED/bin/tabcouncil"; do
     TABCOUNCIL_BIN=$binary TABCOUNCIL_CACHE=$binary.cache run_e2e tests/install/installed.test.js
   done
