@@ -40,6 +40,20 @@ for (let seed = FIRST_SEED; seed < FIRST_SEED + KILLS; seed += 1) {
   });
 }
 
+test('a chat whose first address is replaced while there is no host is still read', async () => {
+  const kimi = world.site('kimi').reply(answerTo('it'));
+  await kimi.set({ provisionalMs: 1_500 });
+  const gate = kimi.hold();
+  const { run_id: run } = (await world.ask('kimi', 'Hi', ['--background'])).json;
+  await until(async () => (await world.run(['show', run, '--json'])).json.steps[0]?.url);
+  await world.home.killHost();
+  await until(async () => (await world.chrome.tabsAt(kimi.received[0].chat)).length > 0);
+  gate.release();
+  const [step] = (await world.run(['wait', run, '--json'])).json.steps;
+  assert.equal(step.answer, answerTo('it'), JSON.stringify(step.attempts));
+  assert.ok(step.url.includes(kimi.received[0].chat), step.url);
+});
+
 test('an attached caller rides out the death of the host, and a resume that of Chrome', async () => {
   const mimo = world.site('mimo').reply(answerTo('it'));
   const gate = mimo.hold();

@@ -36,8 +36,7 @@ impl Address {
             return Ok(());
         }
         let site = &seen.rules.site;
-        let is_due = site.provisional_url_ms.is_some() && !self.was_replaced && is_ours;
-        let lasting = if is_due { LASTING_IF_UNREPLACED } else { LASTING };
+        let lasting = if is_ours && self.is_provisional(seen) { LASTING_IF_UNREPLACED } else { LASTING };
         let is_lasting = self.given_at.is_none_or(|at| now >= at + lasting) && !site.chat_urls.is_empty();
         match &self.url {
             Some(url)
@@ -56,6 +55,10 @@ impl Address {
             _ => {}
         }
         Ok(())
+    }
+
+    pub fn is_provisional(&self, seen: &Seen) -> bool {
+        seen.rules.site.provisional_url_ms.is_some() && self.given_at.is_some() && !self.was_replaced
     }
 
     /// A quick answer can be over while the address is still a provisional one.

@@ -188,7 +188,12 @@ impl<'a> Talk<'a> {
                 }
             }
             Place::Recover(bookmark) => {
-                self.reopen(bookmark).await?;
+                if self.is_past_provisional_address(bookmark).await? {
+                    // The tab's own address is learnt again, as after a send.
+                    self.address.url = None;
+                } else {
+                    self.reopen(bookmark).await?;
+                }
                 self.page.follow_turn(bookmark.mark.clone(), bookmark.turn_seen);
                 return Ok(());
             }
@@ -211,6 +216,15 @@ impl<'a> Talk<'a> {
             self.page.until(way_to_editor).await
         };
         obstacle.await.err().unwrap_or(failure)
+    }
+
+    /// The site may have replaced the saved address while no host was watching. The saved one then leads nowhere.
+    async fn is_past_provisional_address(&mut self, bookmark: &Bookmark) -> Result<bool, Failure> {
+        let seen = &self.page.seen;
+        let has_stayed = self.lease.found == Found::Wanted && seen.rules.allows(&seen.url);
+        Ok(bookmark.provisional
+            && has_stayed
+            && self.page.try_call("holdsTurn", bookmark.mark.clone()).await? == Some(true))
     }
 
     /// Loads the chat's address, unless this tab has stayed in the chat.

@@ -48,6 +48,8 @@ pub enum Place {
 pub struct Bookmark {
     /// The lasting address of the chat, once the site has given one.
     pub url: Option<String>,
+    /// The site is known to replace a chat's first address, and had not yet done so.
+    pub(super) provisional: bool,
     pub(super) visit: Option<Visit>,
     /// Made and read by the page script.
     pub(super) mark: Value,

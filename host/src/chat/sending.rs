@@ -285,6 +285,7 @@ impl Reporter<'_> {
         let is_news = ending.arrived && !bookmark.arrived;
         if is_news || address.url != bookmark.url || (ending.turn_seen && !bookmark.turn_seen) {
             bookmark.url.clone_from(&address.url);
+            bookmark.provisional = address.is_provisional(seen);
             bookmark.arrived = true;
             bookmark.turn_seen |= ending.turn_seen;
             self.observer.sent(bookmark);

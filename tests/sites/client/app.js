@@ -106,7 +106,7 @@ class App {
     if (skin.chatId(location) === chat) return;
     history.pushState(null, '', skin.chatAddress(skin.provisionalId?.() ?? chat));
     if (!skin.provisionalId) return;
-    setTimeout(() => this.chat === chat && history.replaceState(null, '', skin.chatAddress(chat)), PROVISIONAL_MS);
+    setTimeout(() => this.chat === chat && history.replaceState(null, '', skin.chatAddress(chat)), this.options.provisionalMs ?? PROVISIONAL_MS);
   }
 
   draw() {
