@@ -50,9 +50,16 @@ pub fn print_json(value: &impl Serialize) {
     print(&json_text(value));
 }
 
-/// JSON itself escapes only the first 32 control characters.
+pub fn print_unparsed_json(json: String) {
+    print(&fully_escaped(json));
+}
+
 fn json_text(value: &impl Serialize) -> String {
-    let mut json = serde_json::to_string(value).expect("what we print is plain data");
+    fully_escaped(serde_json::to_string(value).expect("what we print is plain data"))
+}
+
+/// JSON itself escapes only the first 32 control characters.
+fn fully_escaped(mut json: String) -> String {
     while let Some(character) = json.chars().find(|character| is_dangerous(*character)) {
         json = json.replace(character, &format!("\\u{:04x}", u32::from(character)));
     }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::launch::{self, cannot_start, socket_folder};
 use super::protocol::{Attach, BUILD, Event, Frame, Hello, HostStatus, Request};
-use super::wire::Wire;
+use super::wire::{FromLine, Wire};
 use crate::home::Home;
 use crate::model::{ErrorKind, RunView, UserError};
 use crate::platform;
@@ -71,11 +70,11 @@ impl Client {
     }
 
     /// Sends a request, starting the host if need be.
-    pub async fn call<T: DeserializeOwned>(&self, request: &Request) -> Result<T, UserError> {
+    pub async fn call<T: FromLine>(&self, request: &Request) -> Result<T, UserError> {
         self.call_with(request, |_| ()).await
     }
 
-    pub async fn call_with<T: DeserializeOwned>(
+    pub async fn call_with<T: FromLine>(
         &self,
         request: &Request,
         mut hear: impl FnMut(Event),
@@ -189,7 +188,7 @@ impl Client {
     }
 }
 
-async fn exchange<T: DeserializeOwned>(
+async fn exchange<T: FromLine>(
     wire: &mut Wire,
     request: &Request,
     hear: &mut impl FnMut(Event),

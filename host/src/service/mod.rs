@@ -32,6 +32,7 @@ pub use protocol::{
 };
 pub use server::serve;
 pub use sites::{SiteReport, Sites};
+pub use wire::Unparsed;
 
 use crate::engine::{Engine, Live};
 use crate::model::{RunView, UserError};

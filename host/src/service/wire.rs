@@ -8,6 +8,26 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
 use crate::platform::Stream;
 
+/// What a line can be read as.
+pub trait FromLine: Sized {
+    fn from_line(line: Vec<u8>) -> io::Result<Self>;
+}
+
+impl<T: DeserializeOwned> FromLine for T {
+    fn from_line(line: Vec<u8>) -> io::Result<Self> {
+        serde_json::from_slice(&line).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+    }
+}
+
+/// A response left as the JSON that it came in, for one that is large and is only passed on.
+pub struct Unparsed(pub String);
+
+impl FromLine for Unparsed {
+    fn from_line(line: Vec<u8>) -> io::Result<Self> {
+        String::from_utf8(line).map(Self).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+    }
+}
+
 pub struct Wire {
     stream: BufReader<Stream>,
     /// Kept between calls, so that a read can be cancelled halfway through a line.
@@ -20,13 +40,13 @@ impl Wire {
     }
 
     /// Fails with `InvalidData` if the line is not a `T`, and otherwise only when the peer has gone.
-    pub async fn read<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+    pub async fn read<T: FromLine>(&mut self) -> io::Result<T> {
         self.stream.read_until(b'\n', &mut self.line).await?;
         let line = std::mem::take(&mut self.line);
         if line.last() != Some(&b'\n') {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        serde_json::from_slice(&line).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+        T::from_line(line)
     }
 
     pub async fn write(&mut self, value: &impl Serialize) -> io::Result<()> {

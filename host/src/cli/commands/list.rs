@@ -2,7 +2,7 @@
 
 use crate::cli::{Context, render, terminal};
 use crate::model::{Exit, RunView, UserError};
-use crate::service::Request;
+use crate::service::{Request, Unparsed};
 
 const SCREENFUL: u32 = 20;
 
@@ -22,11 +22,14 @@ impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         let shortened = !self.all && !context.json() && console::user_attended();
         let limit = self.limit.or(shortened.then_some(SCREENFUL));
-        let runs: Vec<RunView> = context.client().call(&Request::List { limit }).await?;
-        match context.json() {
-            true => terminal::print_json(&runs),
-            false => terminal::print(&render::list(&runs)),
+        let (client, request) = (context.client(), Request::List { limit });
+        if context.json() {
+            let Unparsed(runs) = client.call(&request).await?;
+            terminal::print_unparsed_json(runs);
+            return Ok(Exit::Success);
         }
+        let runs: Vec<RunView> = client.call(&request).await?;
+        terminal::print(&render::list(&runs));
         if shortened && self.limit.is_none() && runs.len() >= SCREENFUL as usize {
             terminal::say("`tabcouncil list --all` shows older runs too");
         }
