@@ -218,23 +218,25 @@ impl<'a> Talk<'a> {
         obstacle.await.err().unwrap_or(failure)
     }
 
+    /// Whether this is the tab that had the chat, and it is still on the site.
+    fn has_stayed(&self) -> bool {
+        self.lease.found == Found::Wanted && self.page.seen.rules.allows(&self.page.seen.url)
+    }
+
     /// The site may have replaced the saved address while no host was watching. The saved one then leads nowhere.
     async fn is_past_provisional_address(&mut self, bookmark: &Bookmark) -> Result<bool, Failure> {
-        let seen = &self.page.seen;
-        let has_stayed = self.lease.found == Found::Wanted && seen.rules.allows(&seen.url);
         Ok(bookmark.provisional
-            && has_stayed
+            && self.has_stayed()
             && self.page.try_call("holdsTurn", bookmark.mark.clone()).await? == Some(true))
     }
 
     /// Loads the chat's address, unless this tab has stayed in the chat.
     async fn reopen(&mut self, bookmark: &Bookmark) -> Result<(), Failure> {
         let seen = &self.page.seen;
-        let has_stayed = self.lease.found == Found::Wanted && seen.rules.allows(&seen.url);
         match &bookmark.url {
-            Some(url) if has_stayed && is_same_chat(url, &seen.url) => Ok(()),
+            Some(url) if self.has_stayed() && is_same_chat(url, &seen.url) => Ok(()),
             Some(url) if seen.rules.allows(url) => self.page.load(&seen.rules.reopening(url)).await,
-            None if has_stayed => Ok(()),
+            None if self.has_stayed() => Ok(()),
             _ => Err(no_way_back()),
         }
     }
