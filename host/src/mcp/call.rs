@@ -57,7 +57,7 @@ impl Server {
             Command::Show(_) => return self.show(run(), text("step")).await?.page(call.page),
             Command::List(_) => {
                 let limit = given.get_one("limit").copied().or(Some(LISTED_RUNS));
-                let runs: Vec<RunView> = context.client().call(&Request::List { limit }).await?;
+                let runs: Vec<render::ListedRun> = context.client().call(&Request::List { limit }).await?;
                 return Document::plain(render::list(&runs), Some("`list`".into())).page(call.page);
             }
             _ => unreachable!("no other command is a tool"),

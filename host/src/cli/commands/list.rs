@@ -1,7 +1,7 @@
 //! `tabcouncil list`
 
 use crate::cli::{Context, render, terminal};
-use crate::model::{Exit, RunView, UserError};
+use crate::model::{Exit, UserError};
 use crate::service::{Request, Unparsed};
 
 const SCREENFUL: u32 = 20;
@@ -28,7 +28,7 @@ impl Args {
             terminal::print_unparsed_json(runs);
             return Ok(Exit::Success);
         }
-        let runs: Vec<RunView> = client.call(&request).await?;
+        let runs: Vec<render::ListedRun> = client.call(&request).await?;
         terminal::print(&render::list(&runs));
         if shortened && self.limit.is_none() && runs.len() >= SCREENFUL as usize {
             terminal::say("`tabcouncil list --all` shows older runs too");

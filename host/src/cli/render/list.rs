@@ -1,10 +1,31 @@
 //! Runs as a table.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use super::{lines, paragraphs};
 use crate::clock::{Clock, spoken};
-use crate::model::{RunState, RunView};
+use crate::model::{RunKind, RunState};
 
-pub fn list(runs: &[RunView]) -> String {
+/// The part of a [`RunView`](crate::model::RunView) that the table shows. Building the rest would take most of the time.
+#[derive(Deserialize)]
+pub struct ListedRun {
+    pub number: u64,
+    pub kind: RunKind,
+    pub state: RunState,
+    stuck: bool,
+    title: String,
+    created_at: u64,
+    detail: Option<String>,
+    steps: Vec<ListedStep>,
+}
+
+#[derive(Deserialize)]
+struct ListedStep {
+    provider_used: Option<IgnoredAny>,
+}
+
+pub fn list(runs: &[ListedRun]) -> String {
     if runs.is_empty() {
         return "There are no runs yet. Try: tabcouncil ask \"Why is the sky blue?\"".into();
     }
@@ -23,7 +44,7 @@ pub fn list(runs: &[RunView]) -> String {
     paragraphs([lines([header].into_iter().chain(rows)), lines(runs.iter().filter_map(reminder))])
 }
 
-fn reminder(run: &RunView) -> Option<String> {
+fn reminder(run: &ListedRun) -> Option<String> {
     let number = run.number;
     let question = run.detail.as_deref().and_then(|detail| detail.lines().next()).unwrap_or_default();
     match (run.state, run.stuck) {

@@ -10,7 +10,7 @@ mod steps;
 mod task;
 
 pub use dry_run::{dry_run, dry_run_json};
-pub use list::list;
+pub use list::{ListedRun, list};
 pub use steps::step_in_full;
 pub use task::task_work;
 

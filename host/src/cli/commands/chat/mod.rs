@@ -175,8 +175,9 @@ impl Chat<'_> {
     }
 
     /// Newest first.
-    async fn tasks(&self) -> Result<Vec<RunView>, UserError> {
-        let runs: Vec<RunView> = self.context.client().call(&Request::List { limit: Some(RECENT) }).await?;
+    async fn tasks(&self) -> Result<Vec<render::ListedRun>, UserError> {
+        let runs: Vec<render::ListedRun> =
+            self.context.client().call(&Request::List { limit: Some(RECENT) }).await?;
         Ok(runs.into_iter().filter(|run| run.kind == RunKind::Task).collect())
     }
 
