@@ -7,6 +7,7 @@ mod leases;
 mod live;
 mod probe;
 mod record;
+mod replay;
 mod route;
 mod run;
 mod spec;

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::replay::{Input, Replay};
 use super::route::Route;
 use super::{Engine, Halt, Live, StepRecord, StepResult, StepSpec, step};
 use crate::model::{Failure, Progress, Reply, RunOptions, Settings, StepState, Tier, TierWish};
@@ -114,6 +115,7 @@ pub struct Pass {
     pub(super) live: Arc<Live>,
     pub scope: Scope,
     pub(super) deadline: Option<Instant>,
+    pub(super) replay: Replay,
     folder: PathBuf,
     replies_seen: AtomicUsize,
     steps: TaskTracker,
@@ -130,10 +132,16 @@ impl std::ops::Deref for Run {
 }
 
 impl Run {
-    pub fn new(engine: Arc<Engine>, live: Arc<Live>, scope: Scope, deadline: Option<Instant>) -> Self {
+    pub fn new(
+        engine: Arc<Engine>,
+        live: Arc<Live>,
+        scope: Scope,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Halt> {
+        let replay = Replay::of(engine.store.steps(live.number)?);
         let folder = engine.home.run_folder(&live.record.lock().id);
         let (replies_seen, steps, lull) = Default::default();
-        Self(Arc::new(Pass { engine, live, scope, deadline, folder, replies_seen, steps, lull }))
+        Ok(Self(Arc::new(Pass { engine, live, scope, deadline, replay, folder, replies_seen, steps, lull })))
     }
 
     /// The run's own private folder, which may not exist yet. `tmp` inside it goes when the run expires.
@@ -151,8 +159,12 @@ impl Run {
 
     /// Runs a step, or returns what the journal has for it.
     pub async fn step(&self, spec: StepSpec) -> Result<StepResult, Halt> {
+        let input = Input::of(self, &spec)?;
+        if let Some(result) = self.replay.result(&spec.id, &input.hash) {
+            return Ok(result);
+        }
         // A task of its own, so that a step journals its end even if the workflow stops waiting for it.
-        let task = self.steps.spawn(step::run(self.clone(), spec));
+        let task = self.steps.spawn(step::run(self.clone(), spec, input));
         task.await.map_err(anyhow::Error::from)?
     }
 

@@ -2,24 +2,21 @@
 
 use std::sync::Arc;
 
-use anyhow::anyhow;
-use sha2::{Digest, Sha256};
-
 use super::attempt::{Next, Try};
 use super::journal::Journal;
 use super::leases::Desk;
+use super::replay::{Followed, Input};
 use super::route::Route;
 use super::run::frame;
 use super::{Halt, Run, StepRecord, StepResult, StepSpec};
-use crate::chat::{Bookmark, Session};
+use crate::chat::Session;
 use crate::clock::{millis, spoken};
 use crate::model::{Failure, Outcome, StepState, Trust};
 use crate::plugin::Role;
 use crate::store::Survives;
 
-pub async fn run(run: Run, spec: StepSpec) -> Result<StepResult, Halt> {
-    let followed = spec.follows.as_deref().map(|id| followed_chat(&run, id)).transpose()?;
-    let input_hash = input_hash(&spec, followed.as_ref());
+pub async fn run(run: Run, spec: StepSpec, input: Input) -> Result<StepResult, Halt> {
+    let Input { followed, hash: input_hash } = input;
     let mut record = match run.recorded(&spec.id)? {
         Some(record) if record.input_hash == input_hash && record.has_ended() => return Ok(record.result()),
         Some(record) if record.input_hash == input_hash => record,
@@ -35,25 +32,6 @@ pub async fn run(run: Run, spec: StepSpec) -> Result<StepResult, Halt> {
     let step = Step { run: &run, spec: &spec, journal: &journal, followed };
     step.seek_answer().await?;
     step.finish()
-}
-
-struct Followed {
-    provider: String,
-    chat: Bookmark,
-    answer: String,
-}
-
-fn followed_chat(run: &Run, id: &str) -> Result<Followed, Halt> {
-    let chat = run.recorded(id)?.and_then(|StepRecord { view, chat, .. }| {
-        Some(Followed { provider: view.provider_used?, chat: chat?, answer: view.answer? })
-    });
-    Ok(chat.ok_or_else(|| anyhow!("step {id} has no chat to continue"))?)
-}
-
-fn input_hash(spec: &StepSpec, followed: Option<&Followed>) -> String {
-    let earlier = followed.map(|followed| (&followed.provider, &followed.answer));
-    let input = serde_json::json!([spec.prompt, spec.role, spec.fields, earlier]);
-    hex::encode(Sha256::digest(input.to_string()))
 }
 
 struct Step<'a> {

@@ -130,7 +130,7 @@ impl Service {
         }
         let scope =
             self.scope(&submission.settings, &submission.options).await.map_err(anyhow::Error::from)?;
-        let run = Run::new(self.engine.clone(), live.clone(), scope, deadline);
+        let run = Run::new(self.engine.clone(), live.clone(), scope, deadline)?;
         let conclusion = work(&run, live, submission).await;
         run.settle().await;
         conclusion

@@ -53,14 +53,13 @@ impl Service {
         if rejoin && run.status.state.is_active() && run.status.replies.last() == Some(&reply) {
             return Ok(Subscription::to(run, &driven, attach));
         }
-        let steps = self.engine.store.steps(run.number)?;
-        if let Some(objection) = objection_to_reply(&run, &steps, &reply) {
-            let takes_one = |status: &RunStatus| match status.kind {
-                RunKind::Task => status.state != RunState::Expired,
-                RunKind::Ask => status.state == RunState::Done,
-                _ => status.state == RunState::Waiting,
-            };
-            let others = self.fitting("runs that take a reply:", "no run takes a plain reply now", takes_one);
+        // The usual reply needs no look at the steps, of which a long chat has many.
+        let is_plain = reply.step.is_none() && reply.provider.is_none() && reply.tier.is_none();
+        if !(is_plain && takes_plain_reply(&run.status))
+            && let Some(objection) = objection_to_reply(&run, &self.engine.store.steps(run.number)?, &reply)
+        {
+            let others =
+                self.fitting("runs that take a reply:", "no run takes a plain reply now", takes_plain_reply);
             return Err(UserError { hint: format!("{}; {others}", objection.hint), ..objection });
         }
         let now = self.engine.clock.now();
@@ -190,6 +189,14 @@ pub(super) fn step_index(run: u64, steps: &[StepRecord], id: &str) -> Result<usi
         let hint = choices_hint(id, steps.iter().map(|step| step.view.id.as_str()));
         UserError::run(format!("run {run} has no step {}", quoted(id)), hint)
     })
+}
+
+fn takes_plain_reply(status: &RunStatus) -> bool {
+    match status.kind {
+        RunKind::Task => status.state != RunState::Expired,
+        RunKind::Ask => status.state == RunState::Done,
+        _ => status.state == RunState::Waiting,
+    }
 }
 
 fn objection_to_reply(run: &RunRecord, steps: &[StepRecord], reply: &Reply) -> Option<UserError> {

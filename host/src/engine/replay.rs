@@ -1,0 +1,100 @@
+//! The steps that had ended when a pass began. They are read in one go, since every reply goes through them all.
+
+use std::collections::HashMap;
+
+use anyhow::anyhow;
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+use super::{Halt, Run, StepRecord, StepResult, StepSpec};
+use crate::chat::Bookmark;
+
+pub struct Replay(Mutex<HashMap<String, Ended>>);
+
+struct Ended {
+    input_hash: String,
+    chat: Option<Bookmark>,
+    result: StepResult,
+}
+
+/// The step whose chat another continues.
+pub struct Followed {
+    pub provider: String,
+    pub chat: Bookmark,
+    answer: String,
+}
+
+/// All that shapes a step's prompt.
+pub struct Input {
+    pub followed: Option<Followed>,
+    pub hash: String,
+}
+
+impl From<StepRecord> for Ended {
+    fn from(mut record: StepRecord) -> Self {
+        let (input_hash, chat) = (std::mem::take(&mut record.input_hash), record.chat.take());
+        Self { input_hash, chat, result: record.result() }
+    }
+}
+
+impl Ended {
+    fn followed(&self) -> Option<Followed> {
+        let StepResult { provider, answer, .. } = &self.result;
+        Some(Followed { provider: provider.clone()?, chat: self.chat.clone()?, answer: answer.clone()? })
+    }
+}
+
+impl Replay {
+    pub fn of(steps: Vec<StepRecord>) -> Self {
+        let ended = steps.into_iter().filter(StepRecord::has_ended);
+        Self(Mutex::new(ended.map(|record| (record.view.id.clone(), record.into())).collect()))
+    }
+
+    /// How the step ended, if that was for this input. Otherwise it is forgotten, as it is about to run again.
+    pub fn result(&self, id: &str, input_hash: &str) -> Option<StepResult> {
+        let mut steps = self.0.lock();
+        if steps.get(id)?.input_hash != input_hash {
+            steps.remove(id);
+        }
+        steps.get(id).map(|ended| ended.result.clone())
+    }
+}
+
+impl Input {
+    pub fn of(run: &Run, spec: &StepSpec) -> Result<Self, Halt> {
+        let followed = spec.follows.as_deref().map(|id| followed(run, id)).transpose()?;
+        let earlier = followed.as_ref().map(|followed| (&followed.provider, &followed.answer));
+        let input = serde_json::json!([spec.prompt, spec.role, spec.fields, earlier]);
+        Ok(Self { hash: hex::encode(Sha256::digest(input.to_string())), followed })
+    }
+}
+
+fn followed(run: &Run, id: &str) -> Result<Followed, Halt> {
+    let replayed = run.replay.0.lock().get(id).map(Ended::followed);
+    let followed = match replayed {
+        Some(followed) => followed,
+        None => run.recorded(id)?.and_then(|record| Ended::from(record).followed()),
+    };
+    Ok(followed.ok_or_else(|| anyhow!("step {id} has no chat to continue"))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::StepState;
+
+    #[test]
+    fn a_step_is_replayed_only_if_it_has_ended_and_until_its_input_changes() {
+        let step = |id: &str, state| {
+            let mut record = StepRecord::pending(&StepSpec::new(id, ""));
+            (record.view.state, record.input_hash) = (state, "old".into());
+            record
+        };
+        let replay = Replay::of(vec![step("done", StepState::Done), step("cut", StepState::Running)]);
+        let asked = [("cut", "old"), ("done", "old"), ("done", "old"), ("done", "new"), ("done", "old")];
+        assert_eq!(
+            asked.map(|(id, hash)| replay.result(id, hash).is_some()),
+            [false, true, true, false, false]
+        );
+    }
+}
