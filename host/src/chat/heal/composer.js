@@ -108,9 +108,9 @@ fallbacks.editor = () => {
  */
 function isControl(element) {
   if (element.matches(PRESSABLE)) return true;
-  if (element.matches("a[href], svg, svg *") || element.childElementCount > 4 || element.querySelector(PRESSABLE))
-    return false;
-  return /^(pointer|not-allowed)$/.test(getComputedStyle(element).cursor) && (element.textContent ?? "").length < 60;
+  if (element.matches("a[href], svg, svg *") || element.childElementCount > 4) return false;
+  const isDressed = /^(pointer|not-allowed)$/.test(getComputedStyle(element).cursor);
+  return isDressed && startOfText(element, 60).length < 60 && !element.querySelector(PRESSABLE);
 }
 
 /**

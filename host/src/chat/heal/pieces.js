@@ -167,14 +167,14 @@ function cutIntoPieces(tops, known, passed) {
     if (element.matches("[role=alert]") && !isKnown && isShown(element)) region.alarms.push(element);
     const isThinkingCaption =
       element.childElementCount < 4 &&
-      WORDS.thinking.test(oneLine(element.textContent?.slice(0, 200) ?? "", 200)) &&
+      WORDS.thinking.test(oneLine(startOfText(element, 200), 200)) &&
       !mdIsHidden(element);
     if (!isKnown && !isThinkingCaption && isFurniture(element)) return false;
     const kind = isKnown ? "known" : frames.has(element) ? "rich" : kindOf(element);
     if (!kind) return !(element.matches("details:not([open])") && element.firstElementChild);
-    const whole = element.textContent ?? "";
+    const start = startOfText(element, 401);
     const text = oneLine(
-      whole.length > 400 ? whole.slice(0, 400) : plainText(element, (inner) => inner !== element && isFurniture(inner)),
+      start.length > 400 ? start.slice(0, 400) : plainText(element, (inner) => inner !== element && isFurniture(inner)),
       400,
     );
     const isEmpty = text === "" && !element.matches("hr") && !showsPicture(element);

@@ -19,12 +19,14 @@ function indexPageText(visit) {
   let all = "";
   /** @type {{node: Text, start: number}[]} */
   const stretches = [];
+  const noMessage = `${NEVER_TEXT}, ${NO_MESSAGE_HERE}`;
+  const isApart = liesWithin((outer) => outer.matches(noMessage), (inner) => inner.parentElement);
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
       const node = /** @type {Text} */ (walker.currentNode);
       visit?.(node);
-      const text = node.parentElement?.closest(`${NEVER_TEXT}, ${NO_MESSAGE_HERE}`) === null ? gist(node.data) : "";
+      const text = node.parentElement && !isApart(node.parentElement) ? gist(node.data) : "";
       if (text) stretches.push({ node, start: all.length });
       all += text;
     }

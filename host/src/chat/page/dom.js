@@ -9,6 +9,20 @@ const BLOCK_TAGS = /^(p|div|li|tr|pre|h[1-6]|blockquote|section|article|table|ul
 /** @type {Set<Root>} */
 const roots = new Set([document]);
 
+/** A search covers the whole page, however long the chat, so its result is kept until the page changes. */
+const searches = {
+  /** @type {Map<string, Element[]>} */
+  results: new Map(),
+  observer: new MutationObserver(forgetSearches),
+};
+/** A pseudo-class such as `:focus`, which can change with no mutation. */
+const PASSING_STATE = /:(?!(not|is|where|has)\(|(first|last|only|nth|nth-last)-(child|of-type))/;
+
+function forgetSearches() {
+  searches.results.clear();
+  searches.observer.disconnect();
+}
+
 /**
  * Notes the shadow roots and frames at or under `node`.
  * @param {Node} node
@@ -18,6 +32,7 @@ function findRoots(node) {
   for (let at = /** @type {Node | null} */ (node); at; at = walker.nextNode()) {
     const inner = /** @type {Element} */ (at).shadowRoot ?? /** @type {HTMLIFrameElement} */ (at).contentDocument;
     if (!inner) continue;
+    if (!roots.has(inner)) forgetSearches();
     roots.add(inner);
     findRoots(inner);
   }
@@ -70,6 +85,26 @@ function isWithin(node, containers) {
 }
 
 /**
+ * A test of whether an element is, or lies within, one that `fits`. However many are tested, no ancestor is tried twice.
+ * @param {(outer: Element) => boolean} fits
+ * @param {(inner: Element) => Element | null} [stepOut]
+ */
+function liesWithin(fits, stepOut = parentOf) {
+  /** @type {Map<Element, boolean>} */
+  const known = new Map();
+  return (/** @type {Element} */ element) => {
+    const line = [];
+    let verdict;
+    for (let at = /** @type {Element | null} */ (element); at && verdict === undefined; at = stepOut(at)) {
+      verdict = known.get(at) ?? (fits(at) || undefined);
+      line.push(at);
+    }
+    for (const inner of line) known.set(inner, verdict ?? false);
+    return verdict ?? false;
+  };
+}
+
+/**
  * Whether `first` ends before `second` begins.
  * @param {Element} first
  * @param {Element} second
@@ -89,9 +124,22 @@ function precedes(first, second) {
 /**
  * A selector that is not valid CSS matches nothing.
  * @param {string} selector
- * @returns {Element[]}
+ * @returns {readonly Element[]}
  */
 function deepQuery(selector) {
+  const { results, observer } = searches;
+  if (observer.takeRecords().length > 0) forgetSearches();
+  const known = results.get(selector);
+  if (known) return known;
+  const found = searchRoots(selector);
+  if (PASSING_STATE.test(selector)) return found;
+  if (results.size === 0) for (const root of roots) observer.observe(root, EVERY_CHANGE);
+  results.set(selector, found);
+  return found;
+}
+
+/** @param {string} selector */
+function searchRoots(selector) {
   try {
     if (roots.size === 1) return [...document.querySelectorAll(selector)];
     const found = [...roots].map((root) => [...root.querySelectorAll(selector)]).filter((list) => list.length > 0);
@@ -114,7 +162,7 @@ function outermost(elements) {
   /** @type {Element[]} */
   const kept = [];
   for (const element of elements) {
-    if (!isWithin(element, kept.slice(-1))) kept.push(element);
+    if (kept.length === 0 || !holds(kept[kept.length - 1], element)) kept.push(element);
   }
   return kept;
 }
@@ -140,7 +188,7 @@ function matchesAny(element, selectors) {
  */
 function isShown(element) {
   if (element.checkVisibility({ visibilityProperty: true })) {
-    const frame = hostOf(element.ownerDocument);
+    const frame = roots.size > 1 ? hostOf(element.ownerDocument) : null;
     return frame === null || isShown(frame);
   }
   const parent = parentOf(element);
@@ -190,13 +238,25 @@ function plainText(node, skips, known) {
   if (text !== undefined) return text;
   text = element.localName === "br" ? "\n" : "";
   if (!element.matches(NEVER_TEXT) && !skips(element)) {
-    for (const child of [...(element.shadowRoot?.childNodes ?? []), ...element.childNodes]) {
-      text += plainText(child, skips, known);
+    for (const parent of [element.shadowRoot, element]) {
+      for (let child = parent?.firstChild; child; child = child.nextSibling) text += plainText(child, skips, known);
     }
     if (text && BLOCK_TAGS.test(element.localName) && !text.endsWith("\n")) text += "\n";
   }
   known?.set(element, text);
   return text;
+}
+
+/**
+ * The start of `textContent`, without the cost of all of it.
+ * @param {Element} element
+ * @param {number} length
+ */
+function startOfText(element, length) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  let text = "";
+  while (text.length < length && walker.nextNode()) text += walker.currentNode.nodeValue;
+  return text.slice(0, length);
 }
 
 /**

@@ -14,7 +14,7 @@ use super::rules::Rules;
 use super::seen::{Push, Seen};
 use super::{Observer, heal, markdown};
 use crate::browser::{BrowserError, Point, Tab, TabEvent, TabEvents};
-use crate::model::{Failure, Outcome, Part, Site, Source};
+use crate::model::{Failure, Outcome, Part, Site, Source, limits};
 use crate::plugin::{Provider, Registry};
 
 /// An expression whose value is the functions that the host may call.
@@ -26,6 +26,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("notices.js"),
         include_str!("chips.js"),
         include_str!("entry.js"),
+        include_str!("pace.js"),
         include_str!("watch.js"),
         markdown::SCRIPT,
         heal::SCRIPT,
@@ -37,6 +38,8 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
 
 /// Renews the script's lease, and shows up a page that has hung.
 const HEARTBEAT: Duration = ms(10_000);
+/// The script seldom looks at a long answer, but one that passes its limit must be refused within a second.
+const HEARTBEAT_NEAR_LIMIT: Duration = ms(400);
 
 /// `Ok(None)` is "not yet".
 pub type Judgement<T> = Result<Option<T>, Failure>;
@@ -234,7 +237,9 @@ impl Page {
 
     async fn wait(&mut self, wake: Option<Instant>) -> Result<(), Failure> {
         let is_due_a_script = !self.watching && self.seen.rules.allows(&self.seen.url);
-        let heartbeat = if is_due_a_script { Instant::now() + ms(20) } else { self.heard_at + HEARTBEAT };
+        let is_near_limit = self.seen.text.len() > limits::ANSWER_BYTES / 2;
+        let interval = if is_near_limit { HEARTBEAT_NEAR_LIMIT } else { HEARTBEAT };
+        let heartbeat = if is_due_a_script { Instant::now() + ms(20) } else { self.heard_at + interval };
         let fix = async {
             let Some(fixes) = &mut self.fixes else { return std::future::pending().await };
             match fixes.changes.changed().await {
@@ -250,9 +255,9 @@ impl Page {
             () = fix => {}
             () = sleep_until(wake.map_or(heartbeat, |wake| wake.min(heartbeat))) => {}
         }
-        if self.heard_at.elapsed() >= HEARTBEAT {
-            self.heard_at = Instant::now();
+        if self.heard_at.elapsed() >= interval {
             self.refresh().await?;
+            self.heard_at = Instant::now();
         }
         Ok(())
     }

@@ -89,7 +89,9 @@ function knowsQuestions() {
 
 /** @param {Element[]} questions */
 function findEveryBlock(questions) {
-  return outermost(bestMatches("answer", (element) => !isWithin(element, questions)));
+  const asked = new Set(questions);
+  const isAsked = liesWithin((outer) => asked.has(outer));
+  return outermost(bestMatches("answer", (element) => !isAsked(element)));
 }
 
 /**
@@ -146,7 +148,7 @@ function findOurQuestion(questions, mark) {
  */
 function placeOfAnswer(question, questions, mark) {
   if (question) {
-    const next = questions.find((other) => precedes(question, other));
+    const next = questions.slice(questions.indexOf(question) + 1).find((other) => precedes(question, other));
     return (element) => precedes(question, element) && (!next || precedes(element, next));
   }
   if (!knowsQuestions()) return placeAfterEarlierAnswers(mark);
@@ -178,10 +180,10 @@ function placeAfterEarlierAnswers(mark) {
 /**
  * @param {Mark} mark
  * @param {Element | undefined} editor
+ * @param {Element[]} questions
  * @returns {Turn | undefined}
  */
-function findOurTurn(mark, editor) {
-  const questions = findQuestions();
+function findOurTurn(mark, editor, questions) {
   const question = findOurQuestion(questions, mark);
   const place = placeOfAnswer(question, questions, mark);
   if (!place) return undefined;
@@ -264,7 +266,7 @@ function isLastIn(inner, outer) {
  */
 function holdsTurn(mark) {
   const questions = findQuestions();
-  if (questions.length > 0) return questions.some((question) => showsPrompt(question.textContent ?? "", mark.probes));
+  if (questions.length > 0) return questions.findLast((question) => showsPrompt(question.textContent ?? "", mark.probes)) !== undefined;
   const hasAnswers = scene.heal || findEveryBlock([]).length > 0;
   const page = () => plainText(document.body, (element) => element.matches("nav, aside, a, [contenteditable]"));
   return hasAnswers && mark.probes.length > 0 && gist(page()).includes(mark.probes[0][1]);

@@ -1,16 +1,5 @@
 // Watches the page and pushes a view of it to the host whenever that changes. The host does the judging.
 
-/**
- * A look may take only a share of the page's time, so the cost stays flat however long the chat or the answer grows:
- * the pause after one is its duration times `factor`, within these bounds.
- */
-const PACE = {
-  /** Something changed outside the text that is being written, or the turn seems over. */
-  urgent: { factor: 5, least: 0, most: 500 },
-  streaming: { factor: 50, least: 100, most: 2000 },
-  /** A change of style or a new shadow root causes no mutation. */
-  idle: { factor: 100, least: 400, most: 2500 },
-};
 /** A host that has not spoken for this long has died. */
 const LEASE_MS = 60_000;
 
@@ -53,6 +42,7 @@ function rest() {
   clearTimeout(watcher.timer);
   Object.assign(watcher, { observed: new WeakSet(), texts: new WeakMap(), turn: undefined, due: Infinity });
   arrivals = [];
+  forgetNoise();
 }
 
 /** @param {MutationRecord[]} records */
@@ -64,27 +54,30 @@ function onMutations(records) {
 
 /**
  * @param {MutationRecord[]} records
- * @returns {boolean} whether anything changed but the text that is being written
+ * @returns {boolean} whether anything changed but the text that is being written, and what always changes with it
  */
 function absorb(records) {
   const growing = [...(watcher.turn?.blocks ?? []), ...(watcher.turn?.reasoning ?? [])];
-  let elsewhere = false;
-  for (const { target, type, addedNodes } of records) {
+  let isNews = false;
+  for (const { target, type, attributeName, addedNodes } of records) {
     for (let at = /** @type {Node | null} */ (target); at; at = parentOf(at)) watcher.texts.delete(at);
-    if (type !== "attributes" && isWithin(target, growing)) continue;
-    elsewhere = true;
+    const block = growing.find((outer) => holds(outer, target));
+    if (block && type !== "attributes") continue;
+    // Words that fade in are new elements each time, so they count together.
+    const [source, change] = block && block !== target ? [block, `inner ${attributeName}`] : [target, attributeName ?? ""];
+    if (noteChange(source, change)) isNews = true;
     for (const node of addedNodes) {
       if (node.nodeType !== Node.ELEMENT_NODE) continue;
       findRoots(node);
       noteArrival(/** @type {Element} */ (node));
     }
   }
-  return elsewhere;
+  return isNews;
 }
 
-/** @param {typeof PACE.idle} pace */
-function schedule({ factor, least, most }) {
-  const due = watcher.lookedAt + Math.min(most, Math.max(least, watcher.cost * factor));
+/** @param {Pace} pace */
+function schedule(pace) {
+  const due = watcher.lookedAt + pauseAt(pace, watcher.cost, watcher.pushed.text.length);
   if (due >= watcher.due) return;
   clearTimeout(watcher.timer);
   watcher.due = due;
@@ -96,7 +89,9 @@ function look() {
   if (started > watcher.leaseEnds) return rest();
   absorb(watcher.observer.takeRecords());
   observeRoots();
+  const before = watcher.pushed;
   push(takeView());
+  learnNoise(watcher.pushed.view === before.view && watcher.pushed.text !== before.text);
   const lookedAt = performance.now();
   // One look that was slowed by the page's own layout must not delay the next.
   Object.assign(watcher, { lookedAt, cost: Math.min(lookedAt - started, watcher.cost * 2 + 2), due: Infinity });
@@ -106,8 +101,10 @@ function look() {
 function observeRoots() {
   for (const root of roots) {
     const host = hostOf(root);
-    if (root !== document && !host?.isConnected) roots.delete(root);
-    else if (!watcher.observed.has(root)) watcher.observer.observe(root, EVERY_CHANGE);
+    if (root !== document && !host?.isConnected) {
+      roots.delete(root);
+      forgetSearches();
+    } else if (!watcher.observed.has(root)) watcher.observer.observe(root, EVERY_CHANGE);
     watcher.observed.add(root);
   }
 }
@@ -117,10 +114,10 @@ function takeView() {
   chooseLayout();
   const editor = findEditor();
   if (!editor) findRoots(document);
-  const turn = (watcher.turn = scene.mark ? findOurTurn(scene.mark, editor) : undefined);
+  const questions = findQuestions();
+  const turn = (watcher.turn = scene.mark ? findOurTurn(scene.mark, editor, questions) : undefined);
   const text = turn ? answerText(turn) : "";
   const cover = turn?.blocks.length && !editor?.closest("[inert]") ? undefined : findCover(editor);
-  const questions = findQuestions();
   const view = {
     ...followForHealing(editor, turn, text),
     layout: layoutInUse,
