@@ -1,11 +1,10 @@
 // Input as people save it, bad input, and the limits, through the binary.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { test } from 'node:test';
-import { BINARY, useWorld } from '../support/index.js';
+import { useWorld } from '../support/index.js';
+import { capped, writeOversized } from '../support/limits.js';
 
 const world = useWorld();
-const MIB = 1 << 20;
 const utf16 = (text) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
 const steps = (...subtasks) => JSON.stringify({ subtasks });
 
@@ -41,23 +40,9 @@ test('a bad plan or config gives exit 1 with the place and a remedy, and nothing
 });
 
 test('each limit is named, within 1 GiB and without reading to the end', async () => {
-  fs.truncateSync(world.home.write('huge.txt', 'a'.repeat(MIB)), 1024 * MIB);
-  world.home.write('steps.json', steps(...Array.from({ length: 1001 }, (_, id) => ({ id, prompt: 'p' }))));
-  world.home.write('deep.json', '['.repeat(4 * MIB));
-  for (const name of 'abcde') world.home.write(`parts/${name}.txt`, 'a'.repeat(MIB));
-  const cases = [
-    ['tabcouncil run steps.json', /1000 steps/],
-    ['tabcouncil run deep.json', /64 levels/],
-    ['tabcouncil run huge.txt', /8 MiB/],
-    ['yes | tabcouncil run -', /8 MiB/],
-    ['yes | tabcouncil ask -', /4 MiB/],
-    ['tabcouncil ask Hello --file huge.txt', /4 MiB/],
-    ['tabcouncil ask Hello --file parts', /4 MiB/],
-  ];
-  for (const [command, limit] of cases) {
-    const script = `ulimit -d ${MIB}; ${command.replace('tabcouncil', '"$0"')} --json`;
-    const { status, json } = await world.run(['-c', script, BINARY], { program: 'bash' });
-    assert.deepEqual([status, json.error.kind], [1, 'limit'], command);
+  for (const [command, limit] of writeOversized(world.home)) {
+    const { status, json } = await capped(world.home, command);
+    assert.deepEqual([status, json.error.kind], [1, command.includes('plugin') ? 'plugin' : 'limit'], command);
     assert.match(json.error.message, limit);
   }
   assert.equal(world.sites.received.length, 0);
