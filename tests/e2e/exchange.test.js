@@ -87,3 +87,14 @@ test('a page that is reloaded in mid-answer is read on, and one that is left is 
   assert.deepEqual([left.answer, left.attempts[0].outcome, left.attempts[0].sent], [null, 'site_error', 'yes']);
   assert.ok(left.url.includes(site.received[1].chat), left.url);
 });
+
+test('a tab that has loaded fifty pages gives way to a new one', async () => {
+  await world.closeTabs();
+  const site = world.site('deepseek');
+  await world.ask(site.name, 'Begin');
+  const [worn] = await world.chrome.tabsAt('deepseek');
+  const subtasks = Array.from({ length: 52 }, (_, n) => ({ id: `s${n}`, primary: site.name, prompt: `Step ${n}` }));
+  assert.equal((await world.run(['run', JSON.stringify({ subtasks }), '--strict'])).status, 0);
+  assert.equal(site.received.length, 53);
+  await until(async () => (await world.chrome.tabsAt('deepseek')).every(({ id }) => id !== worn.id));
+});

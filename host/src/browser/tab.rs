@@ -107,6 +107,10 @@ impl Tab {
         self.0.tracked.lock().url.clone()
     }
 
+    pub fn loads(&self) -> usize {
+        self.0.tracked.lock().loads
+    }
+
     /// Why the tab can no longer be used, if so.
     pub fn loss(&self) -> Option<BrowserError> {
         if self.0.cdp.is_open() {

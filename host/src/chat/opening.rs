@@ -21,6 +21,8 @@ use crate::plugin::Provider;
 
 /// A tab of ours that says nothing for this long has hung or been discarded, and a new one is quicker.
 const UNRESPONSIVE: Duration = ms(10_000);
+/// A tab's process grows, and slows, with every page that it loads.
+const MOST_LOADS: usize = 50;
 const DIALOG_CLOSES: Duration = ms(1000);
 /// Dialogs can come one after another.
 const MOST_DIALOGS: usize = 4;
@@ -46,6 +48,9 @@ pub async fn take_page(
         match timeout(UNRESPONSIVE, woken).await {
             Ok(Ok(page)) if matches!(lease.found, Found::Ready { .. }) && is_in_use(&page.seen) => {
                 lease.leave(Leave::Disown)
+            }
+            Ok(Ok(page)) if lease.found != Found::Wanted && page.tab.loads() >= MOST_LOADS => {
+                lease.leave(Leave::Close)
             }
             Ok(Ok(page)) => return Ok((page, lease)),
             Ok(Err(failure)) if !link.chrome.cdp.is_open() => return Err(failure),

@@ -59,6 +59,8 @@ pub(super) struct Tracked {
     pub world: Option<i64>,
     /// Ticks with each new document, and when the tab is lost.
     pub documents: watch::Sender<()>,
+    /// How many documents it has loaded since we attached.
+    pub loads: usize,
     /// The input that last tried to open a file chooser.
     pub file_chooser: Option<i64>,
     pub loss: Option<BrowserError>,
@@ -127,6 +129,7 @@ impl Follower {
             "Page.frameNavigated" if params["frame"]["id"] == *self.main_frame => {
                 tracked.arrive(&params["frame"]);
                 (tracked.world, tracked.file_chooser) = (None, None);
+                tracked.loads += 1;
                 tracked.documents.send_replace(());
                 Some(TabEvent::Loaded)
             }
