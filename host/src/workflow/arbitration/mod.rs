@@ -1,10 +1,16 @@
 //! Weighs the answers of a plan against each other. It takes no vote, and asks no model.
 
+mod aim;
 mod claims;
 mod conflicts;
 mod disputes;
 mod gaps;
 mod hearing;
+mod index;
+#[cfg(test)]
+mod labelled;
+mod measure;
+mod remarks;
 mod strategy;
 #[cfg(test)]
 mod tests;
@@ -48,9 +54,8 @@ pub struct Quote {
 }
 
 impl Entry {
-    fn new<'a>(detail: String, cited: impl IntoIterator<Item = Cited<'a>>) -> Self {
-        let quote = |cited: Cited| Quote { step: cited.step.into(), text: cited.claim.quote.clone() };
-        let quotes: Vec<Quote> = cited.into_iter().map(quote).collect();
+    fn new(detail: String, quotes: impl IntoIterator<Item = Quote>) -> Self {
+        let quotes: Vec<Quote> = quotes.into_iter().collect();
         let steps: IndexSet<String> = quotes.iter().map(|quote| quote.step.clone()).collect();
         Self { detail, steps: steps.into_iter().collect(), quotes }
     }
@@ -79,10 +84,40 @@ struct Cited<'a> {
     claim: &'a Claim,
 }
 
-impl Witness {
-    fn cited(&self) -> impl Iterator<Item = Cited<'_>> {
-        self.claims.iter().flat_map(|read| &read.claims).map(|claim| Cited { step: &self.id, claim })
+impl Cited<'_> {
+    fn quote(self) -> Quote {
+        Quote { step: self.step.into(), text: self.claim.quote.clone() }
     }
+}
+
+impl Witness {
+    fn said(&self) -> &[Claim] {
+        self.claims.as_ref().map_or(&[], |read| &read.claims)
+    }
+
+    fn language(&self) -> Option<&str> {
+        self.claims.as_ref().map(|read| read.language.as_str())
+    }
+
+    /// In a few sentences, a little likeness tells much. In more, it is as likely to be chance.
+    fn is_short(&self) -> bool {
+        self.said().len() <= 7
+    }
+
+    fn cited(&self) -> impl Iterator<Item = Cited<'_>> {
+        self.said().iter().map(|claim| Cited { step: &self.id, claim })
+    }
+}
+
+/// Adds up the weights of the signs that show.
+fn total<const N: usize>(signs: [(bool, f64); N]) -> f64 {
+    signs.iter().filter(|(shows, _)| *shows).map(|(_, weight)| weight).sum()
+}
+
+/// Of equals, the first.
+fn best<T>(among: impl IntoIterator<Item = T>, rank: impl Fn(&T) -> f64) -> Option<T> {
+    let ranked = among.into_iter().map(|one| (rank(&one), one));
+    ranked.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, one)| one)
 }
 
 fn weigh(witnesses: &[Witness], mut limits: Vec<String>) -> Arbitration {
@@ -92,7 +127,7 @@ fn weigh(witnesses: &[Witness], mut limits: Vec<String>) -> Arbitration {
     let mut found = Arbitration {
         trust: witnesses.iter().map(|witness| (witness.id.clone(), witness.trust)).collect(),
         disputes: disputes.iter().map(disputes::Dispute::entry).collect(),
-        conflicts: conflicts::find(witnesses),
+        conflicts: conflicts::find(witnesses, &mut limits),
         gaps: gaps.unwrap_or_default(),
         ..Arbitration::default()
     };
@@ -123,7 +158,7 @@ fn comparable<'a>(witnesses: &'a [Witness], last: &'a Witness, limits: &mut Vec<
     let (same, foreign): (Vec<_>, Vec<_>) = witnesses
         .iter()
         .filter(|witness| witness.id != last.id && earlier.contains(witness.id.as_str()))
-        .partition(|witness| witness.claims.as_ref().is_none_or(|read| read.language == ending.language));
+        .partition(|witness| witness.language().is_none_or(|language| language == ending.language));
     limits.extend(foreign.iter().map(|other| {
         format!("{} and {} are in different languages, so gaps were not sought", other.id, last.id)
     }));

@@ -1,100 +1,34 @@
-//! Arbitration and issue matching, on what the built-in roles extract. With `--nocapture`, the scores are printed.
+//! Arbitration, on what the built-in roles extract.
 
-use std::collections::BTreeMap;
-
-use serde_json::{Value, from_value, json};
+use serde_json::{from_value, json};
 
 use super::*;
-use crate::workflow::likeness::Fingerprint;
 
-fn witness(id: &str, depends_on: &[&str], answer: &str) -> Witness {
+pub fn witness(id: &str, depends_on: &[&str], answer: &str) -> Witness {
     Witness {
         id: id.into(),
         depends_on: depends_on.iter().map(|step| step.to_string()).collect(),
         trust: Trust::Full,
-        reviewing: id == "review",
+        reviewing: ["review", "verify"].contains(&id),
         claims: Some(from_value(json!(role_kit::claims::extract(answer))).unwrap()),
     }
 }
 
-fn reviewed(first: &str, review: &str) -> Arbitration {
+pub fn reviewed(first: &str, review: &str) -> Arbitration {
     weigh(&[witness("first", &[], first), witness("review", &["first"], review)], Vec::new())
 }
 
-fn side_by_side(first: &str, second: &str) -> Arbitration {
+pub fn side_by_side(first: &str, second: &str) -> Arbitration {
     weigh(&[witness("first", &[], first), witness("second", &[], second)], Vec::new())
 }
 
-fn summed_up(first: &str, review: &str, last: &str) -> Arbitration {
+pub fn summed_up(first: &str, review: &str, last: &str) -> Arbitration {
     let steps = [
         witness("first", &[], first),
         witness("review", &["first"], review),
         witness("last", &["review"], last),
     ];
     weigh(&steps, Vec::new())
-}
-
-fn is_found(case: &Value) -> bool {
-    let text = |key: &str| case[key].as_str().unwrap_or_default();
-    let finding = |key: &str| -> Fingerprint {
-        let [location, detail] = ["location", "detail"].map(|part| case[key][part].as_str().unwrap());
-        from_value(json!(role_kit::issue::fingerprint(location, detail))).unwrap()
-    };
-    match text("kind") {
-        "dispute" => !reviewed(text("first"), text("review")).disputes.is_empty(),
-        "conflict" => !side_by_side(text("first"), text("second")).conflicts.is_empty(),
-        "gap" => !summed_up(text("first"), text("review"), text("last")).gaps.is_empty(),
-        _ => finding("first").matches(&finding("second")),
-    }
-}
-
-#[derive(Debug, Default)]
-struct Score {
-    found: u32,
-    false_alarms: u32,
-    missed: u32,
-    rightly_quiet: u32,
-}
-
-/// `precision` and `recall` are the least percentages that will do.
-fn assert_scores(cases: &str, precision: u32, recall: u32) {
-    let mut scores = BTreeMap::<String, Score>::new();
-    for line in cases.lines() {
-        let case: Value = serde_json::from_str(line).unwrap();
-        let outcome = (case["expected"] == true, is_found(&case));
-        if outcome.0 != outcome.1 {
-            println!("wrong: {}", case["id"]);
-        }
-        for group in [case["kind"].as_str().unwrap(), "all"] {
-            let score = scores.entry(group.into()).or_default();
-            *match outcome {
-                (true, true) => &mut score.found,
-                (false, true) => &mut score.false_alarms,
-                (true, false) => &mut score.missed,
-                (false, false) => &mut score.rightly_quiet,
-            } += 1;
-        }
-    }
-    scores.iter().for_each(|(group, score)| println!("{group}: {score:?}"));
-    let Score { found, false_alarms, missed, .. } = scores["all"];
-    assert!(found * 100 >= (found + false_alarms) * precision, "precision is under {precision}%");
-    assert!(found * 100 >= (found + missed) * recall, "recall is under {recall}%");
-}
-
-#[test]
-fn labelled_cases_for_tuning() {
-    assert_scores(include_str!("../../../../tests/labelled/tuning.jsonl"), 90, 80);
-}
-
-#[test]
-fn labelled_cases_held_out() {
-    assert_scores(include_str!("../../../../tests/labelled/held-out.jsonl"), 90, 80);
-}
-
-/// These were written once the word lists were fixed. Their recall is far lower, and the floor only keeps it from falling.
-#[test]
-fn labelled_cases_written_later() {
-    assert_scores(include_str!("../../../../tests/labelled/later.jsonl"), 90, 55);
 }
 
 #[test]
@@ -119,4 +53,79 @@ fn gaps_are_not_guessed_across_languages() {
     let found = summed_up("Warning: the valve leaks under pressure.", "", "阀门在高压下会泄漏。");
     assert!(found.gaps.is_empty());
     assert!(found.limits[0].contains("different languages"));
+}
+
+fn disputed(found: &Arbitration) -> Vec<&str> {
+    found.disputes.iter().map(|dispute| dispute.quotes[0].text.as_str()).collect()
+}
+
+const TABLET: &str = "- The screen is 11 inches.\n- A stylus is included.\n- It has four speakers.";
+
+#[test]
+fn the_one_item_of_a_checklist_that_is_not_approved_is_a_dispute() {
+    let review = "1. Screen: confirmed.\n2. Stylus: sold separately.\n3. Speakers: confirmed.";
+    assert_eq!(disputed(&reviewed(TABLET, review)), ["A stylus is included."]);
+}
+
+#[test]
+fn a_heading_gives_its_verdict_to_what_stands_under_it() {
+    let review =
+        "### Confirmed\nThe screen and the speakers.\n\n### Needs correction\nThe stylus costs extra.";
+    assert_eq!(disputed(&reviewed(TABLET, review)), ["A stylus is included."]);
+}
+
+#[test]
+fn a_restated_claim_takes_the_verdict_that_follows_it() {
+    let review = "**Claim:** It has four speakers.\n**Verdict:** False.\n\n**Claim:** A stylus is included.\n**Verdict:** True.";
+    assert_eq!(disputed(&reviewed(TABLET, review)), ["It has four speakers."]);
+}
+
+#[test]
+fn a_review_that_clears_the_answer_may_still_speak_of_mistakes() {
+    let review = "No errors found. Some shops wrongly list the stylus as extra, which is misleading.";
+    assert_eq!(disputed(&reviewed(TABLET, review)), [""; 0]);
+}
+
+#[test]
+fn an_objection_that_cannot_be_placed_says_so() {
+    let found = reviewed(TABLET, "That is incorrect, as the brochure shows.");
+    assert_eq!(
+        found.disputes[0].detail,
+        "review contradicts first, though perhaps on another point than the one quoted"
+    );
+}
+
+#[test]
+fn rates_are_compared_over_the_same_period() {
+    let monthly = "The plan costs $12 a month.";
+    assert!(side_by_side(monthly, "The plan costs $144 a year.").conflicts.is_empty());
+    assert_eq!(
+        side_by_side(monthly, "The plan costs $180 a year.").conflicts[0].detail,
+        "first gives $12, and second gives $180"
+    );
+}
+
+#[test]
+fn a_plan_with_too_many_figures_says_so() {
+    let answer = |step: usize| {
+        (0..40).map(|line| format!("Part {line} weighs {} kg.\n", step * 100 + line)).collect::<String>()
+    };
+    let steps: Vec<Witness> = (0..20).map(|step| witness(&format!("s{step}"), &[], &answer(step))).collect();
+    assert!(weigh(&steps, Vec::new()).limits.iter().any(|limit| limit.contains("too many figures")));
+}
+
+#[test]
+fn claims_with_only_the_first_fields_are_still_weighed() {
+    let step = |id: &str, depends_on: &[&str], stance: &str, metres: f64| {
+        let terms = json!({ "tunnel": 2, "length": 2 });
+        let figure = json!({ "text": format!("{metres} m"), "unit": "m", "low": metres, "high": metres, "subject": terms });
+        let claims =
+            json!({ "claims": [{ "quote": id, "terms": terms, "stance": stance, "figures": [figure] }] });
+        Witness { claims: from_value(claims).unwrap(), ..witness(id, depends_on, "") }
+    };
+    let found = weigh(
+        &[step("first", &[], "states", 900.0), step("review", &["first"], "objects", 700.0)],
+        Vec::new(),
+    );
+    assert_eq!((found.disputes.len(), found.conflicts.len()), (1, 1));
 }

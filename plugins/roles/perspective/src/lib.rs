@@ -85,12 +85,15 @@ fn finding((index, value): (usize, &Value)) -> Result<Value, &'static str> {
             .collect::<Vec<_>>()
             .join(":")
     });
+    let suggestion = text_at(object, &["suggestion", "fix"]);
+    let fingerprint =
+        || fingerprint(&location, &detail).with_suggestion(suggestion.as_deref().unwrap_or_default());
     Ok(json!({
-        "fingerprint": (index < MATCHED).then(|| fingerprint(&location, &detail)),
+        "fingerprint": (index < MATCHED).then(fingerprint),
         "severity": severity,
         "detail": detail,
         "location": location,
-        "suggestion": text_at(object, &["suggestion", "fix"]),
+        "suggestion": suggestion,
     }))
 }
 

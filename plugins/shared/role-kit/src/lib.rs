@@ -42,7 +42,7 @@ mod tests {
             let passed = sections::Sections::read(&text, &["Conclusion"]).verdict("Conclusion", &[("PASS", ())]);
             prop_assert!(passed.is_none() || text.to_uppercase().contains("PASS"));
             for figure in claims::extract(&text).claims.iter().flat_map(|claim| &claim.figures) {
-                prop_assert!(figure.low.unwrap_or(f64::MIN) <= figure.high.unwrap_or(f64::MAX));
+                prop_assert!(figure.low <= figure.high);
             }
         }
     }

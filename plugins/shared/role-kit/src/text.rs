@@ -45,6 +45,9 @@ pub fn without_leader(line: &str) -> &str {
 /// The number and the text of a line such as `2. Second point`.
 pub fn numbered(line: &str) -> Option<(u32, &str)> {
     let line = line.trim_start();
+    if let Some(circled @ '①'..='⑳') = line.chars().next() {
+        return Some((u32::from(circled) - u32::from('①') + 1, &line[circled.len_utf8()..]));
+    }
     let rest = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
     let number = line[..line.len() - rest.len()].parse().ok().filter(|number| *number < 1000)?;
     [". ", "\\. ", ") ", "、"].iter().find_map(|mark| rest.strip_prefix(mark)).map(|rest| (number, rest))

@@ -1,127 +1,206 @@
 //! The figures in a sentence, each with the words that say what it measures.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::words::{self, Quantity, Sense, Terms, Token};
+use super::measured::{is_figure, is_rejected};
+use crate::text::is_han;
+use crate::words::{self, DAY, Quantity, Sense, Terms, Token};
 
 const PER_SENTENCE: usize = 12;
+const PERIODS: [(&str, f64); 7] = [
+    ("=second", 1.0),
+    ("=minute", 60.0),
+    ("=hour", 3600.0),
+    ("=day", DAY),
+    ("=week", 7.0 * DAY),
+    ("=month", 365.25 / 12.0 * DAY),
+    ("=year", 365.25 * DAY),
+];
 
 #[derive(Debug, Serialize)]
 pub struct Figure {
     pub text: String,
     pub unit: &'static str,
-    /// The values that would agree with it. An open end is absent.
-    pub low: Option<f64>,
-    pub high: Option<f64>,
+    /// The values that would agree with it.
+    pub low: f64,
+    pub high: f64,
+    /// For a rate, the seconds that it is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub period: Option<f64>,
+    /// The words beside it.
     pub subject: Terms,
+    /// The nearest of them on each side, which most often name what is measured.
+    pub attribute: Terms,
+    /// The words further off, and those of its heading.
+    pub context: Terms,
+    /// What it is a number or an amount of.
+    #[serde(skip_serializing_if = "Terms::is_empty")]
+    pub counted: Terms,
+    /// For a word of the subject, the word before it that says which kind: `thermal` for `power`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub modifiers: BTreeMap<String, String>,
     /// Whose figure it is.
     pub names: BTreeSet<String>,
-    /// Which figure it is: a year, a version, "maximum".
+    /// Which figure it is, each as `facet:value`: a year, a version, "maximum".
     pub qualifiers: BTreeSet<String>,
 }
 
-/// `context` holds the names that a pronoun may stand for.
-pub fn of(tokens: &[Token], context: &BTreeSet<String>, heading: &[Token]) -> Vec<Figure> {
-    let clauses: Vec<&[Token]> = tokens.split(|token| token.sense == Sense::Break).collect();
-    let mut figures = Vec::new();
-    // What the sentence has said since its last figure: "Under load, the latency is 2 s".
-    let mut lead: Vec<&Token> = Vec::new();
-    let mut names = context.clone();
-    for (index, clause) in clauses.iter().enumerate() {
-        let measured: Vec<usize> = (0..clause.len()).filter(|at| is_figure(clause, *at)).collect();
-        lead.extend(
-            clause.iter().enumerate().filter(|(at, _)| !measured.contains(at)).map(|(_, token)| token),
-        );
-        let own_names = terms_in(lead.iter().copied(), |token| token.sense == Sense::Name);
-        if !own_names.is_empty() {
-            names = own_names;
+/// `label` names a table's cell, and `known` holds the names that a pronoun may stand for.
+pub fn of(tokens: &[Token], label: &[Token], heading: &[Token], known: &BTreeSet<String>) -> Vec<Figure> {
+    let measured: Vec<usize> =
+        (0..tokens.len()).filter(|at| is_figure(tokens, *at)).take(PER_SENTENCE).collect();
+    let spans: Vec<Range<usize>> = (0..measured.len()).map(|which| span(tokens, &measured, which)).collect();
+    let general = general(tokens, &measured, &spans);
+    let words_in = |span: Range<usize>| span.filter(|at| !measured.contains(at)).map(|at| &tokens[at]);
+    let asserted = measured.iter().zip(&spans).filter(|(at, _)| !is_rejected(tokens, **at));
+    let figures = asserted.filter_map(|(&at, span)| {
+        let quantity = tokens[at].quantity.as_ref()?;
+        let near: Vec<&Token> = label.iter().chain(words_in(span.clone())).collect();
+        let mut subject = words::terms(near.iter().copied().filter(|token| token.sense != Sense::Number));
+        subject.extend(words::terms(&classifier(quantity)));
+        let names = [names(near.iter().copied()), names(words_in(0..at)), known.clone()];
+        let (low, high) = bounds(tokens, at, quantity);
+        Some(Figure {
+            text: quantity.text.clone(),
+            unit: quantity.unit,
+            low,
+            high,
+            period: period(&near).filter(|_| quantity.unit != "%"),
+            subject,
+            attribute: attribute(
+                if label.is_empty() { &tokens[span.start..at] } else { label },
+                &tokens[at + 1..span.end],
+            ),
+            context: words::terms(general.iter().copied().chain(heading).chain(label).chain(&tokens[..at])),
+            counted: counted(quantity, &tokens[at + 1..]),
+            modifiers: modifiers(&near),
+            names: names.into_iter().find(|names| !names.is_empty()).unwrap_or_default(),
+            qualifiers: qualifiers([near, general.clone(), heading.iter().collect()], quantity),
+        })
+    });
+    figures.collect()
+}
+
+/// What holds for every figure of a sentence: its only year, most of what it opens with, and the clauses with no figure.
+fn general<'a>(tokens: &'a [Token], measured: &[usize], spans: &[Range<usize>]) -> Vec<&'a Token> {
+    let is_year = |token: &Token| token.quantity.as_ref().is_some_and(|it| it.unit == Quantity::YEAR);
+    let has_one_year = tokens.iter().filter(|token| is_year(token)).count() == 1;
+    let general = tokens.iter().enumerate().filter(|(at, token)| {
+        let is_of_one = ["=dimension:", "=extreme:", "=flow:", "=link:", "=port:", "=margin:"]
+            .iter()
+            .any(|facet| token.term.starts_with(facet));
+        let opens = measured.first().is_some_and(|first| at < first) && !is_of_one;
+        opens || (has_one_year && is_year(token)) || !spans.iter().any(|span| span.contains(at))
+    });
+    general.map(|(_, token)| token).collect()
+}
+
+/// The 层 of 58层.
+fn classifier(quantity: &Quantity) -> Option<Token> {
+    let last = quantity.text.chars().last().filter(|last| is_han(*last) && !"个万亿".contains(*last))?;
+    quantity.unit.is_empty().then(|| Token::new(last, Sense::Word))
+}
+
+/// The stores of "300 stores", and the flour of "200 g of flour".
+fn counted(quantity: &Quantity, after: &[Token]) -> Terms {
+    let nouns = match (quantity.unit, after) {
+        ("", nouns) => nouns,
+        ("kg" | "l", [of, nouns @ ..]) if of.term == "of" => nouns,
+        _ => &[],
+    };
+    words::terms(nouns.iter().take_while(|token| token.is_word()).take(3))
+}
+
+pub fn names<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> BTreeSet<String> {
+    tokens.into_iter().filter(|token| token.sense == Sense::Name).map(|token| token.term.clone()).collect()
+}
+
+/// The words that go with one figure: its clause, and the clauses before it that have no figure.
+fn span(tokens: &[Token], measured: &[usize], which: usize) -> Range<usize> {
+    let breaks = |at: &usize| matches!(tokens[*at].sense, Sense::Break | Sense::Turn);
+    let at = measured[which];
+    let before = which.checked_sub(1).map(|before| measured[before]);
+    let start = before.map_or(0, |before| (before..at).find(breaks).unwrap_or(before) + 1);
+    let limit = measured.get(which + 1).copied().unwrap_or(tokens.len());
+    let end = (at..limit).find(breaks).unwrap_or(limit);
+    // "At 730 metres, the tower…"
+    let says_little = words::weight(&words::terms(&tokens[start..end])) < 6 && limit == tokens.len();
+    start..if says_little { (end + 1..limit).find(breaks).unwrap_or(limit) } else { end }
+}
+
+/// For each facet, the values in the nearest of `scopes` that has any.
+fn qualifiers(scopes: [Vec<&Token>; 3], figure: &Quantity) -> BTreeSet<String> {
+    let named = |token: &&Token| match (token.sense, &token.quantity) {
+        (_, Some(Quantity { unit: Quantity::YEAR, .. })) if figure.unit == Quantity::YEAR => None,
+        (_, Some(Quantity { unit: Quantity::YEAR, .. })) => Some(format!("year:{}", token.term)),
+        (_, Some(Quantity { unit: "" | "date", .. })) => Some(format!("label:{}", token.term)),
+        (_, Some(quantity)) => Some(format!("{}:{}", quantity.unit, token.term)),
+        (Sense::Qualifier, _) => {
+            Some(token.term.strip_prefix('=').map_or(format!("label:{}", token.term), String::from))
         }
-        if measured.is_empty() {
-            continue;
-        }
-        // "Founded in 2001, the company…"
-        if words::weight(&words::terms(lead.iter().copied())) < 4 {
-            let next =
-                clauses.get(index + 1).filter(|next| next.iter().all(|token| token.quantity.is_none()));
-            lead.extend(next.into_iter().copied().flatten());
-        }
-        let asserted = measured.iter().filter(|at| !is_rejected(clause, **at));
-        figures.extend(asserted.filter_map(|at| figure(clause, *at, &lead, &names)));
-        lead.retain(|token| is_qualifier(token) && token.quantity.is_some());
+        _ => None,
+    };
+    let facet = |qualifier: &str| qualifier.split(':').next().unwrap_or_default().to_owned();
+    let mut all = BTreeSet::<String>::new();
+    for scope in scopes {
+        let settled: BTreeSet<String> = all.iter().map(|known| facet(known)).collect();
+        all.extend(scope.iter().filter_map(named).filter(|new| !settled.contains(&facet(new))));
     }
-    figures.truncate(PER_SENTENCE);
-    // "Price: $10" is the price of whatever the heading names.
-    for figure in
-        figures.iter_mut().filter(|figure| figure.names.is_empty() && words::weight(&figure.subject) <= 4)
-    {
-        figure.names = words::terms(heading).into_keys().collect();
-    }
-    figures
+    all
 }
 
-pub fn names(tokens: &[Token]) -> BTreeSet<String> {
-    terms_in(tokens, |token| token.sense == Sense::Name)
-}
-
-fn terms_in<'a>(tokens: impl IntoIterator<Item = &'a Token>, keep: fn(&Token) -> bool) -> BTreeSet<String> {
-    tokens.into_iter().filter(|token| keep(token)).map(|token| token.term.clone()).collect()
-}
-
-/// A number that is no figure, such as a version or the year of a result, says which thing is meant.
-fn is_qualifier(token: &Token) -> bool {
-    matches!(token.sense, Sense::Qualifier | Sense::Number)
-}
-
-fn is_figure(clause: &[Token], at: usize) -> bool {
-    let Some(quantity) = &clause[at].quantity else { return false };
-    let before = at.checked_sub(1).map(|before| &clause[before]);
-    match quantity.unit {
-        "date" => false,
-        Quantity::YEAR => {
-            let is_measure = |token: &Token| {
-                token
-                    .quantity
-                    .as_ref()
-                    .is_some_and(|other| ![Quantity::YEAR, "date", ""].contains(&other.unit))
-            };
-            clause.iter().any(|token| token.sense == Sense::Event) && !clause.iter().any(is_measure)
+/// Two words from each side.
+fn attribute(before: &[Token], after: &[Token]) -> Terms {
+    fn nearest<'a>(tokens: impl Iterator<Item = &'a Token>) -> Terms {
+        let mut terms = Terms::new();
+        for token in tokens.filter(|token| token.is_word()) {
+            if words::weight(&terms) >= 4 {
+                break;
+            }
+            terms.extend(words::terms([token]));
         }
-        // "Python 3.12", "port 8080" and "第3" are labels.
-        "" if quantity.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') => {
-            let counts = clause.get(at + 1).is_some_and(|next| next.sense == Sense::Word);
-            let is_label = |before: &Token| match before.sense {
-                Sense::Name => true,
-                Sense::Word => !counts || quantity.text.contains('.') || before.term == "第",
-                _ => false,
-            };
-            before.map_or(counts, |before| !is_label(before))
-        }
-        _ => true,
+        terms
     }
+    let mut terms = nearest(before.iter().rev());
+    terms.extend(nearest(after.iter().take_while(|token| !token.sense.ends_clause())));
+    terms
 }
 
-/// "1889, not 1899" and "up from 3%" do not assert their last figure.
-fn is_rejected(clause: &[Token], at: usize) -> bool {
-    clause[..at].iter().any(|token| token.sense == Sense::Negator)
-        || (at > 0 && clause[at - 1].term == "from")
+fn modifiers(near: &[&Token]) -> BTreeMap<String, String> {
+    let words: Vec<_> =
+        near.iter().filter(|token| !["的", "中", "时", ","].contains(&token.term.as_str())).collect();
+    let is_noun = |token: &Token| {
+        token.sense == Sense::Word && !token.is_character() && !token.spelling.ends_with("ed")
+    };
+    let is_verb = |token: &Token| token.spelling.ends_with("ed") || token.spelling.ends_with('s');
+    let pairs = words.windows(2).map(|pair| (pair[1], pair[0]));
+    let pairs = pairs.filter(|(head, before)| {
+        is_noun(head) && before.is_word() && !is_verb(before) && before.term != head.term
+    });
+    pairs.map(|(head, before)| (head.term.clone(), before.term.clone())).collect()
 }
 
-fn figure(clause: &[Token], at: usize, lead: &[&Token], names: &BTreeSet<String>) -> Option<Figure> {
-    let quantity = clause[at].quantity.as_ref()?;
-    let before = at.checked_sub(1).map(|before| &clause[before]);
+fn period(near: &[&Token]) -> Option<f64> {
+    let named = near.iter().find(|token| token.sense == Sense::Period)?;
+    PERIODS.iter().find(|(term, _)| *term == named.term).map(|(_, seconds)| *seconds)
+}
+
+fn bounds(tokens: &[Token], at: usize, quantity: &Quantity) -> (f64, f64) {
+    let before = at.checked_sub(1).map(|before| &tokens[before]);
     let says = |sense, word| before.is_some_and(|before| before.sense == sense || before.term == word);
-    let is_rough = says(Sense::About, "about") && quantity.unit != Quantity::YEAR;
-    let slack = if is_rough { quantity.high * 0.1 } else { quantity.rounding };
-    let subject = words::terms(lead.iter().copied().filter(|token| !is_qualifier(token)));
-    (!subject.is_empty()).then(|| Figure {
-        text: quantity.text.clone(),
-        unit: quantity.unit,
-        low: (!says(Sense::AtMost, "under")).then_some(quantity.low - slack),
-        high: (!says(Sense::AtLeast, "over")).then_some(quantity.high + slack),
-        subject,
-        names: names.clone(),
-        qualifiers: terms_in(lead.iter().copied(), is_qualifier),
-    })
+    let is_rough =
+        says(Sense::About, "about") || tokens.get(at + 1).is_some_and(|after| after.sense == Sense::About);
+    let slack = if is_rough && quantity.unit != Quantity::YEAR {
+        quantity.rounding.max(quantity.high * 0.05)
+    } else {
+        quantity.rounding
+    };
+    // "Over 1,000" is how one rounds 1,140, and not 9,000.
+    let (least, most) = (quantity.low - slack, quantity.high + slack);
+    let least = if says(Sense::AtMost, "under") { least / 2.0 } else { least };
+    let most = if says(Sense::AtLeast, "over") { most * 1.6 } else { most };
+    (least, most)
 }

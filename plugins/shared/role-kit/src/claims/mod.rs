@@ -1,6 +1,9 @@
 //! Extracts the claims of an answer, in a form that the host can compare without knowing the language.
 
+mod claim;
 mod figures;
+mod measured;
+mod scope;
 mod sentences;
 mod stance;
 
@@ -8,20 +11,17 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use self::figures::Figure;
-use self::sentences::Sentence;
+use self::claim::{Claim, Setting};
+use self::scope::Scope;
 pub use self::sentences::split as split_sentences;
 use self::stance::Stance;
-use crate::text::{clip, head, is_chinese};
-use crate::words::{self, Sense, Terms, Token};
+use crate::text::{head, is_chinese};
+use crate::words::{self, Sense, Token, has};
 
 /// Bounds that keep a huge answer within a plugin's CPU limit.
 const READ_BYTES: usize = 96 << 10;
 const SENTENCE_BYTES: usize = 1500;
 const CLAIMS: usize = 800;
-const QUOTE_CHARS: usize = 300;
-/// An objection with no more words than this is about the sentence next to it.
-const BARE_WEIGHT: usize = 2;
 
 #[derive(Debug, Serialize)]
 pub struct Claims {
@@ -31,101 +31,121 @@ pub struct Claims {
     pub claims: Vec<Claim>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Claim {
-    pub quote: String,
-    pub terms: Terms,
-    pub stance: Stance,
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
-    pub denied: BTreeSet<String>,
-    /// The answer itself marks it as important.
-    pub key: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub figures: Vec<Figure>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub item: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub refers_to_item: Option<u32>,
-}
-
 pub fn extract(answer: &str) -> Claims {
     let sentences = sentences::of(head(answer, READ_BYTES));
-    let mut claims: Vec<Claim> = Vec::new();
+    let mut thread = Thread::default();
     let mut names = BTreeSet::new();
-    let mut line = 0;
+    let mut heading = ("", Vec::new());
     for sentence in sentences.iter().take(CLAIMS) {
-        let tokens = words::tokens(head(&sentence.text, SENTENCE_BYTES));
-        let heading = words::tokens(&sentence.heading);
+        let tokens = tokens_of(&sentence.text);
+        if heading.0 != sentence.heading {
+            heading = (&sentence.heading, tokens_of(&sentence.heading));
+        }
         if tokens.first().is_none_or(|first| first.sense != Sense::Pronoun) {
             names.clear();
         }
-        let claim = claim(sentence, &tokens, &heading, &names);
-        names.extend(figures::names(&tokens));
-        match claims.last_mut() {
-            Some(last) if is_judged_by(last, &claim) => {
-                (last.quote, last.stance) = (format!("{} {}", last.quote, claim.quote), claim.stance);
-            }
-            Some(last) if line > 0 && line == sentence.line && is_explained_by(last, &claim) => {
-                last.quote = format!("{} {}", last.quote, claim.quote);
-                last.terms.extend(claim.terms);
-                last.denied.extend(claim.denied);
-                last.figures.extend(claim.figures);
-            }
-            _ => claims.push(claim),
+        for (at, part) in parts(&tokens).into_iter().enumerate() {
+            let is_first = thread.claims.iter().all(|claim| claim.heading);
+            let claim = Claim::new(part, &Setting { sentence, heading: &heading.1, names: &names, is_first });
+            thread.add(claim, part, at > 0);
         }
-        line = sentence.line;
+        names.extend(figures::names(&tokens));
     }
     let complete = answer.len() <= READ_BYTES && sentences.len() <= CLAIMS;
-    Claims { language: if is_chinese(answer) { "zh" } else { "en" }, complete, claims }
+    Claims { language: if is_chinese(answer) { "zh" } else { "en" }, complete, claims: thread.claims }
 }
 
 /// Whether a line of a review could be a fault, and is not a heading or only praise.
 pub fn may_be_fault(line: &str) -> bool {
-    let tokens = words::tokens(head(line, SENTENCE_BYTES));
-    let is_praise = stance::of(line, &tokens) == Stance::Approves
+    let tokens = tokens_of(line);
+    let is_praise = stance::of(&tokens) == Stance::Approves
         && !line.contains([',', '，', ';'])
+        && !has(&tokens, Sense::Turn)
         && stance::denied(&tokens).is_empty();
     !is_praise && !line.trim_end_matches('*').ends_with([':', '：'])
 }
 
-fn claim(sentence: &Sentence, tokens: &[Token], heading: &[Token], names: &BTreeSet<String>) -> Claim {
-    let stance = stance::of(&sentence.text, tokens);
-    let terms = words::terms(tokens);
-    let is_title = sentence.text.ends_with([':', '：']) || words::weight(&terms) < 4;
-    let figures = if sentence.is_quoted {
-        Vec::new()
-    } else if sentence.cells.is_empty() {
-        figures::of(tokens, names, heading)
-    } else {
-        let cells = sentence.cells.iter().map(|cell| words::tokens(head(cell, SENTENCE_BYTES)));
-        cells.flat_map(|cell| figures::of(&cell, names, heading)).collect()
-    };
-    Claim {
-        quote: clip(&sentence.text, QUOTE_CHARS),
-        stance,
-        denied: stance::denied(tokens),
-        key: !is_title && (stance::is_stressed(tokens) || stance::is_stressed(heading)),
-        terms,
-        figures,
-        item: sentence.item,
-        refers_to_item: stance::item_referred_to(&sentence.text).filter(|_| stance == Stance::Objects),
+fn tokens_of(sentence: &str) -> Vec<Token> {
+    words::tokens(head(sentence, SENTENCE_BYTES))
+}
+
+/// "The date is right, but the fee is $9" makes two claims, and so does "关键有两点：一是…；二是…".
+fn parts(tokens: &[Token]) -> Vec<&[Token]> {
+    let is_joint = |at: &usize| tokens[*at].sense == Sense::Turn || tokens[*at].term == ";";
+    let joint = (1..tokens.len()).filter(is_joint).take(4).find(|at| {
+        let (before, after) = tokens.split_at(*at);
+        let says_more = after.iter().any(|token| !token.sense.ends_clause());
+        match (stance::of(before), stance::of(after)) {
+            (Stance::Approves, Stance::States) => says_more && after[0].sense == Sense::Turn,
+            (Stance::Approves, Stance::Approves) => false,
+            (Stance::Approves, _) | (Stance::Objects, Stance::Approves) => true,
+            (Stance::States, Stance::States) => {
+                stance::is_stressed(before) && opens_with_ordinal(&after[1..])
+            }
+            _ => false,
+        }
+    });
+    joint.map_or(vec![tokens], |at| vec![&tokens[..at], &tokens[at..]])
+}
+
+fn opens_with_ordinal(tokens: &[Token]) -> bool {
+    tokens.first().is_some_and(|first| first.term.starts_with("=order:") || first.term == "二")
+}
+
+/// The claims so far. A sentence can take its sense from the one before, or give it one.
+#[derive(Default)]
+struct Thread {
+    claims: Vec<Claim>,
+    /// The passage that has announced several objections.
+    objections: Option<usize>,
+}
+
+impl Thread {
+    fn add(&mut self, mut claim: Claim, tokens: &[Token], is_later_part: bool) {
+        let opens_with =
+            |terms: &[&str]| tokens.first().is_some_and(|first| terms.contains(&first.term.as_str()));
+        let is_next_in_turn = is_later_part || opens_with_ordinal(tokens);
+        let Some(last) = self.claims.last_mut() else { return self.keep(claim, tokens) };
+        // "Two things matter most. First, … Second, …"
+        if last.key && last.passage == claim.passage && is_next_in_turn {
+            (last.key, claim.key) = (is_later_part || !opens_with(&["=order:first"]), true);
+        }
+        // "Two problems. The fee is $9. And it shuts at six."
+        let is_listing = last.is_bare() || is_next_in_turn || opens_with(&["and", "also", "其"]);
+        if self.objections == Some(claim.passage) && claim.stance == Stance::States && is_listing {
+            claim.stance = Stance::Objects;
+        }
+        if !is_later_part && (is_judged_by(last, &claim) || is_one_finding(last, &claim, tokens)) {
+            last.absorb(claim);
+        } else {
+            self.keep(claim, tokens);
+        }
+    }
+
+    fn keep(&mut self, claim: Claim, tokens: &[Token]) {
+        if tokens.iter().any(|token| token.term == "=several") {
+            self.objections = Some(claim.passage);
+        }
+        self.claims.push(claim);
     }
 }
 
 /// Whether `verdict` is a bare "This is wrong." or "Verdict: correct.", and belongs with `claim`.
 fn is_judged_by(claim: &Claim, verdict: &Claim) -> bool {
     matches!(verdict.stance, Stance::Objects | Stance::Approves)
+        && verdict.scope.is_none_or(|scope| scope == Scope::Part)
         && verdict.refers_to_item.is_none()
-        && words::weight(&verdict.terms) <= BARE_WEIGHT
+        && verdict.terms.is_empty()
+        && !verdict.heading
         && claim.stance == Stance::States
         && (verdict.item.is_none() || claim.item.is_none() || verdict.item == claim.item)
 }
 
-/// "That mixes up two things. Only the shim was removed."
-fn is_explained_by(objection: &Claim, next: &Claim) -> bool {
-    objection.stance == Stance::Objects
-        && next.stance == Stance::States
-        && words::weight(&objection.terms) <= 3 * BARE_WEIGHT
+/// "One thing stands out. It renews by itself." and "It renews by itself. That is the main risk."
+fn is_one_finding(claim: &Claim, next: &Claim, tokens: &[Token]) -> bool {
+    let points_back = matches!(tokens, [first, second, ..]
+        if (first.sense == Sense::Pronoun || first.term == "that") && second.sense == Sense::Copula);
+    claim.passage == next.passage && ((claim.key && claim.is_bare()) || (next.key && points_back))
 }
 
 #[cfg(test)]
@@ -165,7 +185,7 @@ mod tests {
     #[test]
     fn a_verdict_that_opens_a_list_item_judges_that_item() {
         let answer = "1. Owls hunt at night.\n2. **Wrong.** Bats can see well.";
-        assert_eq!(stances(answer), [Stance::States, Stance::Objects]);
+        assert_eq!(stances(answer), [Stance::States, Stance::Objects, Stance::States]);
     }
 
     #[test]

@@ -3,13 +3,13 @@
 mod place;
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::ops::Range;
 
 use serde::Serialize;
 
 use self::place::Place;
 use crate::text::head;
-use crate::words::{self, Sense, Terms, Token};
+use crate::words::{self, Phrases, Sense, Terms, Token};
 
 const READ_BYTES: usize = 1200;
 
@@ -18,37 +18,69 @@ pub struct Fingerprint {
     pub place: Place,
     /// The well-known kinds of defect that it describes.
     pub kinds: BTreeSet<&'static str>,
+    /// The kinds that it only hints at.
+    pub hints: BTreeSet<&'static str>,
     pub terms: Terms,
+    /// The terms without those that name code or the place, which two findings on one line share whatever they say.
+    pub prose: Terms,
     /// The names and numbers among the terms.
     pub names: BTreeSet<String>,
 }
 
-/// A kind of defect, and groups of phrases: a text is of that kind if it has a phrase from every group.
-type Rule = (&'static str, Vec<Vec<String>>);
-
-static RULES: LazyLock<Vec<Rule>> = LazyLock::new(|| {
-    let lines = include_str!("defects.txt").lines().filter(|line| !line.starts_with('#'));
-    let groups = |rule: &str| rule.split(" + ").map(|group| group.split(", ").map(stems).collect()).collect();
-    lines.filter_map(|line| line.split_once(" = ")).map(|(kind, rule)| (kind, groups(rule))).collect()
-});
-
-fn stems(text: &str) -> String {
-    words::atoms(text).iter().fold(" ".to_owned(), |stems, atom| stems + &atom.term + " ")
+/// A line of `defects.txt`. A text fits it if it has a phrase from each of `groups`.
+struct Rule {
+    kind: &'static str,
+    only_hints: bool,
+    groups: Range<u16>,
 }
+
+static RULES: &[Rule] = &include!(concat!(env!("OUT_DIR"), "/defect_rules.rs"));
+static STEMS: Phrases<u16> = Phrases(&include!(concat!(env!("OUT_DIR"), "/defect_stems.rs")));
+static SPELLINGS: Phrases<u16> = Phrases(&include!(concat!(env!("OUT_DIR"), "/defect_spellings.rs")));
 
 pub fn fingerprint(location: &str, detail: &str) -> Fingerprint {
     let detail = head(detail, READ_BYTES);
-    let text = stems(detail);
-    let fits =
-        |groups: &[Vec<String>]| groups.iter().all(|group| group.iter().any(|phrase| text.contains(phrase)));
+    let atoms = words::atoms(detail);
+    let groups: BTreeSet<u16> = (0..atoms.len())
+        .flat_map(|at| {
+            [
+                STEMS.at_start(&atoms[at..], |atom| &atom.term),
+                SPELLINGS.at_start(&atoms[at..], |atom| &atom.spelling),
+            ]
+        })
+        .flatten()
+        .map(|(_, group)| group)
+        .collect();
+    let fitting = |only_hints| {
+        let rules = RULES.iter().filter(|rule| rule.only_hints == only_hints);
+        rules
+            .filter(|rule| rule.groups.clone().all(|group| groups.contains(&group)))
+            .map(|rule| rule.kind)
+            .collect()
+    };
     let tokens = without_line_numbers(words::tokens(detail));
     let names =
         tokens.iter().filter(|token| matches!(token.sense, Sense::Name | Sense::Number | Sense::Qualifier));
+    let location = head(location, 300);
+    let code: Vec<&str> = detail.split('`').skip(1).step_by(2).collect();
+    let of_place = words::terms(&words::tokens(&format!("{location} {}", code.join(" "))));
+    let mut prose = words::terms(tokens.iter().filter(|token| token.sense != Sense::Name));
+    prose.retain(|term, _| !of_place.contains_key(term));
     Fingerprint {
         names: names.map(|token| token.term.clone()).collect(),
-        place: Place::read(head(location, 300)),
-        kinds: RULES.iter().filter(|(_, groups)| fits(groups)).map(|(kind, _)| *kind).collect(),
+        place: Place::read(location, detail),
+        kinds: fitting(false),
+        hints: fitting(true),
         terms: words::terms(&tokens),
+        prose,
+    }
+}
+
+impl Fingerprint {
+    /// A cure hints at its defect, but the same advice, such as to add a test, can go with any.
+    pub fn with_suggestion(mut self, suggestion: &str) -> Self {
+        self.hints.extend(fingerprint("", suggestion).kinds);
+        self
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use crate::words;
+use crate::text::is_han;
 
 #[derive(Debug, Default, PartialEq, Serialize)]
 pub struct Place {
@@ -12,64 +12,108 @@ pub struct Place {
     pub lines: Option<(u32, u32)>,
     /// Functions, sections and the like.
     pub parts: BTreeSet<String>,
+    /// The file without its folder and extension, the class, and the names of code in the finding, all as bare letters.
+    pub units: BTreeSet<String>,
 }
 
 const VAGUE: &str = "line lines l function method fn def class in at of the and to file near around section \
-    general overall global whole entire throughout n a na none unknown code input multiple various diff hunk";
+    general overall global whole entire throughout n a na none unknown code input multiple various diff hunk \
+    doc document design plan proposal rfc step job block loop table paragraph chapter inside within for on cell para p page top end start";
+const VAGUE_CHINESE: &str =
+    "设计文档 文档 方案 计划 报告 部分 一节 章节 函数 方法 接口 全文 整体 全局 整个 附近 的 节 章";
+const SECTIONS: [&str; 12] =
+    ["section", "chapter", "paragraph", "step", "phase", "§", "节", "章", "段", "部分", "步骤", "阶段"];
 
 impl Place {
-    pub fn read(location: &str) -> Self {
-        let location = location.to_lowercase().replace("\\_", "_").replace('\\', "/");
+    pub fn read(written: &str, detail: &str) -> Self {
+        let written = written.replace("\\_", "_").replace('\\', "/");
+        let location = written.to_lowercase();
         let is_path = |letter: char| letter.is_ascii_alphanumeric() || "_./-".contains(letter);
-        let file = location
-            .split(|letter| !is_path(letter))
-            .map(|word| word.trim_matches('.'))
-            .find(|word| is_file(word));
+        let mut paths = location.split(|letter| !is_path(letter)).map(|word| word.trim_end_matches('.'));
+        let file = paths.find(|word| is_file(word) && !location.contains(&format!("{word}(")));
         let rest = file.map_or(location.clone(), |file| location.replacen(file, " ", 1));
         let mut place =
             Self { file: file.map(|file| file.trim_start_matches('/').to_owned()), ..Self::default() };
-        let words = rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-        let numbers: Vec<u32> =
-            words.clone().filter_map(|word| word.trim_start_matches('l').parse().ok()).collect();
-        let is_section = ["section", "chapter", "paragraph", "step", "§", "节", "章", "段"]
-            .iter()
-            .any(|word| rest.contains(word));
-        if is_section && !rest.contains("line") && !rest.contains('行') {
+        let words = rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_.".contains(letter));
+        let words = words.map(|word| word.trim_matches('.'));
+        let is_number =
+            |word: &&str| word.trim_start_matches('l').starts_with(|letter: char| letter.is_ascii_digit());
+        let numbers: Vec<&str> =
+            words.clone().filter(is_number).map(|word| word.trim_start_matches('l')).collect();
+        let has_lines = rest.contains("line")
+            || rest.contains('行')
+            || (file.is_some() && rest.trim_start().starts_with([':', '#']));
+        let is_section = SECTIONS.iter().any(|word| rest.contains(word))
+            || numbers.iter().any(|number| number.contains('.'));
+        if is_section && !has_lines {
+            let number = numbers.first().map(|number| number.to_string());
             place.parts.extend(
-                numbers
-                    .first()
-                    .copied()
-                    .or_else(|| chinese_ordinal(&rest))
+                number
+                    .or_else(|| Some(chinese_ordinal(&rest)?.to_string()))
                     .map(|number| format!("§{number}")),
             );
-        } else if let Some(&first) = numbers.first() {
+        } else if let Some(first) = numbers
+            .first()
+            .filter(|first| !first.starts_with('0'))
+            .and_then(|first| first.parse::<u32>().ok())
+        {
             let is_range = rest.contains(['-', '–', '~', '至', '到']) || rest.contains(" to ");
-            place.lines =
-                Some((first, numbers.get(1).filter(|_| is_range).map_or(first, |last| first.max(*last))));
+            let last = numbers.get(1).filter(|_| is_range).and_then(|last| last.parse().ok());
+            place.lines = Some((first, first.max(last.unwrap_or(first))));
         }
-        let is_part = |word: &&str| {
-            word.trim_start_matches('l').starts_with(|letter: char| !letter.is_ascii_digit())
-                && !VAGUE.split(' ').any(|vague| vague == *word)
-        };
-        place.parts.extend(words.filter(is_part).map(str::to_owned));
-        if place == Self::default() && !["全", "整", "无"].iter().any(|word| rest.contains(word)) {
-            place.parts.extend(
-                words::terms(&words::tokens(&rest.replace(|letter: char| letter.is_ascii(), ""))).into_keys(),
-            );
+        let named =
+            words.flat_map(|word| word.split('.')).filter(|word| !word.is_empty() && !is_number(word));
+        place
+            .parts
+            .extend(named.filter(|word| !VAGUE.split_whitespace().any(|vague| vague == *word)).map(bare));
+        if file.is_none() && place.lines.is_none() {
+            let mut chinese = rest.replace(|letter: char| letter.is_ascii(), " ");
+            VAGUE_CHINESE.split(' ').for_each(|vague| chinese = chinese.replace(vague, " "));
+            let names = chinese
+                .split(|letter| !is_han(letter))
+                .filter(|name| name.chars().count() > 1 && !name.starts_with('第'));
+            place.parts.extend(names.map(String::from));
         }
+        let name = file
+            .and_then(|file| file.rsplit('/').next())
+            .map(|name| name.rsplit_once('.').map_or(name, |(name, _)| name));
+        place.units.extend(name.map(bare).into_iter().chain(code_names(&written)).chain(code_names(detail)));
+        let quoted = detail.split('`').skip(1).step_by(2).map(|code| code.trim_end_matches("()"));
+        place.units.extend(
+            quoted.filter(|code| code.len() > 2 && code.chars().all(char::is_alphanumeric)).map(bare),
+        );
         place
     }
 }
 
+fn bare(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+}
+
+/// The words in `camelCase` or `snake_case`.
+fn code_names(text: &str) -> impl Iterator<Item = String> {
+    let is_code = |word: &&str| {
+        let humps = word
+            .as_bytes()
+            .windows(2)
+            .any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        humps || word.trim_matches('_').contains('_')
+    };
+    text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(is_code).map(bare)
+}
+
 /// `db.py` is a file, and `user.save` is not.
 fn is_file(word: &str) -> bool {
-    const EXTENSIONS: &str = "java json yaml toml html scss swift scala svelte proto dart lock conf bash";
-    word.rsplit_once('.').is_some_and(|(name, extension)| {
-        let is_short =
-            extension.len() <= 3 && extension.starts_with(|letter: char| letter.is_ascii_alphabetic());
-        !name.is_empty()
-            && (is_short || name.contains('/') || EXTENSIONS.split(' ').any(|known| known == extension))
-    })
+    const EXTENSIONS: &str = "java json yaml toml html scss swift scala svelte proto dart lock conf bash ipynb gradle properties tfvars";
+    let has_no_extension = ["dockerfile", "makefile", "jenkinsfile"].iter().any(|name| word.ends_with(name));
+    has_no_extension
+        || word.rsplit_once('.').is_some_and(|(name, extension)| {
+            let is_short = extension.len() <= 3
+                && extension.starts_with(|letter: char| letter.is_ascii_alphabetic())
+                && !["get", "put", "set", "add", "run", "new", "pop"].contains(&extension);
+            !name.is_empty()
+                && (is_short || name.contains('/') || EXTENSIONS.split(' ').any(|known| known == extension))
+        })
 }
 
 fn chinese_ordinal(text: &str) -> Option<u32> {
@@ -90,15 +134,14 @@ mod tests {
             ("db.py#L3-L9 in load()", Some("db.py"), Some((3, 9)), vec!["load"]),
             ("db.py 第45行", Some("db.py"), Some((45, 45)), vec![]),
             ("第二节", None, None, vec!["§2"]),
+            ("Section 4.2", None, None, vec!["§4.2"]),
+            ("Cart.loadItems", None, None, vec!["cart", "loaditems"]),
             ("N/A", None, None, vec![]),
         ];
         for (location, file, lines, parts) in places {
             let parts = parts.into_iter().map(String::from).collect();
-            assert_eq!(
-                Place::read(location),
-                Place { file: file.map(String::from), lines, parts },
-                "{location}"
-            );
+            let place = Place::read(location, "");
+            assert_eq!((place.file.as_deref(), place.lines, place.parts), (file, lines, parts), "{location}");
         }
     }
 }

@@ -1,132 +1,73 @@
-//! Looks phrases up in `lexicon.txt`, the longest first.
+//! Gives atoms their meaning from the word lists, the longest phrase first.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use super::Sense::{self, *};
+use super::{Phrases, Token};
 
-use super::{Token, atoms};
+/// A sense, and the term that the phrase counts as, if it has one.
+type Meaning = (Sense, &'static str);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sense {
-    Word,
-    Name,
-    Number,
-    /// Says which one is meant: "maximum", "net", "p99".
-    Qualifier,
-    /// Something that has a date: "founded".
-    Event,
-    /// The reverse of its term: "decrease" has the term of "increase".
-    Opposite,
-    Filler,
-    /// A form of "to be".
-    Copula,
-    /// Stands for something named earlier.
-    Pronoun,
-    /// Speaks of a claim: "statement", "说法".
-    Mention,
-    Break,
-    Colon,
-    Negator,
-    Objection,
-    /// An objection only when said of something: "is wrong", but not "the wrong password".
-    Fault,
-    Approval,
-    Caveat,
-    Emphasis,
-    /// Emphasis only as a label: "Warning:".
-    Label,
-    About,
-    AtLeast,
-    AtMost,
-}
+static STEMS: Phrases<Meaning> = Phrases(&include!(concat!(env!("OUT_DIR"), "/stems.rs")));
+static SPELLINGS: Phrases<Meaning> = Phrases(&include!(concat!(env!("OUT_DIR"), "/spellings.rs")));
 
-impl Sense {
-    pub fn is_content(self) -> bool {
-        matches!(
-            self,
-            Self::Word | Self::Name | Self::Number | Self::Qualifier | Self::Event | Self::Opposite
-        )
-    }
+/// A word that no list has is known by this many letters, which joins "forfeited" to "forfeiture".
+const TELLING_LETTERS: usize = 6;
 
-    fn named(name: &str) -> Self {
-        match name {
-            "word" => Self::Word,
-            "qualifier" => Self::Qualifier,
-            "event" => Self::Event,
-            "opposite" => Self::Opposite,
-            "filler" => Self::Filler,
-            "copula" => Self::Copula,
-            "pronoun" => Self::Pronoun,
-            "mention" => Self::Mention,
-            "break" => Self::Break,
-            "negator" => Self::Negator,
-            "objection" => Self::Objection,
-            "fault" => Self::Fault,
-            "approval" => Self::Approval,
-            "caveat" => Self::Caveat,
-            "emphasis" => Self::Emphasis,
-            "label" => Self::Label,
-            "about" => Self::About,
-            "at-least" => Self::AtLeast,
-            "at-most" => Self::AtMost,
-            _ => panic!("lexicon.txt names an unknown sense: {name}"),
-        }
-    }
-}
-
-/// Phrases by their terms. The start of a longer phrase is listed too, with no meaning.
-static PHRASES: LazyLock<HashMap<String, Option<(Sense, &str)>>> = LazyLock::new(|| {
-    let mut phrases = HashMap::new();
-    let lines = include_str!("lexicon.txt").lines().filter(|line| !line.starts_with('#'));
-    for (head, list) in lines.filter_map(|line| line.split_once(" = ")) {
-        let (sense, term) = head.split_once(' ').unwrap_or((head, ""));
-        for phrase in list.split(", ").flat_map(spelt_out) {
-            let mut key = String::new();
-            for atom in atoms(&phrase) {
-                key.extend([&atom.term, " "]);
-                phrases.entry(key.clone()).or_insert(None);
-            }
-            let meaning = Some((Sense::named(sense), term));
-            let before = phrases.insert(key, meaning).flatten();
-            debug_assert!(before.is_none() || before == meaning, "{phrase} has the stem of another phrase");
-        }
-    }
-    phrases
-});
-
-fn spelt_out(pattern: &str) -> Vec<String> {
-    pattern.split(' ').fold(vec![String::new()], |starts, choices| {
-        starts
-            .iter()
-            .flat_map(|start| choices.split('/').map(move |word| format!("{start} {word}")))
-            .collect()
-    })
-}
-
-pub fn apply(atoms: Vec<Token>) -> Vec<Token> {
+pub fn apply(atoms: &[Token]) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(atoms.len());
-    let mut rest = atoms.as_slice();
+    // What each verdict would mean as a plain word.
+    let mut verdicts = Vec::new();
+    let mut rest = atoms;
     while let Some(first) = rest.first() {
-        let (length, token) = match longest_phrase(rest) {
-            Some((length, sense, "")) => (length, Token::new(&first.term, sense)),
-            Some((length, sense, term)) => (length, Token::new(format!("={term}"), sense)),
-            None => (1, first.clone()),
-        };
+        let stemmed = STEMS.at_start(rest, |atom| &atom.term).pop();
+        let spelt = SPELLINGS.at_start(rest, |atom| &atom.spelling).pop();
+        let found = [stemmed, spelt].into_iter().flatten().max_by_key(|(length, _)| *length);
+        let token = Token { spelling: first.spelling.clone(), ..read(first, found) };
+        if matches!(token.sense, Fault | Praise | Label) {
+            verdicts.push((tokens.len(), read(first, stemmed.filter(|(_, (sense, _))| sense.is_content()))));
+        }
         tokens.push(token);
-        rest = &rest[length..];
+        rest = &rest[found.map_or(1, |(length, _)| length)..];
+    }
+    // From the end, because in "a wrong key" the first depends on what the second turns out to be.
+    for (at, plain) in verdicts.into_iter().rev() {
+        let is_cue =
+            if tokens[at].sense == Label { is_label(&tokens, at) } else { is_predicate(&tokens, at) };
+        if !is_cue {
+            tokens[at] = plain;
+        }
     }
     tokens
 }
 
-fn longest_phrase(atoms: &[Token]) -> Option<(usize, Sense, &'static str)> {
-    let mut key = String::new();
-    let mut longest = None;
-    for (index, atom) in atoms.iter().enumerate() {
-        key.extend([&atom.term, " "]);
-        match PHRASES.get(&key) {
-            Some(Some((sense, term))) => longest = Some((index + 1, *sense, *term)),
-            Some(None) => {}
-            None => break,
+fn read(first: &Token, found: Option<(usize, Meaning)>) -> Token {
+    match found {
+        Some((_, (sense, ""))) => Token::new(&first.term, sense),
+        Some((1, (Word, term))) if first.sense == Name => Token::new(format!("={term}"), Name),
+        Some((_, (sense, term))) => Token::new(format!("={term}"), sense),
+        None if matches!(first.sense, Word | Name) => {
+            Token::new(first.term.chars().take(TELLING_LETTERS).collect::<String>(), first.sense)
         }
+        None => first.clone(),
     }
-    longest
+}
+
+/// "It is wrong" and "the wrong figure" judge a claim; "a wrong password" and "returns false" do not.
+fn is_predicate(tokens: &[Token], at: usize) -> bool {
+    let telling = |token: &&Token| !matches!(token.sense, Filler | Negator | Contrast);
+    let before = tokens[..at].iter().rfind(telling).map(|token| token.sense);
+    let after = tokens.get(at + 1).map(|token| token.sense);
+    let clause = tokens[..at].rsplit(|token| token.sense.ends_clause()).next().unwrap_or_default();
+    let follows_copula = clause.iter().rev().take(2).any(|token| token.sense == Copula);
+    // Chinese has no copula before an adjective, and a verb such as "holds" needs none.
+    let closes =
+        after.is_none_or(Sense::ends_clause) && (!tokens[at].term.is_ascii() || tokens[at].sense == Praise);
+    let closes = closes && clause.last().is_none_or(|before| !["the", "a"].contains(&before.term.as_str()));
+    let ends = !after.is_some_and(Sense::is_content);
+    after == Some(Mention) || closes || (ends && (follows_copula || !before.is_some_and(Sense::is_content)))
+}
+
+/// "Warning:" is a label, and "a warning light" is not.
+fn is_label(tokens: &[Token], at: usize) -> bool {
+    let is_alone = |beside: Option<&Token>| beside.is_none_or(|token| token.sense.ends_clause());
+    is_alone(tokens.get(at + 1)) && !tokens[..at].iter().any(|token| token.sense.is_content())
 }

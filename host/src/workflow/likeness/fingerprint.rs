@@ -1,0 +1,76 @@
+//! Decides whether two review findings are one issue.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::place::{Nearness, Place};
+use super::{Terms, WORD, diverge};
+
+/// What a review finding is about, and where.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Fingerprint {
+    place: Place,
+    /// The kinds of defect that it describes, and those that it only hints at.
+    kinds: BTreeSet<String>,
+    hints: BTreeSet<String>,
+    terms: Terms,
+    /// The terms that name neither code nor the place.
+    prose: Terms,
+    names: BTreeSet<String>,
+}
+
+impl Fingerprint {
+    /// Whether two reviewers of one input mean the same issue.
+    pub fn matches(&self, other: &Self) -> bool {
+        let needed = match self.place.nearness(&other.place) {
+            Nearness::Apart => return false,
+            Nearness::Same | Nearness::Within => 1.0,
+            Nearness::Unknown => 1.2,
+            Nearness::Near => 2.0,
+        };
+        self.agreement(other) >= needed
+    }
+
+    /// How strongly the words say that the problem is the same, wherever it is.
+    fn agreement(&self, other: &Self) -> f64 {
+        let is_hinted = !self.hints.is_disjoint(&other.kinds) || !other.hints.is_disjoint(&self.kinds);
+        let by_kind = match (is_hinted, self.differs_in_kind(other)) {
+            _ if !self.kinds.is_disjoint(&other.kinds) => 1.5,
+            _ if self.kinds.is_empty() && other.kinds.is_empty() => 0.3,
+            (true, false) => 1.0,
+            (true, true) => 0.3,
+            (false, false) => -0.4,
+            (false, true) => -2.0,
+        };
+        let has_prose = !self.prose.0.is_empty() && !other.prose.0.is_empty();
+        let by_words =
+            if has_prose { self.prose.similarity(&other.prose) } else { self.terms.similarity(&other.terms) };
+        by_kind + 4.0 * by_words
+    }
+
+    /// Whether a chair's word that they are the same issue can be believed.
+    pub fn could_match(&self, other: &Self) -> bool {
+        match self.place.nearness(&other.place) {
+            Nearness::Apart => false,
+            Nearness::Same => !self.differs_in_kind(other),
+            Nearness::Within | Nearness::Near | Nearness::Unknown => {
+                !self.differs_in_kind(other) && self.shared_weight(other) >= WORD
+            }
+        }
+    }
+
+    /// Whether a fault in one draft is the one found in an earlier draft.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        !diverge(&self.names, &earlier.names) && self.terms.similarity(&earlier.terms) >= 0.78
+    }
+
+    pub fn shared_weight(&self, other: &Self) -> u32 {
+        self.terms.shared(&other.terms)
+    }
+
+    fn differs_in_kind(&self, other: &Self) -> bool {
+        !self.kinds.is_empty() && !other.kinds.is_empty() && self.kinds.is_disjoint(&other.kinds)
+    }
+}
