@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { test } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 import { PROVIDERS, until, useWorld } from '../support/index.js';
+import { pressStop } from './faults/trial.js';
 
 const KILLS = Number(process.env.KILLS ?? 4);
 const FIRST_SEED = Number(process.env.SEED ?? 1);
@@ -52,6 +53,19 @@ test('a chat whose first address is replaced while there is no host is still rea
   const [step] = (await world.run(['wait', run, '--json'])).json.steps;
   assert.equal(step.answer, answerTo('it'), JSON.stringify(step.attempts));
   assert.ok(step.url.includes(kimi.received[0].chat), step.url);
+});
+
+test('an answer that the person stops while there is no host is not taken as whole', async () => {
+  const claude = world.site('claude').reply(answerTo('it'));
+  claude.hold();
+  const { run_id: run } = (await world.ask('claude', 'Hi', ['--background'])).json;
+  await until(async () => (await world.run(['show', run, '--json'])).json.steps[0]?.url);
+  const tab = await until(async () => (await world.chrome.tabsAt(claude.received[0].chat))[0]);
+  await world.home.killHost();
+  await pressStop(world, tab);
+  const [step] = (await world.run(['wait', run, '--json'])).json.steps;
+  assert.deepEqual([step.answer, step.attempts.at(-1).detail], [null, 'the answer was stopped on the site']);
+  assert.equal(claude.received.length, 1);
 });
 
 test('an attached caller rides out the death of the host, and a resume that of Chrome', async () => {

@@ -71,6 +71,7 @@ impl Ending {
             return fail_after(clock, condition, span, || failure);
         }
         match view.turn {
+            _ if view.stopped && !seen.is_working() => Err(stopped_on_the_site()),
             None => self.without_turn(seen, view, clock),
             Some(_) if seen.is_working() => Ok(None),
             Some(turn) if turn.halted => Ok(clock.lasted("halted", ms(100)).then_some(Verdict::Halted)),
@@ -310,6 +311,10 @@ pub fn answer_too_long() -> Failure {
         Outcome::TooLong,
         format!("the answer is past the limit of {} MiB", limits::ANSWER_BYTES / limits::MIB),
     )
+}
+
+fn stopped_on_the_site() -> Failure {
+    Failure::new(Outcome::SiteError, "the answer was stopped on the site")
 }
 
 fn site_error(what: &str, seen: &Seen) -> Failure {

@@ -227,6 +227,9 @@ impl Talk<'_> {
         {
             self.spoil("its stream was cut");
         }
+        if self.page.seen.view.as_ref().is_some_and(|view| view.stopped) {
+            self.spoil("it was stopped");
+        }
         self.page.refresh().await?;
         self.address.follow(&self.page.seen, self.page.seen.turn().is_some(), Instant::now())?;
         if self.bookmark.url != self.address.url {

@@ -33,6 +33,8 @@ pub struct View {
     pub status: u16,
     pub composer: Option<Composer>,
     pub stop: bool,
+    /// Somebody pressed the stop control, or a key that does the same, during our turn.
+    pub stopped: bool,
     pub busy: bool,
     /// Something modal keeps a person from the editor.
     pub covered: bool,

@@ -1,6 +1,6 @@
 // Faults in reading the answer.
 import assert from 'node:assert/strict';
-import { FIRST_SENTENCE, PAUSE_MS, keepsPartial } from './trial.js';
+import { FIRST_SENTENCE, PAUSE_MS, keepsPartial, pressStop } from './trial.js';
 
 const REASONING = 'First I weigh one thing.\n\nThen I weigh another.';
 
@@ -71,4 +71,10 @@ export const READING = [
     expect: ['site_error', 'timeout'],
   },
   { name: 'the page paints only while it is visible', page: { paintOnlyVisible: true }, reply: { ms: 500 } },
+  {
+    name: "the person presses the site's stop control halfway",
+    run: (trial) => trial.askAndInterrupt((tab) => pressStop(trial.world, tab)),
+    expect: 'site_error',
+    then: keepsPartial,
+  },
 ];

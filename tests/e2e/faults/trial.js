@@ -22,6 +22,9 @@ export function keepsPartial({ step }, { arrival }) {
   assert.ok(step.url?.includes(arrival.chat), `url: ${step.url}`);
 }
 
+/** Clicks the site's own stop control, as the person would. */
+export const pressStop = (world, tab) => world.chrome.evaluate(tab, 'stopControl.click()');
+
 export class Trial {
   constructor(world, site) {
     this.world = world;

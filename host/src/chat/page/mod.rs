@@ -26,6 +26,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("notices.js"),
         include_str!("chips.js"),
         include_str!("entry.js"),
+        include_str!("stopping.js"),
         include_str!("pace.js"),
         include_str!("watch.js"),
         markdown::SCRIPT,

@@ -118,13 +118,16 @@ function takeView() {
   const turn = (watcher.turn = scene.mark ? findOurTurn(scene.mark, editor, questions) : undefined);
   const text = turn ? answerText(turn) : "";
   const cover = turn?.blocks.length && !editor?.closest("[inert]") ? undefined : findCover(editor);
+  const stop = findStop(editor);
+  if (stop) listenForStopping(stop);
   const view = {
     ...followForHealing(editor, turn, text),
     layout: layoutInUse,
     loaded: document.readyState === "complete",
     status: navigationTiming()?.responseStatus ?? 0,
     composer: editor ? viewComposer(editor, turn) : null,
-    stop: findStop(editor) !== undefined,
+    stop: stop !== undefined,
+    stopped: scene.mark !== null && wasStopped(scene.mark),
     busy: allMatches("busy", (sign) => !turn?.question || !precedes(sign, turn.question)).length > 0,
     covered: cover !== undefined,
     signedOut: matchesInAnyLayout("signed_out").length > 0 || deepQuery("input[type=password]").some(isSignInField),
