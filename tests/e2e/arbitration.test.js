@@ -60,6 +60,22 @@ test("the planner's plan is run, and after a stop it is not written again", asyn
   assert.ok(world.sites.received.every(({ text }) => !text.includes('not for any site')));
 });
 
+test('braces in a request are not placeholders of the fixed plan', async () => {
+  const { json } = await world.run(['run', '--decompose', 'What does {{research}} do in Jinja?', '--dry-run', '--json']);
+  assert.deepEqual(json.steps.map((step) => step.prompt.includes('What does {{research}} do')), [true, true, true, true]);
+});
+
+test('the longest answers, full of figures, are compared within the limits of a plugin', async () => {
+  const row = (n) => `Part ${n} weighs ${n} kg, costs $${n}, lasts ${n} days, is ${n} m long and was made in 2020 by Acme, but only ${n}% pass.`;
+  const long = Array.from({ length: 1_000 }, (_, n) => row(n + 1)).join(' ');
+  world.site('gemini').reply(`The toll is £4. ${long}`);
+  world.site('deepseek').reply('The toll is £9.');
+  const steps = plan({ id: 'a', role: 'researcher', primary: 'gemini', prompt: 'A?' }, { id: 'b', primary: 'deepseek', prompt: 'B?' });
+  const { result } = (await world.run(['run', steps, '--only', '--json'])).json;
+  assert.deepEqual(result.conflicts.map((conflict) => conflict.detail), ['a gives £4, and b gives £9']);
+  assert.deepEqual(result.limits, ['only the start of a was compared, as it is very long']);
+});
+
 test('an invalid plan gives way to the fixed one, which a dry run shows without sending', async () => {
   const dry = await world.run(['run', '--decompose', 'Which database?', '--dry-run', '--json']);
   assert.deepEqual([ids(dry), world.sites.received], [FIXED, []]);

@@ -59,5 +59,8 @@ pub async fn fixed(scope: &Scope, request: &str) -> Result<Plan, UserError> {
         fields: [("fixed".into(), String::new())].into(),
         earlier_answer: None,
     };
-    plan::parse(&role.frame(&brief).await.map_err(|fault| broken(fault.detail))?, "the fixed plan")
+    let written = role.frame(&brief).await.map_err(|fault| broken(fault.detail))?;
+    let mut plan = plan::parse(&written, "the fixed plan")?;
+    plan.subtasks.iter_mut().for_each(|step| step.is_verbatim = true);
+    Ok(plan)
 }

@@ -81,6 +81,7 @@ impl Reading<'_> {
             depends_on: self.list(&fields, "depends_on")?,
             tier: self.name(&fields, "tier")?.map(|name| self.tier(&name, offset("tier"))).transpose()?,
             files: self.list(&fields, "files")?,
+            is_verbatim: false,
         };
         Ok((step, Offsets { id: offset("id"), depends_on: offset("depends_on") }))
     }

@@ -34,6 +34,9 @@ pub struct PlanStep {
     pub depends_on: Vec<String>,
     pub tier: Option<Tier>,
     pub files: Vec<String>,
+    /// The prompt holds a request that was not written as a plan, so its braces are only text.
+    #[serde(skip)]
+    pub is_verbatim: bool,
 }
 
 /// Reads and checks a plan. `name` says in messages where the text came from.
@@ -90,7 +93,7 @@ impl PlanStep {
         let mut placed = vec![false; inputs.len()];
         let mut prompt = String::new();
         let mut copied = 0;
-        for (range, id) in placeholders(&self.prompt) {
+        for (range, id) in placeholders(&self.prompt).filter(|_| !self.is_verbatim) {
             if let Some(index) = inputs.iter().position(|input| input.0 == id) {
                 prompt += &self.prompt[copied..range.start];
                 prompt += &text_of(inputs[index]);
