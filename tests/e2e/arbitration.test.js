@@ -68,8 +68,8 @@ test('braces in a request are not placeholders of the fixed plan', async () => {
 test('the longest answers, full of figures, are compared within the limits of a plugin', async () => {
   const row = (n) => `Part ${n} weighs ${n} kg, costs $${n}, lasts ${n} days, is ${n} m long and was made in 2020 by Acme, but only ${n}% pass.`;
   const long = Array.from({ length: 1_000 }, (_, n) => row(n + 1)).join(' ');
-  world.site('gemini').reply(`The toll is £4. ${long}`);
-  world.site('deepseek').reply('The toll is £9.');
+  world.site('gemini').reply(`The drawbridge toll is £4. ${long}`);
+  world.site('deepseek').reply('The drawbridge toll is £9.');
   const steps = plan({ id: 'a', role: 'researcher', primary: 'gemini', prompt: 'A?' }, { id: 'b', primary: 'deepseek', prompt: 'B?' });
   const { result } = (await world.run(['run', steps, '--only', '--json'])).json;
   assert.deepEqual(result.conflicts.map((conflict) => conflict.detail), ['a gives £4, and b gives £9']);
