@@ -29,7 +29,7 @@ mod tests {
 
     use super::*;
 
-    const PIECES: &str = r#"( |\n|[0-9]{1,4}|[a-zA-Z]{1,5}|[-*#>|`{}\[\]():;,.$%"'\\]|[一十万亿年不错第。：，“”İé😀]|```| km| not |Conclusion|PASS|"a":){0,60}"#;
+    const PIECES: &str = r#"( |\n|[0-9]{1,4}|[a-zA-Z]{1,5}|[-*#>|`{}\[\]():;,.$%"'\\]|[一十百万亿年不错第半成多到但①。：，“”İé😀/]|```| km| not | but |between | and |a third of|one in |分之|Two problems|wrong|Claim: |Conclusion|PASS|"a":){0,60}"#;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]

@@ -18,7 +18,8 @@ pub struct Place {
 
 const VAGUE: &str = "line lines l function method fn def class in at of the and to file near around section \
     general overall global whole entire throughout n a na none unknown code input multiple various diff hunk \
-    doc document design plan proposal rfc step job block loop table paragraph chapter inside within for on cell para p page top end start";
+    doc document design plan proposal rfc step job block loop table paragraph chapter inside within for on \
+    cell para p page top end start";
 const VAGUE_CHINESE: &str =
     "设计文档 文档 方案 计划 报告 部分 一节 章节 函数 方法 接口 全文 整体 全局 整个 附近 的 节 章";
 const SECTIONS: [&str; 12] =
@@ -32,58 +33,75 @@ impl Place {
         let mut paths = location.split(|letter| !is_path(letter)).map(|word| word.trim_end_matches('.'));
         let file = paths.find(|word| is_file(word) && !location.contains(&format!("{word}(")));
         let rest = file.map_or(location.clone(), |file| location.replacen(file, " ", 1));
-        let mut place =
-            Self { file: file.map(|file| file.trim_start_matches('/').to_owned()), ..Self::default() };
         let words = rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_.".contains(letter));
         let words = words.map(|word| word.trim_matches('.'));
-        let is_number =
-            |word: &&str| word.trim_start_matches('l').starts_with(|letter: char| letter.is_ascii_digit());
-        let numbers: Vec<&str> =
-            words.clone().filter(is_number).map(|word| word.trim_start_matches('l')).collect();
-        let has_lines = rest.contains("line")
-            || rest.contains('行')
-            || (file.is_some() && rest.trim_start().starts_with([':', '#']));
-        let is_section = SECTIONS.iter().any(|word| rest.contains(word))
-            || numbers.iter().any(|number| number.contains('.'));
-        if is_section && !has_lines {
-            let number = numbers.first().map(|number| number.to_string());
-            place.parts.extend(
-                number
-                    .or_else(|| Some(chinese_ordinal(&rest)?.to_string()))
-                    .map(|number| format!("§{number}")),
-            );
-        } else if let Some(first) = numbers
-            .first()
-            .filter(|first| !first.starts_with('0'))
-            .and_then(|first| first.parse::<u32>().ok())
-        {
-            let is_range = rest.contains(['-', '–', '~', '至', '到']) || rest.contains(" to ");
-            let last = numbers.get(1).filter(|_| is_range).and_then(|last| last.parse().ok());
-            place.lines = Some((first, first.max(last.unwrap_or(first))));
+        let numbers: Vec<&str> = words.clone().filter_map(number).collect();
+
+        let mut place = Self {
+            file: file.map(|file| file.trim_start_matches('/').to_owned()),
+            units: units(file, &written, detail),
+            ..Self::default()
+        };
+        if names_a_section(&rest, &numbers, file.is_some()) {
+            let number = numbers
+                .first()
+                .map(|number| number.to_string())
+                .or_else(|| Some(chinese_ordinal(&rest)?.to_string()));
+            place.parts.extend(number.map(|number| format!("§{number}")));
+        } else {
+            place.lines = lines(&rest, &numbers);
         }
-        let named =
-            words.flat_map(|word| word.split('.')).filter(|word| !word.is_empty() && !is_number(word));
-        place
-            .parts
-            .extend(named.filter(|word| !VAGUE.split_whitespace().any(|vague| vague == *word)).map(bare));
+        let is_name = |word: &&str| {
+            !word.is_empty()
+                && number(word).is_none()
+                && !VAGUE.split_whitespace().any(|vague| vague == *word)
+        };
+        place.parts.extend(words.flat_map(|word| word.split('.')).filter(is_name).map(bare));
         if file.is_none() && place.lines.is_none() {
-            let mut chinese = rest.replace(|letter: char| letter.is_ascii(), " ");
-            VAGUE_CHINESE.split(' ').for_each(|vague| chinese = chinese.replace(vague, " "));
-            let names = chinese
-                .split(|letter| !is_han(letter))
-                .filter(|name| name.chars().count() > 1 && !name.starts_with('第'));
-            place.parts.extend(names.map(String::from));
+            place.parts.extend(chinese_titles(&rest));
         }
-        let name = file
-            .and_then(|file| file.rsplit('/').next())
-            .map(|name| name.rsplit_once('.').map_or(name, |(name, _)| name));
-        place.units.extend(name.map(bare).into_iter().chain(code_names(&written)).chain(code_names(detail)));
-        let quoted = detail.split('`').skip(1).step_by(2).map(|code| code.trim_end_matches("()"));
-        place.units.extend(
-            quoted.filter(|code| code.len() > 2 && code.chars().all(char::is_alphanumeric)).map(bare),
-        );
         place
     }
+}
+
+/// The digits of `42`, `L42` or `4.2`.
+fn number(word: &str) -> Option<&str> {
+    Some(word.trim_start_matches('l'))
+        .filter(|digits| digits.starts_with(|letter: char| letter.is_ascii_digit()))
+}
+
+fn names_a_section(rest: &str, numbers: &[&str], follows_file: bool) -> bool {
+    let has_lines = rest.contains("line")
+        || rest.contains('行')
+        || (follows_file && rest.trim_start().starts_with([':', '#']));
+    !has_lines
+        && (SECTIONS.iter().any(|word| rest.contains(word))
+            || numbers.iter().any(|number| number.contains('.')))
+}
+
+/// A number such as 0042 is a name, and no line.
+fn lines(rest: &str, numbers: &[&str]) -> Option<(u32, u32)> {
+    let first: u32 = numbers.first().filter(|first| !first.starts_with('0'))?.parse().ok()?;
+    let is_range = rest.contains(['-', '–', '~', '至', '到']) || rest.contains(" to ");
+    let last = numbers.get(1).filter(|_| is_range).and_then(|last| last.parse().ok());
+    Some((first, first.max(last.unwrap_or(first))))
+}
+
+fn chinese_titles(rest: &str) -> Vec<String> {
+    let telling = VAGUE_CHINESE.split(' ').fold(rest.to_owned(), |rest, vague| rest.replace(vague, " "));
+    let titles = telling
+        .split(|letter| !is_han(letter))
+        .filter(|title| title.chars().count() > 1 && !title.starts_with('第'));
+    titles.map(String::from).collect()
+}
+
+fn units(file: Option<&str>, location: &str, detail: &str) -> BTreeSet<String> {
+    let name = file
+        .and_then(|file| file.rsplit('/').next())
+        .map(|name| name.rsplit_once('.').map_or(name, |(name, _)| name));
+    let quoted = detail.split('`').skip(1).step_by(2).map(|code| code.trim_end_matches("()"));
+    let quoted = quoted.filter(|code| code.len() > 2 && code.chars().all(char::is_alphanumeric));
+    name.into_iter().chain(quoted).map(bare).chain(code_names(location)).chain(code_names(detail)).collect()
 }
 
 fn bare(name: &str) -> String {
