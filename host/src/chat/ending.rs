@@ -128,9 +128,6 @@ impl Ending {
 
     fn without_turn(&self, seen: &Seen, view: &View, clock: &mut Clock) -> Judgement<Verdict> {
         if self.never_went(seen) {
-            if view.signed_out && clock.lasted("blocked", ms(2500)) {
-                return Err(signed_out("the site does not send until you sign in"));
-            }
             let patience = if self.recovering { ms(1000) } else { SLOW_TO_SHOW };
             return Ok(clock.lasted("unsent", patience).then_some(Verdict::NeverWent));
         }

@@ -42,7 +42,12 @@ pub fn wall(seen: &Seen, clock: &mut Clock) -> Result<(), Failure> {
         };
         match blocking_notice(seen, |_, _| true) {
             Some(failure) => failure,
-            None if view.signed_out && view.loaded => signed_out("the site asks for a sign-in"),
+            // A site that answers guests shows its sign-in marker too, and may yet show an editor.
+            None if view.signed_out && view.loaded => {
+                let is_sure = view.covered || view.asks_password || clock.passed(seen.loaded_at, LATE_EDITOR);
+                let is_due = clock.lasted("sign-in marker", WALL) && is_sure;
+                return if is_due { Err(signed_out("the site asks for a sign-in")) } else { Ok(()) };
+            }
             None if view.status >= 400 && view.loaded => error_page(view.status, seen),
             None => return Ok(()),
         }

@@ -39,6 +39,7 @@ pub struct View {
     /// Something modal keeps a person from the editor.
     pub covered: bool,
     pub signed_out: bool,
+    pub asks_password: bool,
     pub challenge: bool,
     pub notices: Vec<Shown>,
     pub questions: usize,

@@ -176,6 +176,9 @@ impl Talk<'_> {
                     ));
                 }
                 Verdict::NeverWent if tries == MOST_TRIES => {
+                    if self.page.seen.view.as_ref().is_some_and(|view| view.signed_out) {
+                        return Err(signed_out("the site does not send until you sign in"));
+                    }
                     let detail = format!(
                         "the site does not react to its send control{}",
                         what_it_says(&self.page.seen)

@@ -38,6 +38,8 @@ export const STATE = [
   { name: 'the person is signed out', page: { signedOut: true }, expect: 'signed_out', sent: 'no', then: needsPerson('signed_out') },
   { name: 'the session ends halfway', reply: { fail: 'signed-out', failAt: FIRST_SENTENCE, ms: 300 }, expect: 'signed_out' },
   { name: 'a guest is answered', only: GUEST_SITES, page: { guest: true } },
+  { name: 'a guest has the first click on Send ignored', only: GUEST_SITES, page: { guest: true, ignoreSends: 1 } },
+  { name: "a guest's editor mounts late", only: GUEST_SITES, page: { guest: true, mountMs: 3_000 }, fresh: true },
   { name: 'a human check replaces the chat', page: { challenge: true }, expect: 'challenge', sent: 'no', then: needsPerson('challenge') },
   { name: 'a human check comes halfway', reply: { fail: 'challenge', failAt: FIRST_SENTENCE, ms: 300 }, expect: 'challenge' },
   { name: 'an announcement closes on Escape', page: { announcement: true } },

@@ -118,6 +118,7 @@ function takeView() {
   const turn = (watcher.turn = scene.mark ? findOurTurn(scene.mark, editor, questions) : undefined);
   const text = turn ? answerText(turn) : "";
   const cover = turn?.blocks.length && !editor?.closest("[inert]") ? undefined : findCover(editor);
+  const asksPassword = deepQuery("input[type=password]").some(isSignInField);
   const stop = findStop(editor);
   if (stop) listenForStopping(stop);
   const view = {
@@ -130,7 +131,8 @@ function takeView() {
     stopped: scene.mark !== null && wasStopped(scene.mark),
     busy: allMatches("busy", (sign) => !turn?.question || !precedes(sign, turn.question)).length > 0,
     covered: cover !== undefined,
-    signedOut: matchesInAnyLayout("signed_out").length > 0 || deepQuery("input[type=password]").some(isSignInField),
+    signedOut: asksPassword || matchesInAnyLayout("signed_out").length > 0,
+    asksPassword,
     challenge: matchesInAnyLayout("challenge").some(hasRoom) || ((!editor || cover !== undefined) && showsHumanCheck()),
     notices: findNotices(editor, cover, turn, text),
     questions: questions.length,
