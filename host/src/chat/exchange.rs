@@ -154,7 +154,7 @@ impl Talk<'_> {
         }
         Ok(Answer {
             markdown,
-            reasoning: Some(reasoning).filter(|text| !text.trim().is_empty()),
+            reasoning: Some(markdown::unquoted(reasoning)).filter(|text| !text.trim().is_empty()),
             sources,
             model: Some(model).filter(|label| !label.is_empty()).or(self.model.take()),
             bookmark: self.bookmark.clone(),

@@ -18,7 +18,8 @@ const redesigned = (part) => [
     name: `the ${part} is renamed, and healing is off`,
     // Elsewhere Enter still sends; and MiMo's editor has no name to lose.
     only: part === 'send' ? ['kimi'] : undefined,
-    not: part === 'editor' ? ['mimo'] : [],
+    // A guest's page with no editor is just what a sign-in wall looks like.
+    not: part === 'editor' ? ['mimo', 'chatgpt/guest'] : [],
     page: { rename: [part] },
     flags: ['--no-heal'],
     expect: 'page_changed',

@@ -35,6 +35,12 @@ pub fn from_html(html: &str) -> String {
     CONVERTER.convert(html).expect("converting a string does no I/O")
 }
 
+/// Takes off a quotation that holds all of `markdown`, as where a site sets its reasoning in one.
+pub fn unquoted(markdown: String) -> String {
+    let lines = markdown.lines().map(|line| line.strip_prefix("> ").or_else(|| line.strip_prefix('>')));
+    lines.collect::<Option<Vec<_>>>().map(|lines| lines.join("\n")).unwrap_or(markdown)
+}
+
 fn children<'a>(node: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
     std::iter::successors(node.first_child(), Node::next_sibling)
 }

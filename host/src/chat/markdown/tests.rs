@@ -126,6 +126,12 @@ fn without_spacing(html: &str) -> String {
     kept.replace("<p>", "").replace("</p>", "").replace("\n<", "<")
 }
 
+#[test]
+fn only_a_quotation_around_everything_is_taken_off() {
+    assert_eq!(super::unquoted("> One.\n>\n> > Two.".into()), "One.\n\n> Two.");
+    assert_eq!(super::unquoted("> One.\n\nTwo.".into()), "> One.\n\nTwo.");
+}
+
 proptest! {
     #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
 
