@@ -8,6 +8,7 @@ pub mod config;
 pub mod engine;
 pub mod home;
 pub mod input;
+pub mod local_model;
 pub mod mcp;
 pub mod model;
 pub mod platform;

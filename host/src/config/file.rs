@@ -10,13 +10,14 @@ use crate::input::{nearest, parse_duration, place, quoted};
 use crate::model::UserError;
 
 /// Every key, with a value that it could have.
-pub(super) const KEYS: [(&str, &str); 16] = [
+pub(super) const KEYS: [(&str, &str); 17] = [
     ("chain", r#"["gemini", "claude"]"#),
     ("exclude", r#"["claude"]"#),
     ("tabs_per_provider", "2"),
     ("max_parallel", "3"),
     ("stuck_after", r#""45m""#),
     ("expire_after", r#""2d""#),
+    ("local_model", "false"),
     ("chrome.cdp", r#""http://127.0.0.1:9222""#),
     ("chrome.dedicated", "true"),
     ("chrome.path", "'/usr/bin/chromium'"),

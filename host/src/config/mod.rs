@@ -24,6 +24,7 @@ pub struct Config {
     max_parallel: Option<file::Count>,
     stuck_after: Option<file::Period>,
     expire_after: Option<file::Period>,
+    local_model: Option<bool>,
     chrome: ChromeConfig,
     pub task: TaskConfig,
 }
@@ -98,6 +99,7 @@ impl Config {
             max_parallel: self.max_parallel.map_or(defaults.max_parallel, |count| count.0),
             stuck_after: self.stuck_after.map_or(defaults.stuck_after, |period| period.0),
             expire_after: self.expire_after.map_or(defaults.expire_after, |period| period.0),
+            local_model: self.local_model.unwrap_or(true).then(|| home.local_model()),
         })
     }
 }

@@ -229,10 +229,19 @@ impl Run {
         if let Some(value) = self.engine.store.effect(self.live.number, key)? {
             return Ok(Some(value));
         }
-        let errand = self.live.cancel.run_until_cancelled(self.live.send_on_errand(request));
-        let Some(value) = errand.await.ok_or(Halt::Cancelled)? else { return Ok(None) };
+        let Some(value) = self.unless_stopped(self.live.send_on_errand(request)).await? else {
+            return Ok(None);
+        };
         self.engine.store.save_effect(self.live.number, key, &value)?;
         Ok(Some(value))
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.deadline.is_some_and(|deadline| deadline <= Instant::now())
+    }
+
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
+        self.live.cancel.run_until_cancelled(work).await.ok_or(Halt::Cancelled)
     }
 
     /// The person's next reply that names no step. Call it only where the workflow would otherwise end: anywhere

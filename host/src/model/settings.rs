@@ -35,6 +35,8 @@ pub struct Settings {
     pub max_parallel: usize,
     pub stuck_after: Duration,
     pub expire_after: Duration,
+    /// Where the local model is if it is installed. None if it is switched off.
+    pub local_model: Option<PathBuf>,
 }
 
 impl Default for Settings {
@@ -49,6 +51,7 @@ impl Default for Settings {
             max_parallel: 5,
             stuck_after: Duration::from_secs(30 * 60),
             expire_after: Duration::from_secs(24 * 60 * 60),
+            local_model: None,
         }
     }
 }

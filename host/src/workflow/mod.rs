@@ -3,6 +3,7 @@
 pub mod arbitration;
 pub mod ask;
 mod likeness;
+pub mod meaning;
 pub mod panel;
 pub mod plan;
 mod planner;

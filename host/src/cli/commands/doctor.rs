@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::cli::{Context, render, terminal};
+use crate::local_model::{self, Presence};
 use crate::model::{Check, Exit, Health, Settings, UserError};
 use crate::service::Request;
 
@@ -36,10 +37,31 @@ async fn checks(context: &Context) -> Vec<Check> {
             (failed("config", error), usable.unwrap_or_else(|_| Settings::default()))
         }
     };
+    let model = model(&settings);
     let (client, request) = (context.client(), Request::Doctor(Box::new(settings)));
     let mut display = crate::cli::progress::ProgressDisplay::new();
     let others = client.call_with(&request, |event| display.show(event)).await;
-    [config].into_iter().chain(others.unwrap_or_else(|error| vec![failed("host", error)])).collect()
+    [config]
+        .into_iter()
+        .chain(others.unwrap_or_else(|error| vec![failed("host", error)]))
+        .chain([model])
+        .collect()
+}
+
+fn model(settings: &Settings) -> Check {
+    const WORDS: &str = "so answers are compared by their words alone";
+    let Some(folder) = &settings.local_model else {
+        return Check::ok("model", format!("switched off, {WORDS}"));
+    };
+    match local_model::presence(folder) {
+        Presence::Installed => Check::ok("model", folder.display().to_string()),
+        Presence::Absent => {
+            Check::ok("model", format!("not installed, {WORDS}; see `tabcouncil model --help`"))
+        }
+        Presence::Damaged => {
+            Check::warn("model", format!("{} is damaged", folder.display()), "run `tabcouncil model install`")
+        }
+    }
 }
 
 fn line(Check { name, status, detail, remedy }: &Check) -> String {

@@ -3,6 +3,7 @@
 use super::{lines, paragraphs};
 use crate::model::RunView;
 use crate::workflow::arbitration::{Arbitration, Entry};
+use crate::workflow::meaning::Method;
 
 pub fn section(run: &RunView) -> String {
     let found: Arbitration = serde_json::from_value(run.result.clone()).unwrap_or_default();
@@ -15,7 +16,7 @@ pub fn section(run: &RunView) -> String {
         lists.iter().flat_map(|(kind, entries)| entries.iter().map(move |found| entry(kind, found)));
     let limits = found.limits.iter().map(|limit| format!("- Limit: {limit}"));
     let list = lines([format!("- Trust: {}", trust.join(", "))].into_iter().chain(entries).chain(limits));
-    paragraphs(["## Arbitration", &found.strategy, &list])
+    paragraphs(["## Arbitration", &found.strategy, &list, Method::caveat(found.compared_by)])
 }
 
 fn entry(kind: &str, Entry { detail, quotes, .. }: &Entry) -> String {

@@ -2,6 +2,7 @@
 
 use super::{listed, paragraphs, steps};
 use crate::model::RunView;
+use crate::workflow::meaning::Method;
 use crate::workflow::panel::{PanelResult, Perspective, Status};
 
 pub fn body(run: &RunView) -> String {
@@ -21,6 +22,7 @@ pub fn body(run: &RunView) -> String {
         actions,
         unlisted,
         listed("Perspectives", panel.perspectives.iter().map(perspective).chain(panel.notes)),
+        Method::caveat(panel.compared_by.filter(|_| panel.issues.len() > 1)).into(),
         format!("## Steps\n\n{}", steps::overview(run)),
         format!(
             "For a whole review: tabcouncil show {number} ROLE\nTo ask about it: tabcouncil reply {number} \"…\" --step ROLE"

@@ -43,6 +43,8 @@ pub struct Claim {
     /// It suggests that something else was expected, as by "actually".
     pub contrasts: bool,
     pub figures: Vec<Figure>,
+    /// What may be figures, or may only name something. Only a model can tell.
+    pub numbers: Vec<Figure>,
     /// Claims in one paragraph, list item or table row have the same number here.
     pub passage: Option<u32>,
     /// Its passage is one of a list or table.
@@ -82,6 +84,8 @@ pub enum Scope {
 #[serde(default)]
 pub struct Figure {
     pub text: String,
+    /// For a table's cell, its row and column.
+    pub label: String,
     pub unit: String,
     pub low: Option<f64>,
     pub high: Option<f64>,
@@ -113,9 +117,13 @@ impl Figure {
             && reaches(self.high, other.low, 1.0 / scale)
     }
 
+    pub fn is_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| other.agrees(self))
+    }
+
     /// Some of `others` are in its unit, and none of them agrees with it.
     pub fn differs_from(&self, others: &[Self]) -> bool {
-        others.iter().any(|other| other.unit == self.unit) && !others.iter().any(|other| other.agrees(self))
+        others.iter().any(|other| other.unit == self.unit) && !self.is_among(others)
     }
 
     /// How many times the smaller the larger is.

@@ -4,19 +4,21 @@ use serde::Deserialize;
 
 use super::claims::Claims;
 use super::{Arbitration, Witness, weigh};
-use crate::engine::StepResult;
+use crate::engine::{Halt, Run, StepResult};
 use crate::input::PlanStep;
 use crate::plugin::{Brief, Judgement, Registry};
+use crate::workflow::meaning::{Judge, has_model, with_model};
 
 /// Reads the answers of steps whose own role extracts no claims.
 const READER: &str = "claim_reader";
 /// Past this many claims, the steps that remain are not compared.
 const CLAIMS: usize = 10_000;
+/// In a larger plan, the model would get to read too small a part.
+const MODEL_CLAIMS: usize = 1500;
+const MODEL_STEPS: usize = 30;
 
-pub async fn arbitrate(
-    registry: &Registry,
-    steps: &[(&PlanStep, &StepResult)],
-) -> anyhow::Result<Arbitration> {
+pub async fn arbitrate(run: &Run, steps: &[(&PlanStep, &StepResult)]) -> Result<Arbitration, Halt> {
+    let registry = &run.scope.registry;
     let can_compare = steps.iter().filter(|(_, result)| result.answer.is_some()).count() > 1;
     let mut witnesses = Vec::new();
     let mut limits = Vec::new();
@@ -41,13 +43,18 @@ pub async fn arbitrate(
             None => None,
         };
         let reviewing = role.is_some_and(|role| role.info().reviewing);
-        let (id, depends_on) = (step.id.clone(), step.depends_on.clone());
-        witnesses.push(Witness { id, depends_on, trust: result.trust, reviewing, claims });
+        witnesses.push(Witness::new(&step.id, step.depends_on.clone(), result.trust, reviewing, claims));
     }
     if unheard > 0 {
         limits.push(format!("{unheard} of the answers could not be compared"));
     }
-    Ok(tokio::task::spawn_blocking(move || weigh(&witnesses, limits)).await?)
+    let is_small = heard <= MODEL_CLAIMS && witnesses.len() <= MODEL_STEPS;
+    if can_compare && !is_small && has_model(run) {
+        limits.push("the plan is too large for the local model, so words alone were compared".into());
+    }
+    let weighing = move |judge: Option<&dyn Judge>| weigh(&witnesses, judge, limits.clone());
+    let (found, method) = with_model(run, can_compare && is_small, weighing).await?;
+    Ok(Arbitration { compared_by: can_compare.then_some(method), ..found })
 }
 
 async fn read(registry: &Registry, answer: &str) -> Option<Claims> {

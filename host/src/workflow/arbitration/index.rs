@@ -6,13 +6,13 @@ use super::claims::Claim;
 use crate::workflow::likeness::{Terms, WORD};
 
 /// How many of an answer's claims hold each term. One that runs through the whole answer says little about any claim.
-pub struct Spread<'a>(HashMap<&'a str, u32>);
+pub struct Spread(HashMap<String, u32>);
 
-impl<'a> Spread<'a> {
-    pub fn new(claims: impl IntoIterator<Item = &'a Claim>) -> Self {
+impl Spread {
+    pub fn new<'a>(claims: impl IntoIterator<Item = &'a Claim>) -> Self {
         let mut spread = HashMap::new();
         for term in claims.into_iter().flat_map(|claim| claim.terms.0.keys()) {
-            *spread.entry(term.as_str()).or_default() += 1;
+            *spread.entry(term.clone()).or_default() += 1;
         }
         Self(spread)
     }
@@ -25,11 +25,14 @@ impl<'a> Spread<'a> {
         self.0.contains_key(term)
     }
 
+    pub fn count(&self, term: &str) -> u32 {
+        self.0.get(term).copied().unwrap_or(0)
+    }
+
     /// The worth of those of `terms` that pass `keep`, where a word that only one claim has is worth 1.
     pub fn worth(&self, terms: &Terms, keep: impl Fn(&str) -> bool) -> f64 {
-        let worth = |(term, weight): (&String, &u8)| {
-            f64::from(*weight) / f64::from(WORD * self.0.get(term.as_str()).copied().unwrap_or(1))
-        };
+        let worth =
+            |(term, weight): (&String, &u8)| f64::from(*weight) / f64::from(WORD * self.count(term).max(1));
         terms.0.iter().filter(|(term, _)| keep(term)).map(worth).sum()
     }
 }

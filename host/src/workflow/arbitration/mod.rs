@@ -1,6 +1,5 @@
-//! Weighs the answers of a plan against each other. It takes no vote, and asks no model.
+//! Weighs the answers of a plan against each other. It takes no vote, and asks no site.
 
-mod aim;
 mod claims;
 mod conflicts;
 mod disputes;
@@ -9,8 +8,6 @@ mod hearing;
 mod index;
 #[cfg(test)]
 mod labelled;
-mod measure;
-mod remarks;
 mod strategy;
 #[cfg(test)]
 mod tests;
@@ -22,7 +19,9 @@ use serde::{Deserialize, Serialize};
 
 use self::claims::{Claim, Claims};
 pub use self::hearing::arbitrate;
+use self::index::Spread;
 use crate::model::Trust;
+use crate::workflow::meaning::{Judge, Method};
 
 /// The most entries in one list.
 const ENTRIES: usize = 25;
@@ -38,6 +37,8 @@ pub struct Arbitration {
     pub gaps: Vec<Entry>,
     /// What could not be compared, or was left off a list.
     pub limits: Vec<String>,
+    /// None if there were no two answers to compare.
+    pub compared_by: Option<Method>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,6 +77,7 @@ struct Witness {
     trust: Trust,
     reviewing: bool,
     claims: Option<Claims>,
+    spread: Spread,
 }
 
 #[derive(Clone, Copy)]
@@ -91,6 +93,11 @@ impl Cited<'_> {
 }
 
 impl Witness {
+    fn new(id: &str, depends_on: Vec<String>, trust: Trust, reviewing: bool, claims: Option<Claims>) -> Self {
+        let spread = Spread::new(claims.iter().flat_map(|read| &read.claims));
+        Self { id: id.into(), depends_on, trust, reviewing, claims, spread }
+    }
+
     fn said(&self) -> &[Claim] {
         self.claims.as_ref().map_or(&[], |read| &read.claims)
     }
@@ -109,6 +116,13 @@ impl Witness {
     }
 }
 
+/// Sentences as one text. The two sides of a "but" quote the same sentence.
+fn joined<'a>(claims: impl IntoIterator<Item = &'a Claim>) -> String {
+    let mut quotes: Vec<&str> = claims.into_iter().map(|claim| claim.quote.as_str()).collect();
+    quotes.dedup();
+    quotes.join(" ")
+}
+
 /// Adds up the weights of the signs that show.
 fn total<const N: usize>(signs: [(bool, f64); N]) -> f64 {
     signs.iter().filter(|(shows, _)| *shows).map(|(_, weight)| weight).sum()
@@ -120,14 +134,14 @@ fn best<T>(among: impl IntoIterator<Item = T>, rank: impl Fn(&T) -> f64) -> Opti
     ranked.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, one)| one)
 }
 
-fn weigh(witnesses: &[Witness], mut limits: Vec<String>) -> Arbitration {
-    let disputes = disputes::find(witnesses);
+fn weigh(witnesses: &[Witness], judge: Option<&dyn Judge>, mut limits: Vec<String>) -> Arbitration {
+    let disputes = disputes::find(witnesses, judge);
     let gaps = last_step(witnesses)
-        .map(|last| gaps::find(last, &comparable(witnesses, last, &mut limits), &disputes));
+        .map(|last| gaps::find(last, &comparable(witnesses, last, &mut limits), &disputes, judge));
     let mut found = Arbitration {
         trust: witnesses.iter().map(|witness| (witness.id.clone(), witness.trust)).collect(),
         disputes: disputes.iter().map(disputes::Dispute::entry).collect(),
-        conflicts: conflicts::find(witnesses, &mut limits),
+        conflicts: conflicts::find(witnesses, judge, &mut limits),
         gaps: gaps.unwrap_or_default(),
         ..Arbitration::default()
     };

@@ -5,30 +5,26 @@ use serde_json::{from_value, json};
 use super::*;
 
 pub fn witness(id: &str, depends_on: &[&str], answer: &str) -> Witness {
-    Witness {
-        id: id.into(),
-        depends_on: depends_on.iter().map(|step| step.to_string()).collect(),
-        trust: Trust::Full,
-        reviewing: ["review", "verify"].contains(&id),
-        claims: Some(from_value(json!(role_kit::claims::extract(answer))).unwrap()),
-    }
+    let depends_on = depends_on.iter().map(|step| step.to_string()).collect();
+    let claims = from_value(json!(role_kit::claims::extract(answer))).unwrap();
+    Witness::new(id, depends_on, Trust::Full, ["review", "verify"].contains(&id), Some(claims))
 }
 
-pub fn reviewed(first: &str, review: &str) -> Arbitration {
-    weigh(&[witness("first", &[], first), witness("review", &["first"], review)], Vec::new())
+fn reviewed(first: &str, review: &str) -> Arbitration {
+    weigh(&[witness("first", &[], first), witness("review", &["first"], review)], None, Vec::new())
 }
 
-pub fn side_by_side(first: &str, second: &str) -> Arbitration {
-    weigh(&[witness("first", &[], first), witness("second", &[], second)], Vec::new())
+fn side_by_side(first: &str, second: &str) -> Arbitration {
+    weigh(&[witness("first", &[], first), witness("second", &[], second)], None, Vec::new())
 }
 
-pub fn summed_up(first: &str, review: &str, last: &str) -> Arbitration {
+fn summed_up(first: &str, review: &str, last: &str) -> Arbitration {
     let steps = [
         witness("first", &[], first),
         witness("review", &["first"], review),
         witness("last", &["review"], last),
     ];
-    weigh(&steps, Vec::new())
+    weigh(&steps, None, Vec::new())
 }
 
 #[test]
@@ -42,8 +38,11 @@ fn a_dispute_quotes_the_claim_that_it_is_aimed_at() {
 #[test]
 fn two_against_one_is_still_a_conflict() {
     let [short, long] = ["The tunnel is 1.5 km long.", "The tunnel is 4 km long."];
-    let found =
-        weigh(&[witness("a", &[], short), witness("b", &[], short), witness("c", &[], long)], Vec::new());
+    let found = weigh(
+        &[witness("a", &[], short), witness("b", &[], short), witness("c", &[], long)],
+        None,
+        Vec::new(),
+    );
     assert_eq!(found.conflicts.len(), 1);
     assert_eq!(found.conflicts[0].detail, "a gives 1.5 km, and c gives 4 km");
 }
@@ -111,7 +110,7 @@ fn a_plan_with_too_many_figures_says_so() {
         (0..40).map(|line| format!("Part {line} weighs {} kg.\n", step * 100 + line)).collect::<String>()
     };
     let steps: Vec<Witness> = (0..20).map(|step| witness(&format!("s{step}"), &[], &answer(step))).collect();
-    assert!(weigh(&steps, Vec::new()).limits.iter().any(|limit| limit.contains("too many figures")));
+    assert!(weigh(&steps, None, Vec::new()).limits.iter().any(|limit| limit.contains("too many figures")));
 }
 
 #[test]
@@ -125,6 +124,7 @@ fn claims_with_only_the_first_fields_are_still_weighed() {
     };
     let found = weigh(
         &[step("first", &[], "states", 900.0), step("review", &["first"], "objects", 700.0)],
+        None,
         Vec::new(),
     );
     assert_eq!((found.disputes.len(), found.conflicts.len()), (1, 1));

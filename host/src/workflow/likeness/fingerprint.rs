@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::place::{Nearness, Place};
 use super::{Terms, WORD, diverge};
+use crate::workflow::meaning::{Matter, Question};
 
 /// What a review finding is about, and where.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -33,10 +34,29 @@ impl Fingerprint {
         self.agreement(other) >= needed
     }
 
+    /// What to ask the model about two findings, unless they are in different places.
+    pub fn question(&self, other: &Self, [first, second]: [String; 2]) -> Option<Question> {
+        let nearness = Some(self.place.nearness(&other.place)).filter(|it| *it != Nearness::Apart)?;
+        let flags = [
+            nearness == Nearness::Same,
+            nearness == Nearness::Within,
+            nearness == Nearness::Near,
+            !self.kinds.is_disjoint(&other.kinds),
+            self.is_hinted(other),
+            self.differs_in_kind(other),
+        ];
+        let amounts = [self.prose.similarity(&other.prose) * 3.0, self.terms.similarity(&other.terms) * 3.0];
+        let question = Question::new(Matter::SameIssue, self.matches(other));
+        Some(question.pair(first, second).flags(flags).amounts(amounts))
+    }
+
+    fn is_hinted(&self, other: &Self) -> bool {
+        !self.hints.is_disjoint(&other.kinds) || !other.hints.is_disjoint(&self.kinds)
+    }
+
     /// How strongly the words say that the problem is the same, wherever it is.
     fn agreement(&self, other: &Self) -> f64 {
-        let is_hinted = !self.hints.is_disjoint(&other.kinds) || !other.hints.is_disjoint(&self.kinds);
-        let by_kind = match (is_hinted, self.differs_in_kind(other)) {
+        let by_kind = match (self.is_hinted(other), self.differs_in_kind(other)) {
             _ if !self.kinds.is_disjoint(&other.kinds) => 1.5,
             _ if self.kinds.is_empty() && other.kinds.is_empty() => 0.3,
             (true, false) => 1.0,
@@ -73,4 +93,9 @@ impl Fingerprint {
     fn differs_in_kind(&self, other: &Self) -> bool {
         !self.kinds.is_empty() && !other.kinds.is_empty() && self.kinds.is_disjoint(&other.kinds)
     }
+}
+
+/// A finding as the model reads it. Its tokens would not hold more.
+pub fn finding_text(location: &str, detail: &str) -> String {
+    location.chars().take(200).chain(": ".chars()).chain(detail.chars()).take(1200).collect()
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-pub use self::fingerprint::Fingerprint;
+pub use self::fingerprint::{Fingerprint, finding_text};
 
 /// Terms and their weights. An ordinary word weighs [`WORD`].
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

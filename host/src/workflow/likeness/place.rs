@@ -34,6 +34,11 @@ const LINE_SLACK: u32 = 3;
 /// In a diff, one counts the lines of the diff and another those of the file.
 const DIFF_SLACK: u32 = 20;
 
+/// §4.2 is in §4.
+fn is_subsection(part: &str, whole: &str) -> bool {
+    part.strip_prefix(whole).is_some_and(|rest| rest.starts_with('.'))
+}
+
 impl Place {
     pub fn nearness(&self, other: &Self) -> Nearness {
         let lines = self.lines.zip(other.lines);
@@ -44,6 +49,9 @@ impl Place {
             _ if self.is_in_another_file(other) => Nearness::Apart,
             (Some(..=LINE_SLACK), _) => Nearness::Same,
             (_, Some((one, other))) if one == other => Nearness::Same,
+            (_, Some((one, other))) if is_subsection(one, other) || is_subsection(other, one) => {
+                Nearness::Within
+            }
             (_, Some(_)) => Nearness::Apart,
             _ if self.is_in_another_part(other)
                 && shared_parts * 2 > self.parts.len().max(other.parts.len()) =>

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::likeness::Likeness;
 use super::result::{Finding, Severity};
 use crate::workflow::likeness::Fingerprint;
 
@@ -51,23 +52,23 @@ impl Issue {
 /// Findings in groups, each of which is one issue. A group never holds two findings of one perspective.
 pub struct Merge<'a> {
     raised: &'a [Raised<'a>],
+    likeness: Likeness,
     groups: Vec<Vec<usize>>,
 }
 
 impl<'a> Merge<'a> {
-    pub fn new(raised: &'a [Raised<'a>]) -> Self {
-        let mut merge = Self { raised, groups: Vec::new() };
+    pub fn new(raised: &'a [Raised<'a>], likeness: Likeness) -> Self {
+        let mut merge = Self { raised, likeness, groups: Vec::new() };
         for (finding, Raised { marked, .. }) in raised.iter().enumerate() {
             let candidates = (0..merge.groups.len()).filter(|_| marked.fingerprint.is_some());
             let matching = candidates.filter(|group| {
                 let members = &merge.groups[*group];
-                merge.can_join(members, &[finding], |one, other| one.matches(other) || one.could_match(other))
-                    && members
-                        .iter()
-                        .any(|member| merge.can_join(&[*member], &[finding], Fingerprint::matches))
+                merge.can_join(members, &[finding])
+                    && members.iter().any(|member| merge.matches(*member, finding))
             });
             // One line can hold two faults, so take the closest group and not the first.
-            match matching.rev().max_by_key(|group| merge.closeness(merge.groups[*group][0], finding)) {
+            let closeness = |group: &usize| merge.closeness(merge.groups[*group][0], finding);
+            match matching.rev().max_by(|one, other| closeness(one).total_cmp(&closeness(other))) {
                 Some(group) => merge.groups[group].push(finding),
                 None => merge.groups.push(vec![finding]),
             }
@@ -75,29 +76,40 @@ impl<'a> Merge<'a> {
         merge
     }
 
-    fn closeness(&self, one: usize, other: usize) -> Option<u32> {
-        let fingerprint = |finding: usize| self.raised[finding].marked.fingerprint.as_ref();
-        Some(fingerprint(one)?.shared_weight(fingerprint(other)?))
+    /// None if one perspective raised both.
+    fn fingerprints(&self, one: usize, other: usize) -> Option<(&Fingerprint, &Fingerprint)> {
+        let (one, other) = (self.raised[one], self.raised[other]);
+        one.marked
+            .fingerprint
+            .as_ref()
+            .zip(other.marked.fingerprint.as_ref())
+            .filter(|_| one.perspective != other.perspective)
     }
 
-    fn can_join(
-        &self,
-        these: &[usize],
-        those: &[usize],
-        fits: fn(&Fingerprint, &Fingerprint) -> bool,
-    ) -> bool {
-        let pair_fits = |one: Raised, other: Raised| {
-            let fingerprints = one.marked.fingerprint.as_ref().zip(other.marked.fingerprint.as_ref());
-            one.perspective != other.perspective && fingerprints.is_some_and(|(one, other)| fits(one, other))
+    fn matches(&self, one: usize, other: usize) -> bool {
+        let by_words = || self.fingerprints(one, other).is_some_and(|(one, other)| one.matches(other));
+        self.likeness.of(one, other).map_or_else(by_words, |score| score > 0.0)
+    }
+
+    fn closeness(&self, one: usize, other: usize) -> f32 {
+        let by_words =
+            || self.fingerprints(one, other).map_or(0.0, |(one, other)| one.shared_weight(other) as f32);
+        self.likeness.of(one, other).unwrap_or_else(by_words)
+    }
+
+    fn can_join(&self, these: &[usize], those: &[usize]) -> bool {
+        let fit = |one, other| {
+            self.matches(one, other)
+                || self.fingerprints(one, other).is_some_and(|(one, other)| one.could_match(other))
         };
-        these.iter().all(|one| those.iter().all(|other| pair_fits(self.raised[*one], self.raised[*other])))
+        these.iter().all(|one| those.iter().all(|other| fit(*one, *other)))
     }
 
     /// Joins two findings on a chair's word, unless the findings themselves speak against it.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
         let group_of = |finding| self.groups.iter().position(|group| group.contains(&finding));
         let Some((one, other)) = group_of(one).zip(group_of(other)) else { return false };
-        if one != other && self.can_join(&self.groups[one], &self.groups[other], Fingerprint::could_match) {
+        if one != other && self.can_join(&self.groups[one], &self.groups[other]) {
             let moved = self.groups.remove(one.max(other));
             self.groups[one.min(other)].extend(moved);
             return true;
@@ -155,7 +167,7 @@ mod tests {
             ("b", marked("critical", "b/db.py:4", "存在SQL注入。")),
         ];
         let raised = raised(&findings);
-        let merge = Merge::new(&raised);
+        let merge = Merge::new(&raised, Likeness::default());
         assert_eq!(who(&merge), ["a+b", "a"]);
         assert_eq!(merge.issues()[0].finding.detail, "存在SQL注入。");
     }
@@ -168,7 +180,7 @@ mod tests {
             ("c", marked("risk", "mail.py:70", "Refunds can be claimed twice.")),
         ];
         let raised = raised(&findings);
-        let mut merge = Merge::new(&raised);
+        let mut merge = Merge::new(&raised, Likeness::default());
         assert_eq!(who(&merge), ["a", "b", "c"]);
         assert!(merge.join(0, 1) && !merge.join(0, 2));
         assert_eq!(who(&merge), ["a+b", "c"]);

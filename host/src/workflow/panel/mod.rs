@@ -1,6 +1,7 @@
 //! `panel`: several perspectives review the same raw input side by side, and their findings are merged.
 
 mod chair;
+mod likeness;
 mod merge;
 mod result;
 
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::chair::Advice;
+use self::likeness::Likeness;
 pub use self::merge::Issue;
 use self::merge::{Merge, Raised, Review};
 pub use self::result::{ChairUse, Finding, PanelResult, Perspective, Severity, Status};
@@ -48,7 +50,8 @@ impl PanelJob {
         let raised = self.findings(&reviews);
         let answered = reviews.iter().flatten().count();
 
-        let mut merge = Merge::new(&raised);
+        let (likeness, compared_by) = Likeness::judge(run, &raised).await?;
+        let mut merge = Merge::new(&raised, likeness);
         let advice = match reviews.as_slice() {
             [Some(only)] => Advice { summary: Some(only.opening.clone()), ..Advice::default() },
             _ if self.chair && answered > 1 && !raised.is_empty() => {
@@ -60,6 +63,7 @@ impl PanelJob {
         let perspectives =
             names.zip(results.iter().zip(&reviews).map(|(step, review)| perspective(step, review.as_ref())));
         let panel = PanelResult::new(self.task(), perspectives.collect(), merge.issues(), advice);
+        let panel = PanelResult { compared_by: (answered > 1).then_some(compared_by), ..panel };
 
         let flagged = self.fail_on.is_some_and(|least| panel.trips(least));
         Ok(match answered {
@@ -213,6 +217,6 @@ mod tests {
         let review =
             read_review(&registry, &json!({ "summary": "Bad.", "findings": [finding] })).await.unwrap();
         let raised = ["a", "b"].map(|perspective| Raised { perspective, marked: &review.findings[0] });
-        assert_eq!(Merge::new(&raised).issues()[0].perspectives, ["a", "b"]);
+        assert_eq!(Merge::new(&raised, Likeness::default()).issues()[0].perspectives, ["a", "b"]);
     }
 }

@@ -6,6 +6,7 @@ use strum::Display;
 
 use super::chair::Advice;
 use super::merge::Issue;
+use crate::workflow::meaning::Method;
 
 const ACTIONS: usize = 10;
 
@@ -81,6 +82,9 @@ pub struct PanelResult {
     pub chair: ChairUse,
     /// What of the chair's was not used, and which perspectives shared a provider.
     pub notes: Vec<String>,
+    /// None if there were no two reviews to compare.
+    #[serde(default)]
+    pub compared_by: Option<Method>,
 }
 
 impl PanelResult {
@@ -101,6 +105,7 @@ impl PanelResult {
             issues,
             chair: advice.usage,
             notes: advice.notes,
+            compared_by: None,
         };
         // Only our own summary says that a perspective failed.
         let summary = advice.summary.filter(|summary| !summary.is_empty() && result.failed().is_empty());

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::figures::{self, Figure};
+use super::figures::{self, Figure, Pick};
+use super::measured::{is_figure, may_be_figure};
 use super::scope::{self, Scope};
 use super::sentences::Sentence;
 use super::stance::{self, Stance};
@@ -40,6 +41,9 @@ pub struct Claim {
     pub contrasts: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub figures: Vec<Figure>,
+    /// Years and bare numbers, which may be figures or may only name something.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub numbers: Vec<Figure>,
     /// The rest are as in [`Sentence`].
     pub passage: usize,
     pub listed: bool,
@@ -79,7 +83,8 @@ impl Claim {
             contrasts: has(tokens, Sense::Contrast)
                 || has(tokens, Sense::Flaw)
                 || sentence.text.starts_with('⚠'),
-            figures: setting.figures(tokens),
+            figures: setting.figures(tokens, is_figure),
+            numbers: setting.figures(tokens, may_be_figure),
             passage: sentence.passage,
             listed: sentence.is_listed,
             heading: sentence.is_heading,
@@ -94,6 +99,7 @@ impl Claim {
         self.terms.extend(next.terms);
         self.denied.extend(next.denied);
         self.figures.extend(next.figures);
+        self.numbers.extend(next.numbers);
         self.key |= next.key;
         self.cites |= next.cites;
         self.heading = false;
@@ -146,14 +152,12 @@ impl Setting<'_> {
         }
     }
 
-    fn figures(&self, tokens: &[Token]) -> Vec<Figure> {
-        let of = |tokens: &[Token], label: &[Token]| figures::of(tokens, label, self.heading, self.names);
+    fn figures(&self, tokens: &[Token], pick: Pick) -> Vec<Figure> {
+        let of = |tokens: &[Token], cell: &str| figures::of(tokens, pick, cell, self.heading, self.names);
         match self.sentence.cells.as_slice() {
             _ if self.sentence.is_quoted => Vec::new(),
-            [] => of(tokens, &[]),
-            cells => {
-                cells.iter().flat_map(|cell| of(&tokens_of(&cell.text), &tokens_of(&cell.label))).collect()
-            }
+            [] => of(tokens, ""),
+            cells => cells.iter().flat_map(|cell| of(&tokens_of(&cell.text), &cell.label)).collect(),
         }
     }
 }

@@ -5,11 +5,13 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::measured::{is_figure, is_rejected};
-use crate::text::is_han;
+use super::measured::is_rejected;
+use super::tokens_of;
+use crate::text::{clip, is_han};
 use crate::words::{self, DAY, Quantity, Sense, Terms, Token};
 
 const PER_SENTENCE: usize = 12;
+const LABEL_CHARS: usize = 100;
 const PERIODS: [(&str, f64); 7] = [
     ("=second", 1.0),
     ("=minute", 60.0),
@@ -23,6 +25,9 @@ const PERIODS: [(&str, f64); 7] = [
 #[derive(Debug, Serialize)]
 pub struct Figure {
     pub text: String,
+    /// For a table's cell, its row and column.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub label: String,
     pub unit: &'static str,
     /// The values that would agree with it.
     pub low: f64,
@@ -48,10 +53,22 @@ pub struct Figure {
     pub qualifiers: BTreeSet<String>,
 }
 
-/// `label` names a table's cell, and `known` holds the names that a pronoun may stand for.
-pub fn of(tokens: &[Token], label: &[Token], heading: &[Token], known: &BTreeSet<String>) -> Vec<Figure> {
-    let measured: Vec<usize> =
-        (0..tokens.len()).filter(|at| is_figure(tokens, *at)).take(PER_SENTENCE).collect();
+/// Whether the token at some place is to be read as a figure.
+pub type Pick = fn(&[Token], usize) -> bool;
+
+/// `cell` names a table's cell, and `known` holds the names that a pronoun may stand for.
+pub fn of(
+    tokens: &[Token],
+    pick: Pick,
+    cell: &str,
+    heading: &[Token],
+    known: &BTreeSet<String>,
+) -> Vec<Figure> {
+    let measured: Vec<usize> = (0..tokens.len()).filter(|at| pick(tokens, *at)).take(PER_SENTENCE).collect();
+    if measured.is_empty() {
+        return Vec::new();
+    }
+    let label = &tokens_of(cell)[..];
     let spans: Vec<Range<usize>> = (0..measured.len()).map(|which| span(tokens, &measured, which)).collect();
     let general = general(tokens, &measured, &spans);
     let words_in = |span: Range<usize>| span.filter(|at| !measured.contains(at)).map(|at| &tokens[at]);
@@ -65,6 +82,7 @@ pub fn of(tokens: &[Token], label: &[Token], heading: &[Token], known: &BTreeSet
         let (low, high) = bounds(tokens, at, quantity);
         Some(Figure {
             text: quantity.text.clone(),
+            label: clip(cell, LABEL_CHARS),
             unit: quantity.unit,
             low,
             high,

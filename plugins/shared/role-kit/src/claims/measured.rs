@@ -24,6 +24,19 @@ pub fn is_figure(tokens: &[Token], at: usize) -> bool {
     }
 }
 
+/// A year or a bare number that nothing marks as a figure, or as part of a name.
+pub fn may_be_figure(tokens: &[Token], at: usize) -> bool {
+    let names = |before: &Token| {
+        before.sense == Sense::Name || before.term == "第" || NUMBERED.contains(&before.spelling.as_str())
+    };
+    !is_figure(tokens, at)
+        && tokens[at].quantity.as_ref().is_some_and(|quantity| match quantity.unit {
+            Quantity::YEAR => true,
+            "" => !tokens[..at].last().is_some_and(names),
+            _ => false,
+        })
+}
+
 /// "1889, not 1899" and "up from 3%" do not assert their last figure.
 pub fn is_rejected(tokens: &[Token], at: usize) -> bool {
     let tells =

@@ -30,7 +30,7 @@ impl Quantity {
 
 /// The quantity that `text` starts with, and its length in bytes.
 pub fn read(text: &str) -> Option<(Quantity, usize)> {
-    let readers: [Reader; 4] = [in_shares, in_units, between, one_and_a_half];
+    let readers: [Reader; 4] = [in_shares, in_two_units, between, one_and_a_half];
     let (quantity, rest) = readers.iter().find_map(|reader| reader(text))?;
     let length = text.len() - rest.len();
     Some((Quantity { text: text[..length].into(), ..quantity }, length))
@@ -60,6 +60,26 @@ fn between(text: &str) -> Option<(Quantity, &str)> {
 fn one_and_a_half(text: &str) -> Option<(Quantity, &str)> {
     let ((unit, size), rest) = longest(text.strip_prefix("a ").or_else(|| text.strip_prefix("an "))?, UNITS)?;
     Some((Quantity::new(1.5 * size, 1.5 * size, size / 25.0, unit), rest.strip_prefix(" and a half")?))
+}
+
+/// "1 h 15 min" and 一小时十五分钟 are one figure.
+fn in_two_units(text: &str) -> Option<(Quantity, &str)> {
+    let (large, rest) = in_units(text)?;
+    let joined = [" and ", "零", " "].iter().find_map(|joint| rest.strip_prefix(joint)).unwrap_or(rest);
+    let adds = |small: &Quantity| {
+        let is_one_time = |time: &Quantity| time.unit == "s" && time.low == time.high;
+        // Not "30 minutes and 20 minutes", nor "three days and 20 minutes".
+        let next_unit = [60.0, 3600.0].into_iter().find(|unit| small.low < *unit && large.low >= *unit);
+        is_one_time(&large)
+            && is_one_time(small)
+            && next_unit.is_some_and(|unit| large.low % unit == 0.0 && large.low < 60.0 * unit)
+    };
+    Some(match in_units(joined).filter(|(small, _)| adds(small)) {
+        Some((small, rest)) => {
+            (Quantity::new(large.low + small.low, large.high + small.high, small.rounding, "s"), rest)
+        }
+        None => (large, rest),
+    })
 }
 
 fn in_units(text: &str) -> Option<(Quantity, &str)> {
@@ -166,6 +186,10 @@ mod tests {
             ("2000 ms", 2.0, 2.0, "s"),
             ("forty-five minutes", 2700.0, 2700.0, "s"),
             ("一个半小时", 5400.0, 5400.0, "s"),
+            ("一小时十五分钟", 4500.0, 4500.0, "s"),
+            ("2 minutes and 30 seconds", 150.0, 150.0, "s"),
+            ("30 minutes and 20 minutes", 1800.0, 1800.0, "s"),
+            ("five cents", 0.05, 0.05, "usd"),
             ("三千五元", 3500.0, 3500.0, "cny"),
             ("three in five", 60.0, 60.0, "%"),
             ("a quarter of them", 25.0, 25.0, "%"),

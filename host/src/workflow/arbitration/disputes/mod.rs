@@ -1,12 +1,17 @@
 //! Finds where a reviewing step contradicts another step.
 
+mod aim;
+mod questions;
+mod remarks;
+
 use std::collections::HashSet;
 
-use super::aim::{Aim, Aims, POINTED, Record};
+use self::aim::{Aim, Aims, POINTED, Record};
+use self::remarks::{Remark, Review};
 use super::claims::Stance;
-use super::remarks::{Remark, Review};
 use super::{Cited, Entry, Graph, Quote, Witness, best, total};
 use crate::workflow::likeness::WORD;
+use crate::workflow::meaning::Judge;
 
 /// The signs of disagreement that make a dispute of a remark with no verdict.
 const ENOUGH: f64 = 2.5;
@@ -30,7 +35,7 @@ impl Dispute<'_> {
     }
 }
 
-pub fn find(witnesses: &[Witness]) -> Vec<Dispute<'_>> {
+pub fn find<'a>(witnesses: &'a [Witness], judge: Option<&dyn Judge>) -> Vec<Dispute<'a>> {
     let record = Record::new(witnesses);
     let dependants = Graph::to_dependants(witnesses);
     let short: HashSet<&str> =
@@ -40,18 +45,14 @@ pub fn find(witnesses: &[Witness]) -> Vec<Dispute<'_>> {
         let review = Review::new(reviewer.said());
         // A later step that repeats a disputed claim is a gap.
         let aims = Aims::new(&record, &review, reviewer, dependants.reach(&reviewer.id));
+        let case = Case { reviewer, review: &review, aims, short: &short };
+        let found = match judge {
+            Some(judge) => case.judged(judge),
+            None => case.objections().into_iter().map(|(remark, aim)| case.dispute(remark, aim)).collect(),
+        };
         let mut disputed = HashSet::new();
-        for (remark, aim) in (Case { review: &review, aims }).objections() {
-            let is_guess = !aim.is_clear && (aim.closeness == 0.0 || !short.contains(aim.at.step));
-            if disputed.insert((aim.at.step, &aim.at.claim.quote)) {
-                disputes.push(Dispute {
-                    claim: aim.at,
-                    reviewer: &reviewer.id,
-                    objection: remark.clone(),
-                    is_guess,
-                });
-            }
-        }
+        disputes
+            .extend(found.into_iter().filter(|it| disputed.insert((it.claim.step, &it.claim.claim.quote))));
     }
     disputes
 }
@@ -63,11 +64,19 @@ fn may_join_in(remark: &Remark, aim: Aim) -> bool {
 }
 
 struct Case<'a, 'b> {
+    reviewer: &'a Witness,
     review: &'b Review<'a>,
     aims: Aims<'a, 'b>,
+    /// The steps whose answers are short.
+    short: &'b HashSet<&'a str>,
 }
 
 impl<'a, 'b> Case<'a, 'b> {
+    fn dispute(&self, remark: &Remark<'a>, aim: Aim<'a>) -> Dispute<'a> {
+        let is_guess = !aim.is_clear && (aim.closeness == 0.0 || !self.short.contains(aim.at.step));
+        Dispute { claim: aim.at, reviewer: &self.reviewer.id, objection: remark.clone(), is_guess }
+    }
+
     fn objections(&self) -> Vec<(&'b Remark<'a>, Aim<'a>)> {
         let could_object = |remark: &Remark| {
             !matches!(remark.stance, Stance::Approves | Stance::Adds) && !remark.claims[0].heading

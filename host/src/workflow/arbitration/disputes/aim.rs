@@ -1,11 +1,12 @@
 //! Finds the claim that each remark of a review is about.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
-use super::claims::{Claim, Stance};
-use super::index::{Index, Spread};
 use super::remarks::{Remark, Review};
-use super::{Cited, Witness, best, total};
+use crate::workflow::arbitration::claims::{Claim, Stance};
+use crate::workflow::arbitration::index::{Index, Spread};
+use crate::workflow::arbitration::{Cited, Witness, best, total};
 use crate::workflow::likeness::WORD;
 
 /// The closeness of one telling word, less a little.
@@ -15,7 +16,7 @@ pub const POINTED: f64 = 0.9;
 pub struct Record<'a> {
     claims: Vec<Cited<'a>>,
     index: Index<'a>,
-    spreads: HashMap<&'a str, Spread<'a>>,
+    spreads: HashMap<&'a str, &'a Spread>,
 }
 
 impl<'a> Record<'a> {
@@ -24,7 +25,7 @@ impl<'a> Record<'a> {
             witnesses.iter().flat_map(Witness::cited).filter(|cited| !cited.claim.heading).collect();
         Self {
             index: Index::new(claims.iter().map(|cited| &cited.claim.terms)),
-            spreads: witnesses.iter().map(|witness| (&*witness.id, Spread::new(witness.said()))).collect(),
+            spreads: witnesses.iter().map(|witness| (&*witness.id, &witness.spread)).collect(),
             claims,
         }
     }
@@ -38,6 +39,15 @@ pub struct Aim<'a> {
     pub closeness: f64,
     /// No other claim comes near it.
     pub is_clear: bool,
+}
+
+/// A claim that a remark may be about.
+#[derive(Clone, Copy)]
+pub struct Rival<'a> {
+    pub aim: Aim<'a>,
+    /// The review goes through the claims in order, and has come to about here.
+    pub is_in_turn: bool,
+    pub is_approved: bool,
 }
 
 /// One review, set against the steps that do not build on it.
@@ -75,15 +85,46 @@ impl<'a, 'b> Aims<'a, 'b> {
         Self { approved, is_orderly, ..aims }
     }
 
-    /// The likeliest aim of the remark at `which`.
-    pub fn of(&self, which: usize) -> Option<Aim<'a>> {
-        let remark = &self.review.remarks[which];
+    /// The places between those of the approvals before and after the remark at `which`, if the review keeps to their order.
+    fn turn_of(&self, which: usize) -> Range<usize> {
         let before = self.approved[..which].iter().flatten().next_back();
         let after = self.approved[which..].iter().flatten().next();
-        let keeps_order = self.is_orderly && remark.is_listed() && before.or(after).is_some();
-        let is_in_turn = |place: &usize| {
-            keeps_order && before.is_none_or(|it| it < place) && after.is_none_or(|it| it > place)
+        if !self.is_orderly || !self.review.remarks[which].is_listed() || before.or(after).is_none() {
+            return 0..0;
+        }
+        before.map_or(0, |place| place + 1)..after.copied().unwrap_or(usize::MAX)
+    }
+
+    /// The claims that the remark at `which` is most likely about. None if that is settled: it names one, or there is no other.
+    pub fn rivals(&self, which: usize, likeliest: Aim, count: usize) -> Vec<Rival<'a>> {
+        let (remark, turn) = (&self.review.remarks[which], self.turn_of(which));
+        let names_one = remark.claims.iter().any(|said| said.refers_to_item.is_some());
+        if names_one || self.read.len() < 2 || !self.was_read(likeliest.place) {
+            return Vec::new();
+        }
+        let rivals = self.read.iter().map(|&place| {
+            let Cited { step, claim } = self.record.claims[place];
+            let aim = self.aim(place, closeness(remark, claim, self.record.spreads[step]));
+            Rival { aim, is_in_turn: turn.contains(&place), is_approved: self.is_approved(place) }
+        });
+        let rank = |rival: &Rival| {
+            rival.aim.closeness
+                + total([
+                    (rival.aim.place == likeliest.place, 9.0),
+                    (rival.is_in_turn, 1.0),
+                    (rival.is_approved, -0.6),
+                ])
         };
+        let mut rivals: Vec<Rival> = rivals.collect();
+        rivals.sort_by(|one, other| rank(other).total_cmp(&rank(one)));
+        rivals.truncate(count);
+        rivals
+    }
+
+    /// The likeliest aim of the remark at `which`.
+    pub fn of(&self, which: usize) -> Option<Aim<'a>> {
+        let (remark, turn) = (&self.review.remarks[which], self.turn_of(which));
+        let is_in_turn = |place: &usize| turn.contains(place);
         let numbered = remark.claims.iter().find_map(|said| self.numbered(said.refers_to_item?));
 
         let mut aims = self.by_words(remark);
@@ -114,6 +155,25 @@ impl<'a, 'b> Aims<'a, 'b> {
         (is_clear || any).then_some(Aim { is_clear, ..aim })
     }
 
+    /// The claim that `aim` is at, with the next likeliest of its step, in their order.
+    pub fn around(&self, remark: &Remark, aim: Aim, count: usize) -> Vec<&'a Claim> {
+        let mut near = self.by_words(remark);
+        near.sort_by(|one, other| other.closeness.total_cmp(&one.closeness));
+        let places =
+            [aim.place].into_iter().chain(near.iter().map(|aim| aim.place)).chain(self.read.iter().copied());
+        let mut chosen = BTreeSet::new();
+        for place in places.filter(|place| self.record.claims[*place].step == aim.at.step) {
+            if chosen.insert(place) && chosen.len() == count {
+                break;
+            }
+        }
+        chosen.into_iter().map(|place| self.record.claims[place].claim).collect()
+    }
+
+    pub fn at_first(&self) -> Option<Aim<'a>> {
+        Some(self.aim(*self.read.first()?, 0.0))
+    }
+
     /// The remarks that approve of the claim that `aim` is at.
     pub fn approvals(&self, aim: Aim) -> impl Iterator<Item = &Remark<'a>> {
         let remarks = self.review.remarks.iter().zip(&self.approved);
@@ -124,7 +184,7 @@ impl<'a, 'b> Aims<'a, 'b> {
     fn by_words(&self, remark: &Remark) -> Vec<Aim<'a>> {
         let aims = self.record.index.near(&remark.terms, 1).into_iter().filter_map(|place| {
             let Cited { step, claim } = self.record.claims[place];
-            let closeness = closeness(remark, claim, &self.record.spreads[step]);
+            let closeness = closeness(remark, claim, self.record.spreads[step]);
             if self.was_read(place) {
                 return Some(self.aim(place, closeness));
             }

@@ -1,40 +1,61 @@
 //! Finds the disputes and key findings that the last step drops.
 
+mod questions;
+
 use super::claims::{Claim, Figure, Stance};
 use super::disputes::Dispute;
 use super::index::{Index, Spread};
 use super::{Cited, ENTRIES, Entry, Witness};
 use crate::workflow::likeness::{Terms, WORD, share};
+use crate::workflow::meaning::Judge;
 
 /// Past this many in one answer, findings are not singled out.
 const KEY_FINDINGS: usize = 30;
 
+/// Something that the last step should keep.
+#[derive(Clone, Copy)]
+enum Point<'a> {
+    Dispute(&'a Dispute<'a>),
+    Finding(Cited<'a>),
+}
+
 /// `earlier` holds the steps that `last` is built on.
-pub fn find(last: &Witness, earlier: &[&Witness], disputes: &[Dispute]) -> Vec<Entry> {
+pub fn find(
+    last: &Witness,
+    earlier: &[&Witness],
+    disputes: &[Dispute],
+    judge: Option<&dyn Judge>,
+) -> Vec<Entry> {
     let ending = Ending::new(last);
-    let mut gaps = Vec::new();
-    let mut dropped: Vec<&Terms> = Vec::new();
-    for witness in earlier {
-        let disputes: Vec<_> =
-            disputes.iter().filter(|it| it.claim.step == witness.id && it.reviewer != last.id).collect();
-        let answer = Spread::new(witness.said());
-        let traceable = disputes.iter().filter(|dispute| !dispute.is_guess || witness.is_short());
-        gaps.extend(
-            traceable.filter(|dispute| !ending.heeds(dispute, &answer)).map(|dispute| ending.entry(dispute)),
-        );
-        for cited in witness.cited().filter(|cited| cited.claim.key).take(KEY_FINDINGS) {
-            let finding = cited.claim;
-            let in_dispute = disputes.iter().any(|dispute| std::ptr::eq(dispute.claim.claim, finding));
-            let is_verdict = witness.reviewing && finding.stance != Stance::States;
-            let is_new = !dropped.iter().take(ENTRIES).any(|other| other.similarity(&finding.terms) >= 0.7);
-            if is_new && !in_dispute && !is_verdict && !ending.keeps(finding, witness.said()) {
-                dropped.push(&finding.terms);
-                let detail = format!("{} leaves out a key finding of {}", last.id, cited.step);
-                gaps.push(Entry::new(detail, [cited.quote()]).naming(&last.id));
-            }
+    let points = points(last, earlier, disputes);
+    match judge {
+        Some(judge) => {
+            let asked = points.map(|(point, from)| (ending.question(point, from), point));
+            ending.entries(judge.confirm(asked.collect()).map(|(_, point)| point))
+        }
+        None => {
+            ending.entries(points.filter(|(point, from)| ending.drops(*point, from)).map(|(point, _)| point))
         }
     }
-    gaps
+}
+
+/// Each with the step that it is from.
+fn points<'a>(
+    last: &'a Witness,
+    earlier: &'a [&Witness],
+    disputes: &'a [Dispute],
+) -> impl Iterator<Item = (Point<'a>, &'a Witness)> {
+    earlier.iter().flat_map(move |witness| {
+        let disputes =
+            disputes.iter().filter(move |it| it.claim.step == witness.id && it.reviewer != last.id);
+        let disputed: Vec<&Claim> = disputes.clone().map(|dispute| dispute.claim.claim).collect();
+        let findings =
+            witness.cited().filter(|cited| cited.claim.key).take(KEY_FINDINGS).filter(move |cited| {
+                let is_verdict = witness.reviewing && cited.claim.stance != Stance::States;
+                !is_verdict && !disputed.iter().any(|claim| std::ptr::eq(*claim, cited.claim))
+            });
+        disputes.map(Point::Dispute).chain(findings.map(Point::Finding)).map(|point| (point, *witness))
+    })
 }
 
 struct Ending<'a> {
@@ -45,11 +66,34 @@ struct Ending<'a> {
 
 impl<'a> Ending<'a> {
     fn new(witness: &'a Witness) -> Self {
-        Self {
-            witness,
-            claims: witness.said(),
-            index: Index::new(witness.said().iter().map(|claim| &claim.terms)),
+        let claims = witness.said();
+        Self { witness, claims, index: Index::new(claims.iter().map(|claim| &claim.terms)) }
+    }
+
+    fn drops(&self, point: Point, from: &Witness) -> bool {
+        match point {
+            Point::Dispute(dispute) => {
+                (!dispute.is_guess || from.is_short()) && !self.heeds(dispute, &from.spread)
+            }
+            Point::Finding(finding) => !self.keeps(finding.claim, from.said()),
         }
+    }
+
+    /// A finding that several steps make is reported once.
+    fn entries<'b>(&self, dropped: impl IntoIterator<Item = Point<'b>>) -> Vec<Entry> {
+        let mut reported: Vec<&Terms> = Vec::new();
+        let entries = dropped.into_iter().filter_map(|point| match point {
+            Point::Dispute(dispute) => Some(self.entry(dispute)),
+            Point::Finding(cited) => {
+                let terms = &cited.claim.terms;
+                reported.iter().take(ENTRIES).all(|other| other.similarity(terms) < 0.7).then(|| {
+                    reported.push(terms);
+                    let detail = format!("{} leaves out a key finding of {}", self.witness.id, cited.step);
+                    Entry::new(detail, [cited.quote()]).naming(&self.witness.id)
+                })
+            }
+        });
+        entries.collect()
     }
 
     fn entry(&self, dispute: &Dispute) -> Entry {
@@ -137,8 +181,7 @@ impl<'a> Ending<'a> {
         let topic = topic.as_ref().unwrap_or(&claim.terms);
         let on_topic = self.closest_on(topic, &Terms::from_iter([&claim.terms, &objection.terms]));
 
-        let mut corrections =
-            objection.figures().filter(|new| !claim.figures.iter().any(|old| old.agrees(new)));
+        let mut corrections = objection.figures().filter(|new| !new.is_among(&claim.figures));
         let takes_figure = corrections.any(|new| {
             let is_in_place = |said: &Claim, figure: &Figure| {
                 is_short || figure.echoes(new) || said.terms.shared(topic) >= WORD
@@ -158,7 +201,7 @@ impl<'a> Ending<'a> {
         }
 
         let news = objection.terms.filtered(|term| !answer.has(term));
-        let taken = share(self.holds(&news), news.weight());
+        let held = self.holds(&news);
         let is_guarded =
             |said: &&Claim| said.turns || said.contrasts || said.denied.is_empty() != claim.denied.is_empty();
         let reverses = |said: &&Claim| {
@@ -177,7 +220,7 @@ impl<'a> Ending<'a> {
         // An objection that says nothing of its own is dropped only if the claim is repeated.
         let is_untraceable = !is_short && news.weight() <= WORD && self.repeat_of(claim).is_none();
         on_topic.iter().any(|said| reverses(said) && (is_guarded(said) || !is_short))
-            || (taken >= needed && self.holds(&news) >= WORD)
+            || (share(held, news.weight()) >= needed && held >= WORD)
             || is_untraceable
     }
 

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::claims::Figure;
-use super::index::Spread;
-use super::{Cited, Witness, total};
+use crate::workflow::arbitration::claims::Figure;
+use crate::workflow::arbitration::{Cited, Witness, total};
 use crate::workflow::likeness::{WORD, diverge};
 
 /// A figure, and where it was given.
@@ -13,32 +12,37 @@ pub struct Given<'a> {
     pub figure: &'a Figure,
     pub cited: Cited<'a>,
     pub witness: &'a Witness,
-    /// The terms of the whole answer.
-    pub answer: &'a Spread<'a>,
+    /// It is one of the claim's `figures`, and not of its `numbers`.
+    pub is_sure: bool,
 }
 
 impl Given<'_> {
-    /// How surely the two measure one thing, unless something says that they do not. A telling word beside both counts 1.
-    pub fn likeness(self, other: Self) -> Option<f64> {
-        if self.is_told_from(other) {
-            return None;
-        }
+    pub fn is(self, other: Self) -> bool {
+        std::ptr::eq(self.figure, other.figure)
+    }
+
+    /// How surely the two measure one thing, if nothing tells them apart. A telling word beside both counts 1.
+    pub fn likeness(self, other: Self) -> f64 {
         let (figure, rival) = (self.figure, other.figure);
         let worth = |terms, keep: &dyn Fn(&str) -> bool| {
-            f64::midpoint(self.answer.worth(terms, keep), other.answer.worth(terms, keep))
+            f64::midpoint(self.witness.spread.worth(terms, keep), other.witness.spread.worth(terms, keep))
         };
         let beside = worth(&figure.subject, &|term| rival.subject.has(term));
         let further = worth(&figure.subject, &|term| !rival.subject.has(term) && rival.context.has(term))
             + worth(&figure.context, &|term| !figure.subject.has(term) && rival.mentions(term));
-        let elsewhere = worth(&figure.subject, &|term| !rival.mentions(term) && other.answer.has(term))
-            + worth(&rival.subject, &|term| !figure.mentions(term) && self.answer.has(term));
+        let elsewhere =
+            worth(&figure.subject, &|term| !rival.mentions(term) && other.witness.spread.has(term))
+                + worth(&rival.subject, &|term| !figure.mentions(term) && self.witness.spread.has(term));
         // Two accounts of one thing are seldom ten times apart.
-        Some(
-            beside
-                + (further / 2.0).min(1.0)
-                + (elsewhere / 4.0).min(0.5)
-                + total([(figure.ratio(rival) > 12.0, -1.5)]),
-        )
+        beside
+            + (further / 2.0).min(1.0)
+            + (elsewhere / 4.0).min(0.5)
+            + total([(figure.ratio(rival) > 12.0, -1.5)])
+    }
+
+    /// A review or a synthesis has seen the other figure, so one of its own is more likely worked out from that.
+    pub fn is_derived(self) -> bool {
+        self.witness.reviewing || self.witness.depends_on.len() > 1
     }
 
     /// What long answers need besides. `are_few` if each has little else in this unit to be mistaken for it.
@@ -46,8 +50,7 @@ impl Given<'_> {
         let (figure, rival) = (self.figure, other.figure);
         let (similarity, containment) =
             (figure.subject.similarity(&rival.subject), figure.subject.containment(&rival.subject));
-        // A review or a synthesis has seen the other figure, so one of its own is more likely worked out from that.
-        if [self, other].iter().any(|given| given.witness.reviewing || given.witness.depends_on.len() > 1) {
+        if self.is_derived() || other.is_derived() {
             return similarity >= 0.8;
         }
         let is_alike = (similarity >= 0.55 && containment >= 0.6) || (similarity > 0.5 && containment >= 1.0);
@@ -55,21 +58,30 @@ impl Given<'_> {
             && (is_alike || (are_few && figure.attribute.shared(&rival.attribute) >= WORD))
     }
 
-    fn is_told_from(self, other: Self) -> bool {
+    pub fn is_told_from(self, other: Self) -> bool {
+        self.differences(other).contains(&true)
+    }
+
+    /// The ways in which the two may be told apart.
+    pub fn differences(self, other: Self) -> [bool; 7] {
         let both = |is: fn(Self, Self) -> bool| is(self, other) && is(other, self);
-        differ_in_a_facet(&self.figure.qualifiers, &other.figure.qualifiers)
-            || self.is_for_a_variant(other)
-            || other.is_for_a_variant(self)
-            || both(Self::has_own_name)
-            || both(Self::counts_another_thing)
-            || self.is_of_another_kind(other)
-            || self.is_complement_of(other)
-            || self.differs_twice_from(other)
+        [
+            differ_in_a_facet(&self.figure.qualifiers, &other.figure.qualifiers),
+            self.is_for_a_variant(other) || other.is_for_a_variant(self),
+            both(Self::has_own_name),
+            both(Self::counts_another_thing),
+            self.is_of_another_kind(other),
+            self.is_complement_of(other),
+            self.differs_twice_from(other),
+        ]
     }
 
     /// "The Pro costs $900", where the other answer speaks of no Pro.
     fn is_for_a_variant(self, other: Self) -> bool {
-        self.figure.qualifiers.iter().any(|own| own.starts_with('!') && !other.answer.has(&format!("={own}")))
+        self.figure
+            .qualifiers
+            .iter()
+            .any(|own| own.starts_with('!') && !other.witness.spread.has(&format!("={own}")))
     }
 
     fn has_own_name(self, other: Self) -> bool {
@@ -96,7 +108,7 @@ impl Given<'_> {
                 rival
                     .modifiers
                     .get(head)
-                    .is_some_and(|theirs| !other.answer.has(own) && !self.answer.has(theirs))
+                    .is_some_and(|theirs| !other.witness.spread.has(own) && !self.witness.spread.has(theirs))
             })
     }
 

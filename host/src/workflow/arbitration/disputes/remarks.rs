@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::claims::{Claim, Figure, Scope, Stance};
+use crate::workflow::arbitration::claims::{Claim, Figure, Scope, Stance};
+use crate::workflow::arbitration::joined;
 use crate::workflow::likeness::{Terms, WORD};
 
 /// The most sentences in one remark.
@@ -97,10 +98,7 @@ fn continues(remark: &[Claim], next: &Claim) -> bool {
 
 impl<'a> Remark<'a> {
     pub fn text(&self) -> String {
-        let mut quotes: Vec<&str> = self.claims.iter().map(|claim| claim.quote.as_str()).collect();
-        // The two sides of a "but" quote the same sentence.
-        quotes.dedup();
-        quotes.join(" ")
+        joined(self.claims)
     }
 
     pub fn is_listed(&self) -> bool {
@@ -125,7 +123,7 @@ impl<'a> Remark<'a> {
     }
 
     pub fn repeats_a_figure_of(&self, claim: &Claim) -> bool {
-        self.figures().any(|new| claim.figures.iter().any(|old| old.agrees(new)))
+        self.figures().any(|new| new.is_among(&claim.figures))
     }
 
     pub fn corrects_a_figure_of(&self, claim: &Claim) -> bool {

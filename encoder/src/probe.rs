@@ -1,0 +1,113 @@
+//! A logistic regression over what the model made of some texts.
+
+use ndarray::{Array1, Array2, ArrayView1, Axis, s};
+use serde::{Deserialize, Serialize};
+
+/// How hard the weights are pulled towards zero. The model's states are many, and each says little.
+const STATE_PENALTY: f32 = 60.0;
+const SIGN_PENALTY: f32 = 1.0;
+const ROUNDS: usize = 400;
+
+/// Scores are log-odds: above zero, yes is likelier than no.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Probe {
+    pub bias: f32,
+    pub signs: Vec<f32>,
+    /// In units of `step`, to keep the file short.
+    states: Vec<i8>,
+    step: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Evidence {
+    /// What the caller knows besides.
+    pub signs: Vec<f32>,
+    pub states: Vec<f32>,
+}
+
+/// Evidence on several questions, and whether the answer to any of them is yes.
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub evidence: Vec<Evidence>,
+    pub any: bool,
+}
+
+impl Probe {
+    /// None if it was fitted on evidence of another shape.
+    pub fn score(&self, Evidence { signs, states }: &Evidence) -> Option<f32> {
+        let by_states = self.states.iter().zip(states).map(|(weight, state)| f32::from(*weight) * state);
+        (signs.len() == self.signs.len() && states.len() == self.states.len())
+            .then(|| self.prior(signs) + self.step * by_states.sum::<f32>())
+    }
+
+    /// Ranks questions before the model has read them.
+    pub fn prior(&self, signs: &[f32]) -> f32 {
+        self.bias + self.signs.iter().zip(signs).map(|(weight, sign)| weight * sign).sum::<f32>()
+    }
+
+    /// None without evidence, or if it is not all of one shape.
+    pub fn fit(examples: &[&Example]) -> Option<Self> {
+        let all: Vec<&Evidence> = examples.iter().flat_map(|example| &example.evidence).collect();
+        let (signs, states) = (all.first()?.signs.len(), all[0].states.len());
+        let numbers = all.iter().flat_map(|it| it.signs.iter().chain(&it.states).copied()).collect();
+        let mut rows = Array2::from_shape_vec((all.len(), signs + states), numbers).ok()?;
+        let centre = rows.mean_axis(Axis(0))?;
+        let mut scale = rows.std_axis(Axis(0), 0.0).mapv(|spread| (spread + 1e-6) * STATE_PENALTY.sqrt());
+        scale.slice_mut(s![..signs]).fill(SIGN_PENALTY.sqrt());
+        rows -= &centre;
+        rows /= &scale;
+
+        let (weights, bias) = descend(&rows, examples);
+        let weights = weights / scale;
+        let step = weights.slice(s![signs..]).fold(f32::MIN_POSITIVE, |most, it| most.max(it.abs())) / 127.0;
+        let states = weights.iter().skip(signs).map(|weight| (weight / step).round() as i8).collect();
+        let mut probe = Self { bias: 0.0, signs: weights.slice(s![..signs]).to_vec(), states, step };
+        let centre = centre.to_vec();
+        let centre = Evidence { signs: centre[..signs].into(), states: centre[signs..].into() };
+        probe.bias = bias - probe.score(&centre)?;
+        Some(probe)
+    }
+}
+
+/// Adam, on the loss plus half the weights' squares.
+fn descend(rows: &Array2<f32>, examples: &[&Example]) -> (Array1<f32>, f32) {
+    let width = rows.ncols();
+    let [mut weights, mut speed, mut size] = [(); 3].map(|()| Array1::<f32>::zeros(width + 1));
+    for round in 0..ROUNDS {
+        let scores = rows.dot(&weights.slice(s![..width])) + weights[width];
+        let mut slope = weights.clone();
+        let errors = errors(scores.view(), examples);
+        slope[width] = errors.iter().sum();
+        for (row, error) in rows.rows().into_iter().zip(errors) {
+            slope.slice_mut(s![..width]).scaled_add(error, &row);
+        }
+        speed = speed * 0.9 + &slope * 0.1;
+        size = size * 0.95 + slope.pow2() * 0.05;
+        let pace = 0.05 * (1.0 - round as f32 / ROUNDS as f32);
+        weights.scaled_add(-pace, &(&speed / (size.sqrt() + 1e-6)));
+    }
+    (weights.slice(s![..width]).to_owned(), weights[width])
+}
+
+/// The slope of the loss by each score. An example's odds are the sum of its questions' odds.
+fn errors(scores: ArrayView1<f32>, examples: &[&Example]) -> Vec<f32> {
+    let mut errors = Vec::with_capacity(scores.len());
+    for example in examples {
+        let own = scores.slice(s![errors.len()..errors.len() + example.evidence.len()]);
+        let odds = own.mapv(|score| score.clamp(-30.0, 30.0).exp());
+        let total = odds.sum();
+        let error = total / (1.0 + total) - f32::from(example.any);
+        errors.extend(odds.iter().map(|odds| error * odds / total));
+    }
+    errors
+}
+
+#[test]
+fn it_learns_which_question_of_an_example_was_the_yes() {
+    let evidence = |state: f32| Evidence { signs: vec![1.0], states: vec![state, 7.0] };
+    let examples = [true, false]
+        .map(|any| Example { evidence: vec![evidence(10.0), evidence(if any { 12.0 } else { 10.1 })], any });
+    let probe = Probe::fit(&Vec::from_iter(examples.iter().cycle().take(2000))).unwrap();
+    assert!(probe.score(&evidence(12.0)).unwrap() > 1.0 && probe.score(&evidence(10.0)).unwrap() < -1.0);
+    assert_eq!(probe.score(&Evidence { signs: vec![], states: vec![12.0, 7.0] }), None);
+}

@@ -1,0 +1,140 @@
+//! One labelled case or plan, and how what is found in it is marked.
+
+use serde_json::{Value, from_value, json};
+
+use crate::workflow::arbitration::tests::witness;
+use crate::workflow::arbitration::{Entry, Witness, weigh};
+use crate::workflow::likeness::{Fingerprint, finding_text};
+use crate::workflow::meaning::Judge;
+
+pub struct Case {
+    pub labels: Value,
+    texts: Texts,
+}
+
+enum Texts {
+    Steps(Vec<Witness>),
+    Findings(Box<[(Fingerprint, String); 2]>),
+}
+
+pub struct Verdict {
+    pub kind: String,
+    pub is_expected: bool,
+    pub is_found: bool,
+}
+
+impl Case {
+    pub fn read(name: &str) -> Vec<Self> {
+        let file = format!("{}/../tests/labelled/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
+        let text = std::fs::read_to_string(file).unwrap();
+        text.lines().map(|line| Self::new(serde_json::from_str(line).unwrap())).collect()
+    }
+
+    fn new(labels: Value) -> Self {
+        let step = |id: &str, inputs: &[&str]| witness(id, inputs, labels[id].as_str().unwrap_or_default());
+        let finding = |key: &str| {
+            let [location, detail] = ["location", "detail"].map(|part| labels[key][part].as_str().unwrap());
+            let fingerprint = from_value(json!(role_kit::issue::fingerprint(location, detail))).unwrap();
+            (fingerprint, finding_text(location, detail))
+        };
+        let texts = match labels["kind"].as_str() {
+            Some("match") => Texts::Findings(Box::new(["first", "second"].map(finding))),
+            Some("dispute") => Texts::Steps(vec![step("first", &[]), step("review", &["first"])]),
+            Some("conflict") => Texts::Steps(vec![step("first", &[]), step("second", &[])]),
+            Some(_) => {
+                Texts::Steps(vec![step("first", &[]), step("review", &["first"]), step("last", &["review"])])
+            }
+            None => Texts::Steps(vec![
+                step("research", &[]),
+                step("analyze", &["research"]),
+                step("verify", &["research"]),
+                step("synthesize", &["research", "analyze", "verify"]),
+            ]),
+        };
+        Self { labels, texts }
+    }
+
+    /// None for a plan.
+    pub fn kind(&self) -> Option<&str> {
+        self.labels["kind"].as_str()
+    }
+
+    pub fn list(&self, kind: &str) -> &[Value] {
+        self.labels[kind].as_array().unwrap()
+    }
+
+    /// A short case is right if anything of its kind is reported. A plan's entries are judged by what they quote.
+    pub fn verdicts(&self, judge: Option<&dyn Judge>) -> Vec<Verdict> {
+        let short = |kind: &str, is_found| {
+            vec![Verdict { kind: kind.into(), is_expected: self.labels["expected"] == true, is_found }]
+        };
+        let mut found = match (&self.texts, judge) {
+            (Texts::Steps(steps), _) => weigh(steps, judge, Vec::new()),
+            (Texts::Findings(pair), None) => return short("match", pair[0].0.matches(&pair[1].0)),
+            (Texts::Findings(pair), Some(judge)) => {
+                let question = pair[0].0.question(&pair[1].0, [pair[0].1.clone(), pair[1].1.clone()]);
+                return short("match", question.is_some_and(|question| judge.score(&[&question])[0] > 0.0));
+            }
+        };
+        match self.kind() {
+            Some("dispute") => return short("dispute", !found.disputes.is_empty()),
+            Some("conflict") => return short("conflict", !found.conflicts.is_empty()),
+            Some(kind) => return short(kind, !found.gaps.is_empty()),
+            None => {}
+        }
+        // Conflicts are labelled only between the first two steps, so a corrected figure counts neither way.
+        found.conflicts.retain(|entry| {
+            entry.steps == ["research", "analyze"]
+                || !self.list("disputes").iter().any(|label| fits("disputes", entry, label))
+        });
+        let mut verdicts = Vec::new();
+        for (kind, entries) in
+            [("disputes", found.disputes), ("conflicts", found.conflicts), ("gaps", found.gaps)]
+        {
+            let verdict = |is_expected, is_found| Verdict { kind: kind.into(), is_expected, is_found };
+            let labels = self.list(kind);
+            verdicts.extend(
+                labels
+                    .iter()
+                    .map(|label| verdict(true, entries.iter().any(|entry| fits(kind, entry, label)))),
+            );
+            let unfounded =
+                entries.iter().filter(|entry| !labels.iter().any(|label| fits(kind, entry, label)));
+            if std::env::var_os("WRONG").is_some() {
+                unfounded.clone().for_each(|e| {
+                    println!(
+                        "FP {kind} {} {} {:?}",
+                        self.labels["id"],
+                        e.detail,
+                        Vec::from_iter(e.quotes.iter().map(|q| &q.text))
+                    )
+                });
+                labels
+                    .iter()
+                    .filter(|label| !entries.iter().any(|entry| fits(kind, entry, label)))
+                    .for_each(|l| println!("FN {kind} {} {l}", self.labels["id"]));
+            }
+            verdicts.extend(unfounded.map(|_| verdict(false, true)));
+        }
+        verdicts
+    }
+}
+
+fn fits(kind: &str, entry: &Entry, label: &Value) -> bool {
+    let quotes = |words| entry.quotes.iter().any(|quote| holds(&quote.text, words));
+    match kind {
+        "disputes" => quotes(&label["claim"]) || quotes(&label["objection"]),
+        "conflicts" => quotes(&label["research"]) && quotes(&label["analyze"]),
+        _ => quotes(label),
+    }
+}
+
+pub fn letters(text: &str) -> String {
+    text.replace(|letter: char| !letter.is_alphanumeric(), "")
+}
+
+/// Whether `quote` has the labelled words, or is a sentence of them.
+pub fn holds(quote: &str, words: &Value) -> bool {
+    let (quote, words) = (letters(quote), letters(words.as_str().unwrap()));
+    quote.contains(&words) || (quote.len() > 8 && words.contains(&quote))
+}

@@ -1,0 +1,157 @@
+//! Fits the probes on the tuning files, and writes `meaning/probes.json`.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::Value;
+use tabcouncil_encoder::{Example, Probe};
+
+use super::Scores;
+use super::case::{Case, holds, letters};
+use crate::workflow::meaning::bulk::Bulk;
+use crate::workflow::meaning::{Judge, Matter, Probes, Question, Text};
+
+/// Each matter comes after those whose answers decide what is asked about it. With it is the score that it must reach:
+/// a false entry costs more than a missed one.
+const MATTERS: [(Matter, f32); 6] = [
+    (Matter::Dispute, 0.0),
+    (Matter::Aim, 0.0),
+    (Matter::DroppedDispute, 0.0),
+    (Matter::DroppedFinding, 0.0),
+    (Matter::Conflict, 0.0),
+    (Matter::SameIssue, 0.0),
+];
+const FOLDS: usize = 4;
+
+/// Notes what it is asked.
+struct Listener<'a>(&'a Bulk, RefCell<Vec<Question>>);
+
+impl Judge for Listener<'_> {
+    fn score(&self, questions: &[&Question]) -> Vec<f32> {
+        self.1.borrow_mut().extend(questions.iter().copied().cloned());
+        self.0.score(questions)
+    }
+}
+
+fn examples(case: &Case, matter: Matter, bulk: &Bulk) -> Vec<Example> {
+    let kind = match matter {
+        Matter::Dispute => "dispute",
+        Matter::Aim => "",
+        Matter::Conflict => "conflict",
+        Matter::DroppedDispute | Matter::DroppedFinding => "gap",
+        Matter::SameIssue => "match",
+    };
+    if case.kind().map_or(matter == Matter::SameIssue, |own| own != kind) {
+        return Vec::new();
+    }
+    let listener = Listener(bulk, RefCell::default());
+    case.verdicts(Some(&listener));
+    let all = listener.1.into_inner();
+    let asked = all.iter().filter(|question| question.matter == matter);
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let is_asked = |matter| all.iter().any(|question| question.matter == matter);
+    for (at, question) in asked.enumerate() {
+        let answer = match case.kind() {
+            None => answer_in_plan(case, question),
+            Some(_) if case.labels["expected"] == false => Answer::No,
+            Some(_) if is_asked(Matter::DroppedDispute) && is_asked(Matter::DroppedFinding) => {
+                Answer::Unknown
+            }
+            Some(_) => Answer::OneOf(0),
+        };
+        match answer {
+            Answer::OneOf(label) => groups.entry((true, label)).or_default().push(question),
+            Answer::No => groups.entry((false, at)).or_default().push(question),
+            Answer::Unknown => {}
+        }
+    }
+    let example = |((any, _), questions): (_, Vec<&Question>)| Example {
+        evidence: questions.iter().filter_map(|question| bulk.evidence(question)).collect(),
+        any,
+    };
+    groups.into_iter().map(example).collect()
+}
+
+enum Answer {
+    /// Yes for at least one of the questions that fit this label.
+    OneOf(usize),
+    No,
+    Unknown,
+}
+
+fn answer_in_plan(plan: &Case, question: &Question) -> Answer {
+    let [first, second] = &question.pairs[0];
+    let among = |kind, fits: &dyn Fn(&Value) -> bool| {
+        plan.list(kind).iter().position(fits).map_or(Answer::No, Answer::OneOf)
+    };
+    let dispute = plan.list("disputes").iter().find(|label| holds(&second.before, &label["objection"]));
+    let is_its_claim = |text: &Text| dispute.is_some_and(|label| holds(&text.before, &label["claim"]));
+    let gives = |text: &Text, label: &Value| letters(label.as_str().unwrap()).contains(&letters(&text.focus));
+    match question.matter {
+        Matter::Dispute => among("disputes", &|label| holds(&second.before, &label["objection"])),
+        Matter::Aim if dispute.is_some() => {
+            among("disputes", &|label| Some(label) == dispute && is_its_claim(first))
+        }
+        Matter::Conflict => {
+            among("conflicts", &|label| gives(first, &label["research"]) && gives(second, &label["analyze"]))
+        }
+        Matter::DroppedFinding => among("gaps", &|label| holds(&second.focus, label)),
+        Matter::DroppedDispute if is_its_claim(&question.pairs[1][1]) => {
+            among("gaps", &|label| holds(&question.pairs[1][1].before, label))
+        }
+        _ => Answer::Unknown,
+    }
+}
+
+fn fit<'a>(examples: impl Iterator<Item = &'a Example>, needed: f32) -> Probe {
+    let mut probe = Probe::fit(&Vec::from_iter(examples)).unwrap();
+    probe.bias -= needed;
+    probe
+}
+
+#[test]
+#[ignore = "takes many minutes; ./x fit runs it"]
+fn fit_the_probes() {
+    let files = ["cases-tuning", "plans-tuning", "plans-dense"].map(Case::read);
+    let writer = |case: &Case| case.labels["id"].as_str().unwrap().split('-').next().unwrap().to_owned();
+    let writers: BTreeSet<String> = files.iter().flatten().map(writer).collect();
+    let fold = |case: &Case| writers.iter().position(|it| *it == writer(case)).unwrap() % FOLDS;
+
+    let mut bulk = Bulk::new(Probes::new());
+    let mut by_fold = vec![Probes::new(); FOLDS];
+    for (matter, needed) in MATTERS {
+        let all: Vec<(usize, Vec<Example>)> = bulk.settle(|bulk| {
+            files.iter().flatten().map(|case| (fold(case), examples(case, matter, bulk))).collect()
+        });
+        let without = |left_out| {
+            all.iter().filter(move |(fold, _)| *fold != left_out).flat_map(|(_, examples)| examples)
+        };
+        println!(
+            "{matter:?}: {} examples, {} of them a yes",
+            without(FOLDS).count(),
+            without(FOLDS).filter(|it| it.any).count()
+        );
+        bulk.probes.insert(matter, fit(without(FOLDS), needed));
+        for (left_out, probes) in by_fold.iter_mut().enumerate() {
+            probes.insert(matter, fit(without(left_out), needed));
+        }
+    }
+    let lines = bulk.probes.iter().map(|(matter, probe)| {
+        format!("{}:{}", serde_json::json!(matter), serde_json::to_string(probe).unwrap())
+    });
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/src/workflow/meaning/probes.json");
+    std::fs::write(file, format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"))).unwrap();
+    if let Ok(path) = std::env::var("FOLDS_OUT") {
+        std::fs::write(path, serde_json::to_string(&by_fold).unwrap()).unwrap();
+    }
+
+    for (title, cases) in ["cases", "plans"].into_iter().zip(&files) {
+        let verdicts = by_fold.iter().enumerate().flat_map(|(left_out, probes)| {
+            bulk.probes = probes.clone();
+            let unseen = || cases.iter().filter(|case| fold(case) == left_out);
+            bulk.settle(|judge| Vec::from_iter(unseen().flat_map(|case| case.verdicts(Some(judge)))))
+        });
+        Scores::from_iter(verdicts)
+            .print(&format!("{title}, each by probes that were fitted without its writer"));
+    }
+}

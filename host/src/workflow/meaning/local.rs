@@ -1,0 +1,145 @@
+//! Runs the installed model for one run, within limits. If it cannot, words decide.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use tabcouncil_encoder::{Encoder, Tokens};
+
+use super::{Judge, LAYERS, Matter, Probes, Question, shipped_probes};
+use crate::engine::{Halt, Run};
+
+/// The most that is read on one matter in a run: about four seconds' work for two cores.
+const TOKENS: usize = 6000;
+
+/// Runs take turns, so that the host's memory does not grow with their number.
+static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
+/// How texts were compared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    #[default]
+    Words,
+    /// By the model as well.
+    Meaning,
+}
+
+impl Method {
+    /// What a report says about it, if anything.
+    pub fn caveat(method: Option<Self>) -> &'static str {
+        match method {
+            Some(Self::Words) => {
+                "Compared by words alone. The local model misses less: see `tabcouncil model --help`."
+            }
+            Some(Self::Meaning) | None => "",
+        }
+    }
+}
+
+/// A run that is out of time does without.
+pub fn has_model(run: &Run) -> bool {
+    !run.is_out_of_time() && run.scope.settings.local_model.as_deref().is_some_and(Path::exists)
+}
+
+/// Does `work` off the runtime's threads, with the model if it `is_wanted` and installed. A model that fails is a warning.
+pub async fn with_model<T: Send + 'static>(
+    run: &Run,
+    is_wanted: bool,
+    work: impl Fn(Option<&dyn Judge>) -> T + Send + 'static,
+) -> Result<(T, Method), Halt> {
+    let folder = run.scope.settings.local_model.clone().filter(|_| is_wanted && has_model(run));
+    let turn = match &folder {
+        Some(_) => Some(run.unless_stopped(TURN.lock()).await?),
+        None => None,
+    };
+    let task = tokio::task::spawn_blocking(move || {
+        let _turn = turn;
+        match folder.map(|folder| Local::new(&folder)?.finish(&work)) {
+            None => (work(None), Method::Words, None),
+            Some(Ok((done, warning))) => (done, Method::Meaning, warning),
+            Some(Err(error)) => {
+                let remedy = "run `tabcouncil model install`";
+                (
+                    work(None),
+                    Method::Words,
+                    Some(format!(
+                        "the local model failed, so words alone were compared ({error:#}); {remedy}"
+                    )),
+                )
+            }
+        }
+    });
+    let (done, method, warning) = run.unless_stopped(task).await?.map_err(anyhow::Error::from)?;
+    warning.into_iter().for_each(|warning| run.warn(warning));
+    Ok((done, method))
+}
+
+struct Local {
+    encoder: Encoder,
+    probes: Probes,
+    tally: RefCell<Tally>,
+}
+
+#[derive(Default)]
+struct Tally {
+    spent: BTreeMap<Matter, usize>,
+    unread: usize,
+    fault: Option<anyhow::Error>,
+}
+
+impl Local {
+    fn new(folder: &Path) -> Result<Self> {
+        Ok(Self { encoder: Encoder::open(folder)?, probes: shipped_probes()?, tally: RefCell::default() })
+    }
+
+    /// Gives a warning too, if not all was read.
+    fn finish<T>(self, work: impl Fn(Option<&dyn Judge>) -> T) -> Result<(T, Option<String>)> {
+        let done = work(Some(&self));
+        let Tally { unread, fault, .. } = self.tally.into_inner();
+        let warning = (unread > 0).then(|| format!("there was too much for the local model to read, so words alone decided the {unread} least likely points"));
+        fault.map_or(Ok((done, warning)), Err)
+    }
+
+    fn read(&self, questions: &[&Question], scores: &mut [f32], tally: &mut Tally) -> Result<()> {
+        let mut ranked = Vec::new();
+        for (at, question) in questions.iter().enumerate() {
+            let probe = self.probes.get(&question.matter).context("a probe is missing")?;
+            ranked.push((probe.prior(&question.signs), at, probe));
+        }
+        ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let mut tokens: Vec<Tokens> = Vec::new();
+        ranked.retain(|(_, at, _)| {
+            let (spent, old) = (tally.spent.entry(questions[*at].matter).or_default(), tokens.len());
+            if *spent < TOKENS {
+                tokens.extend(questions[*at].pairs.iter().map(|pair| self.encoder.tokens(pair)));
+                *spent += tokens[old..].iter().map(Tokens::count).sum::<usize>();
+            }
+            tokens.len() > old
+        });
+        tally.unread += questions.len() - ranked.len();
+        let states = self.encoder.encode(&tokens, LAYERS)?;
+        let mut states = states.iter();
+        for (_, at, probe) in ranked {
+            let evidence = questions[at].evidence(states.by_ref().take(questions[at].pairs.len()));
+            scores[at] = probe
+                .score(&evidence)
+                .filter(|score| score.is_finite())
+                .context("its output does not fit")?;
+        }
+        Ok(())
+    }
+}
+
+impl Judge for Local {
+    fn score(&self, questions: &[&Question]) -> Vec<f32> {
+        let mut scores: Vec<f32> = questions.iter().map(|question| question.score_by_words()).collect();
+        let tally = &mut *self.tally.borrow_mut();
+        if tally.fault.is_none() {
+            tally.fault = self.read(questions, &mut scores, tally).err();
+        }
+        scores
+    }
+}

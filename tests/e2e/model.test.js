@@ -1,0 +1,110 @@
+// The local model: installing it from a stand-in hub, and what it changes in a plan and a panel.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import path from 'node:path';
+import { test } from 'node:test';
+import { FOUR_ROLES } from '../support/four-roles.js';
+import { useWorld } from '../support/index.js';
+import { modelFile, modelFolder, withModel } from '../support/model.js';
+
+const world = useWorld();
+
+/** Serves the model's files, after using up `faults`, one for each request. */
+async function startHub(context, faults) {
+  const requests = [];
+  const server = http.createServer((request, response) => {
+    const name = path.basename(request.url);
+    const fault = faults.shift();
+    const size = fs.statSync(modelFile(name)).size;
+    const start = fault === 'no ranges' ? 0 : Number(request.headers.range?.match(/\d+/)[0] ?? 0);
+    requests.push(`${name} from ${start}`);
+    if (fault === 'missing') return response.writeHead(404).end();
+    response.writeHead(start > 0 ? 206 : 200, { 'content-length': size - start });
+    if (fault === 'garbled') return response.end(Buffer.alloc(size - start));
+    if (fault === 'cut') return response.write(fs.readFileSync(modelFile(name)).subarray(start, start + 1000), () => response.socket.end());
+    return fs.createReadStream(modelFile(name), { start }).pipe(response);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  context.after(() => server.close());
+  return { requests, env: { HF_ENDPOINT: `http://127.0.0.1:${server.address().port}/`, NO_PROXY: '127.0.0.1' } };
+}
+
+const status = async (home) => (await home.run(['model', 'status', '--json'])).json.status;
+
+test('a download that fails is named, is never used, and goes on from where it stopped', async (context) => {
+  const hub = await startHub(context, ['missing', 'garbled', 'cut', 'cut', 'no ranges']);
+  const home = world.newHome({ env: hub.env });
+  for (const cause of [/404/, /wrong checksum/, /cannot download/, /cannot download/]) {
+    const failed = await home.run(['model', 'install']);
+    assert.deepEqual([failed.status, await status(home)], [1, 'absent']);
+    assert.match(failed.stderr, cause);
+    assert.match(failed.stderr, /hint: .*again/);
+  }
+  const install = async () => (await home.run(['model', 'install', '--json'])).json.changed;
+  assert.deepEqual([await install(), await install(), await status(home)], [true, false, 'installed']);
+  assert.deepEqual(hub.requests.slice(2), ['tokenizer.json from 0', 'tokenizer.json from 1000', 'tokenizer.json from 0', 'model.safetensors from 0']);
+
+  assert.match((await home.run(['model', 'remove'])).stdout, /^removed /);
+  assert.equal(await status(home), 'absent');
+});
+
+const RESEARCH = '- The ferry runs all year.\n- Dogs may come aboard.\n- One crossing costs $4.';
+const ANALYSIS = 'Expect to pay $9 to get to the other side by ferry.';
+const REVIEW = 'Pets are welcome, as stated. The boat is laid up from November to March.';
+
+async function arbitrate(home) {
+  world.site('kimi').reply(RESEARCH);
+  world.site('gemini').reply(ANALYSIS);
+  world.site('qwen').reply(REVIEW);
+  world.site('chatgpt').reply('Take the ferry in any season, and bring your dog.');
+  return (await home.run(['run', FOUR_ROLES, '--json'])).json;
+}
+
+test('with the model, a plan finds what shares no words, and without it the report says so', async () => {
+  const { result, warnings } = await arbitrate(withModel(world.newHome()));
+  assert.deepEqual([result.compared_by, warnings], ['meaning', []]);
+  const quotes = (entries) => entries.map((entry) => entry.quotes.slice(0, 2).map(({ text }) => text));
+  const dispute = ['The ferry runs all year.', 'The boat is laid up from November to March.'];
+  assert.deepEqual([quotes(result.disputes), quotes(result.gaps)], [[dispute], [dispute]]);
+  assert.deepEqual(quotes(result.conflicts), [['One crossing costs $4.', ANALYSIS]]);
+
+  const switchedOff = withModel(world.newHome({ config: 'local_model = false' }));
+  const plain = await arbitrate(switchedOff);
+  assert.deepEqual([plain.result.compared_by, plain.result.disputes], ['words', []]);
+  assert.match((await switchedOff.run(['show', String(plain.number)])).stdout, /Compared by words alone/);
+});
+
+test('with the model, a panel matches findings by meaning, and keeps two faults of one line apart', async () => {
+  const review = (...details) => `\`\`\`json\n${JSON.stringify({ summary: 'Read.', findings: details.map((detail) => ({ severity: 'risk', location: 'basket.py:9', detail })) })}\n\`\`\``;
+  world.site('gemini').reply(review('The coupon is taken off twice, so customers pay too little.'));
+  world.site('deepseek').reply(review('The name `x2` does not say what it holds.', '折扣被重复计算了两次，最终金额偏低。'));
+  const seats = ['--perspective', 'correctness=gemini', '--perspective', 'security=deepseek'];
+  const merged = async (home) => {
+    const { result } = (await home.run(['panel', 'total -= x2', '--no-chair', '--json', ...seats])).json;
+    return [result.compared_by, result.issues.length, result.blocking_issues];
+  };
+  const blocking = '[risk] basket.py:9: The coupon is taken off twice, so customers pay too little. (correctness, security)';
+  assert.deepEqual(await merged(withModel(world.newHome())), ['meaning', 2, [blocking]]);
+  assert.deepEqual(await merged(world), ['words', 3, []]);
+});
+
+test('a damaged model costs a run nothing but a warning, and is mended from a folder', async () => {
+  const home = withModel(world.newHome());
+  const weights = path.join(modelFolder(home), 'model.safetensors');
+  fs.rmSync(weights);
+  fs.copyFileSync(modelFile('model.safetensors'), weights);
+  fs.truncateSync(weights, 400_000_000);
+  const run = await arbitrate(home);
+  assert.deepEqual([run.state, run.result.compared_by], ['done', 'words']);
+  assert.match(run.warnings[0], /local model failed.*cut short.*tabcouncil model install/);
+  assert.match((await home.run(['doctor'])).stdout, /warn +model: .* is damaged/);
+
+  const wrong = await home.run(['model', 'install', '--from', home.dir]);
+  assert.deepEqual([wrong.status, await status(home)], [1, 'damaged']);
+  assert.match(wrong.stderr, /tokenizer\.json is missing/);
+  assert.equal((await home.run(['model', 'install', '--from', modelFile('.')])).status, 0);
+  assert.equal(await status(home), 'installed');
+  await home.run(['model', 'remove']);
+});
