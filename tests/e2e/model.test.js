@@ -54,10 +54,10 @@ const RESEARCH = '- The ferry runs all year.\n- Dogs may come aboard.\n- One cro
 const ANALYSIS = 'Expect to pay $9 to get to the other side by ferry.';
 const REVIEW = 'Pets are welcome, as stated. The boat is laid up from November to March.';
 
-async function arbitrate(home) {
+async function arbitrate(home, review = REVIEW) {
   world.site('kimi').reply(RESEARCH);
   world.site('gemini').reply(ANALYSIS);
-  world.site('qwen').reply(REVIEW);
+  world.site('qwen').reply(review);
   world.site('chatgpt').reply('Take the ferry in any season, and bring your dog.');
   return (await home.run(['run', FOUR_ROLES, '--json'])).json;
 }
@@ -74,6 +74,13 @@ test('with the model, a plan finds what shares no words, and without it the repo
   const plain = await arbitrate(switchedOff);
   assert.deepEqual([plain.result.compared_by, plain.result.disputes], ['words', []]);
   assert.match((await switchedOff.run(['show', String(plain.number)])).stdout, /Compared by words alone/);
+});
+
+test('what is too much for the model is left to words, with a warning', async () => {
+  const approvals = Array.from({ length: 150 }, (_, at) => `- The timetable of pier ${at} was checked against the one that the harbour office prints each spring, and it is correct.`);
+  const { result, warnings } = await arbitrate(withModel(world.newHome()), [...approvals, '- The claim that dogs may come aboard is incorrect.'].join('\n'));
+  assert.match(warnings.join(), /too much for the local model to read, so words alone decided the \d+ least likely points/);
+  assert.deepEqual(result.disputes.map(({ quotes }) => quotes[0].text), ['Dogs may come aboard.']);
 });
 
 test('with the model, a panel matches findings by meaning, and keeps two faults of one line apart', async () => {

@@ -76,6 +76,17 @@ fn every_field_stays_text() {
 }
 
 #[test]
+fn a_page_says_when_words_alone_were_compared() {
+    for kind in ["plan", "panel"] {
+        let says = [json!("words"), json!("meaning"), Value::Null].map(|method| {
+            let result = json!({"strategy": "Rely on a.", "summary": "Fine.", "issues": [{}, {}], "compared_by": method});
+            page(&run(kind, json!([]), result)).unwrap().contains("Compared by words alone")
+        });
+        assert_eq!(says, [true, false, false], "{kind}");
+    }
+}
+
+#[test]
 fn a_step_is_drawn_below_all_that_it_needs() {
     let steps = json!([
         {"id": "d", "depends_on": ["a", "b"]}, {"id": "a"}, {"id": "b", "depends_on": ["a"]}, {"id": "c", "follows": "a"},

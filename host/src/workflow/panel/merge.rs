@@ -173,6 +173,13 @@ mod tests {
     }
 
     #[test]
+    fn a_subsection_is_in_its_section_and_in_no_other() {
+        let findings = [("a", "section 4"), ("b", "section 4.2"), ("c", "section 42")]
+            .map(|(who, place)| (who, marked("risk", place, "The refund period is never defined.")));
+        assert_eq!(who(&Merge::new(&raised(&findings), Likeness::default())), ["a+b", "c"]);
+    }
+
+    #[test]
     fn a_chair_may_join_only_what_could_be_one_issue() {
         let findings = [
             ("a", marked("risk", "pay.py:9", "Refunds can be claimed twice.")),

@@ -196,6 +196,18 @@ mod tests {
     }
 
     #[test]
+    fn a_year_may_be_a_figure_and_a_version_may_not() {
+        let claims = extract("Sales peaked in 2019 on port 8080 with Python 3.12.").claims;
+        assert_eq!(Vec::from_iter(claims[0].numbers.iter().map(|number| &number.text)), ["2019"]);
+    }
+
+    #[test]
+    fn a_figure_in_a_table_is_labelled_with_its_row_and_column() {
+        let claims = extract("| Road | Toll |\n|---|---|\n| Tunnel | $4 |").claims;
+        assert_eq!(claims[0].figures[0].label, "Tunnel toll");
+    }
+
+    #[test]
     fn a_huge_answer_is_read_in_part_and_says_so() {
         let claims = extract(&"The span is 5 km. ".repeat(400_000));
         assert_eq!((claims.complete, claims.claims.len()), (false, CLAIMS));
