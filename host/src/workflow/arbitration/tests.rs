@@ -105,6 +105,17 @@ fn rates_are_compared_over_the_same_period() {
 }
 
 #[test]
+fn one_figure_in_two_spellings_is_no_conflict() {
+    let conflicts = |first, second| {
+        let [first, second] = [first, second].map(|figure| format!("The permit takes {figure}."));
+        side_by_side(&first, &second).conflicts.len()
+    };
+    assert_eq!(conflicts("12 weeks", "three months"), 0);
+    assert_eq!(conflicts("two hundred and fifty days", "250 days"), 0);
+    assert_eq!(conflicts("12 months", "13 months"), 1);
+}
+
+#[test]
 fn a_plan_with_too_many_figures_says_so() {
     let answer = |step: usize| {
         (0..40).map(|line| format!("Part {line} weighs {} kg.\n", step * 100 + line)).collect::<String>()

@@ -1,7 +1,7 @@
 //! Reads a figure with its scale and unit: `$4.2 billion`, `3 to 6 months`, `1.2亿元`, `百分之九十二`.
 
 use super::numerals::{self, Number, number};
-use super::units::{COUNT_SCALES, CURRENCIES, MONEY_SCALES, SCALES, UNITS};
+use super::units::{COUNT_SCALES, CURRENCIES, MONEY_SCALES, MONTH, SCALES, UNITS};
 use crate::text::{is_han, strip_prefix_ignoring_case};
 
 /// A figure in the base unit of its kind.
@@ -106,7 +106,11 @@ fn in_units(text: &str) -> Option<(Quantity, &str)> {
     // 三百多 is anything up to 400.
     let is_open = text[..text.len() - rest.len()].contains(['多', '余']);
     let high = Number { value: high.value * if is_open { 1.3 } else { 1.0 }, ..high };
-    let rounding = (high.last_place / 2.0).min(high.value * 0.025) * size;
+    let rounding = match factor {
+        // Twelve weeks are three months.
+        MONTH => (high.value * 0.08).min(0.3) * size,
+        _ => (high.last_place / 2.0).min(high.value * 0.025) * size,
+    };
     let quantity = match (low.value * size, high.value * size) {
         _ if is_year(&text[..text.len() - rest.len()]) => {
             Quantity::new(low.value, low.value, 0.0, Quantity::YEAR)
@@ -121,7 +125,7 @@ fn in_units(text: &str) -> Option<(Quantity, &str)> {
 
 /// The two ends of a range, or one number twice.
 fn range(text: &str) -> Option<(Number, Number, &str)> {
-    let (mut low, mut rest) = number(text)?;
+    let (mut low, mut rest) = compound(text)?;
     if let Some(after) = ["个半", " and a half"].iter().find_map(|half| rest.strip_prefix(half)) {
         (low.value, rest) = (low.value + 0.5, after);
     }
@@ -151,7 +155,31 @@ fn continues_word(letter: char) -> bool {
 fn range_end(text: &str) -> Option<(Number, &str)> {
     let text = text.strip_prefix('%').unwrap_or(text).trim_start();
     let rest = ["-", "–", "~", "～", "to ", "至", "到"].iter().find_map(|dash| text.strip_prefix(dash))?;
-    number(rest.trim_start().trim_start_matches(['$', '€', '£']))
+    compound(rest.trim_start().trim_start_matches(['$', '€', '£']))
+}
+
+/// A number, with the smaller part that may follow its scale: 三亿七千万, 三万五, "two hundred and fifty".
+fn compound(text: &str) -> Option<(Number, &str)> {
+    let (first, rest) = number(text)?;
+    let whole = || {
+        let (scale, rest) = longest(rest, SCALES)?;
+        let joints: &[&str] = if scale == 100.0 { &[" and ", " "] } else { &[" "] };
+        let spaced = joints.iter().find_map(|joint| rest.strip_prefix(joint));
+        let written = spaced.unwrap_or(rest);
+        let (second, rest) = number(written).filter(|(second, _)| second.is_spelt == first.is_spelt)?;
+        let (size, rest) = match longest(rest, SCALES).filter(|(smaller, _)| *smaller < scale) {
+            Some(scaled) => scaled,
+            None if !second.is_spelt || second.value < 1.0 => return None,
+            None if spaced.is_some() && (scale > 100.0 || longest(rest, SCALES).is_some_and(|it| it.0 == scale)) => return None,
+            None if spaced.is_some() || second.value >= 10.0 || written.starts_with('零') => (1.0, rest),
+            // 十万一年 is 100,000 a year.
+            None if second.value == 1.0 => return None,
+            None => (scale / 10.0, rest),
+        };
+        let value = first.value * scale + second.value * size;
+        (second.value * size < scale).then_some((Number { value, last_place: second.last_place * size, is_spelt: false }, rest))
+    };
+    whole().or(Some((first, rest)))
 }
 
 /// The longest name in `table` that `text` starts with, as a whole word or its plural.
@@ -195,6 +223,16 @@ mod tests {
             ("a quarter of them", 25.0, 25.0, "%"),
             ("between 30 and 50 percent", 30.0, 50.0, "%"),
             ("30万到40万元", 3e5, 4e5, "cny"),
+            ("三亿七千万元", 3.7e8, 3.7e8, "cny"),
+            ("3亿7000万元", 3.7e8, 3.7e8, "cny"),
+            ("两万三千人", 23e3, 23e3, ""),
+            ("三万五", 35e3, 35e3, ""),
+            ("一万零五米", 10_005.0, 10_005.0, "m"),
+            ("十万一年", 1e5, 1e5, ""),
+            ("two hundred and fifty metres", 250.0, 250.0, "m"),
+            ("two thousand five hundred euros", 2500.0, 2500.0, "eur"),
+            ("between two hundred and three hundred metres", 200.0, 300.0, "m"),
+            ("$5 million two years ago", 5e6, 5e6, "usd"),
             ("七成", 70.0, 70.0, "%"),
             ("212°F", 100.0, 100.0, "celsius"),
         ];

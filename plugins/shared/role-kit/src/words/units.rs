@@ -30,6 +30,7 @@ pub const MONEY_SCALES: &[(&str, f64)] = &[("k", 1e3), ("m", 1e6), ("b", 1e9), (
 pub const COUNT_SCALES: &[(&str, f64)] = &[("k", 1e3), ("b", 1e9)];
 
 pub const DAY: f64 = 86_400.0;
+pub const MONTH: f64 = 30.44 * DAY;
 pub const UNITS: &[(&str, (&str, f64))] = &[
     ("%|％|percent|per cent", ("%", 1.0)),
     ("basis point|bps|bp|个基点", ("%", 0.01)),
@@ -82,7 +83,7 @@ pub const UNITS: &[(&str, (&str, f64))] = &[
     ("day|calendar day|night|日内|天|晚|个自然日", ("s", DAY)),
     ("business day|working day|workday|个工作日|个交易日", ("working days", 1.0)),
     ("week|workweek|周|个星期", ("s", 7.0 * DAY)),
-    ("month|个月", ("s", 30.44 * DAY)),
+    ("month|个月", ("s", MONTH)),
     ("year|yr|年", ("s", 365.25 * DAY)),
     ("decade", ("s", 3652.5 * DAY)),
     ("岁|周岁", ("s", 365.25 * DAY)),
