@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 use serde::{Deserialize, Serialize};
 
 /// How hard the weights are pulled towards zero. The model's states are many, and each says little.
-const STATE_PENALTY: f32 = 60.0;
+const STATE_PENALTY: f32 = 200.0;
 const SIGN_PENALTY: f32 = 1.0;
 const ROUNDS: usize = 400;
 

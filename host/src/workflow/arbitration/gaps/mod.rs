@@ -49,6 +49,8 @@ fn points<'a>(
         let disputes =
             disputes.iter().filter(move |it| it.claim.step == witness.id && it.reviewer != last.id);
         let disputed: Vec<&Claim> = disputes.clone().map(|dispute| dispute.claim.claim).collect();
+        // In a long answer, the claim that an objection was guessed to be about is seldom the one.
+        let disputes = disputes.filter(|dispute| !dispute.is_guess || witness.is_short());
         let findings =
             witness.cited().filter(|cited| cited.claim.key).take(KEY_FINDINGS).filter(move |cited| {
                 let is_verdict = witness.reviewing && cited.claim.stance != Stance::States;
@@ -72,9 +74,7 @@ impl<'a> Ending<'a> {
 
     fn drops(&self, point: Point, from: &Witness) -> bool {
         match point {
-            Point::Dispute(dispute) => {
-                (!dispute.is_guess || from.is_short()) && !self.heeds(dispute, &from.spread)
-            }
+            Point::Dispute(dispute) => !self.heeds(dispute, &from.spread),
             Point::Finding(finding) => !self.keeps(finding.claim, from.said()),
         }
     }

@@ -100,20 +100,6 @@ impl Case {
             );
             let unfounded =
                 entries.iter().filter(|entry| !labels.iter().any(|label| fits(kind, entry, label)));
-            if std::env::var_os("WRONG").is_some() {
-                unfounded.clone().for_each(|e| {
-                    println!(
-                        "FP {kind} {} {} {:?}",
-                        self.labels["id"],
-                        e.detail,
-                        Vec::from_iter(e.quotes.iter().map(|q| &q.text))
-                    )
-                });
-                labels
-                    .iter()
-                    .filter(|label| !entries.iter().any(|entry| fits(kind, entry, label)))
-                    .for_each(|l| println!("FN {kind} {} {l}", self.labels["id"]));
-            }
             verdicts.extend(unfounded.map(|_| verdict(false, true)));
         }
         verdicts

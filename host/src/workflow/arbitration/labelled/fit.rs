@@ -14,11 +14,11 @@ use crate::workflow::meaning::{Judge, Matter, Probes, Question, Text};
 /// Each matter comes after those whose answers decide what is asked about it. With it is the score that it must reach:
 /// a false entry costs more than a missed one.
 const MATTERS: [(Matter, f32); 6] = [
-    (Matter::Dispute, 0.0),
+    (Matter::Dispute, 0.3),
     (Matter::Aim, 0.0),
-    (Matter::DroppedDispute, 0.0),
-    (Matter::DroppedFinding, 0.0),
-    (Matter::Conflict, 0.0),
+    (Matter::DroppedDispute, 0.3),
+    (Matter::DroppedFinding, 0.3),
+    (Matter::Conflict, 0.3),
     (Matter::SameIssue, 0.0),
 ];
 const FOLDS: usize = 4;
@@ -141,11 +141,8 @@ fn fit_the_probes() {
     });
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/src/workflow/meaning/probes.json");
     std::fs::write(file, format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"))).unwrap();
-    if let Ok(path) = std::env::var("FOLDS_OUT") {
-        std::fs::write(path, serde_json::to_string(&by_fold).unwrap()).unwrap();
-    }
 
-    for (title, cases) in ["cases", "plans"].into_iter().zip(&files) {
+    for (title, cases) in ["cases", "plans", "dense plans"].into_iter().zip(&files) {
         let verdicts = by_fold.iter().enumerate().flat_map(|(left_out, probes)| {
             bulk.probes = probes.clone();
             let unseen = || cases.iter().filter(|case| fold(case) == left_out);

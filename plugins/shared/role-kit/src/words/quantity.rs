@@ -170,14 +170,19 @@ fn compound(text: &str) -> Option<(Number, &str)> {
         let (size, rest) = match longest(rest, SCALES).filter(|(smaller, _)| *smaller < scale) {
             Some(scaled) => scaled,
             None if !second.is_spelt || second.value < 1.0 => return None,
-            None if spaced.is_some() && (scale > 100.0 || longest(rest, SCALES).is_some_and(|it| it.0 == scale)) => return None,
+            None if spaced.is_some()
+                && (scale > 100.0 || longest(rest, SCALES).is_some_and(|it| it.0 == scale)) =>
+            {
+                return None;
+            }
             None if spaced.is_some() || second.value >= 10.0 || written.starts_with('零') => (1.0, rest),
             // 十万一年 is 100,000 a year.
             None if second.value == 1.0 => return None,
             None => (scale / 10.0, rest),
         };
         let value = first.value * scale + second.value * size;
-        (second.value * size < scale).then_some((Number { value, last_place: second.last_place * size, is_spelt: false }, rest))
+        (second.value * size < scale)
+            .then_some((Number { value, last_place: second.last_place * size, is_spelt: false }, rest))
     };
     whole().or(Some((first, rest)))
 }
