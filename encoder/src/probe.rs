@@ -104,11 +104,10 @@ fn errors(scores: ArrayView1<f32>, examples: &[&Example]) -> Vec<f32> {
 
 #[test]
 fn it_learns_which_question_of_an_example_was_the_yes() {
-    let evidence = |state: f32| Evidence { signs: vec![1.0], states: vec![state, 7.0] };
+    let evidence = |state: f32| Evidence { signs: vec![1.0], states: [state, 7.0].repeat(16) };
     let examples = [true, false]
         .map(|any| Example { evidence: vec![evidence(10.0), evidence(if any { 12.0 } else { 10.1 })], any });
-    let probe =
-        Probe::fit(&Vec::from_iter(examples.iter().cycle().take(40 * STATE_PENALTY as usize))).unwrap();
+    let probe = Probe::fit(&Vec::from_iter(examples.iter().cycle().take(1000))).unwrap();
     assert!(probe.score(&evidence(12.0)).unwrap() > 1.0 && probe.score(&evidence(10.0)).unwrap() < -1.0);
-    assert_eq!(probe.score(&Evidence { signs: vec![], states: vec![12.0, 7.0] }), None);
+    assert_eq!(probe.score(&Evidence { signs: vec![], ..evidence(12.0) }), None);
 }
