@@ -34,18 +34,24 @@ impl Fingerprint {
         self.agreement(other) >= needed
     }
 
-    /// What to ask the model about two findings, unless they are in different places.
+    /// What to ask the model about two findings, unless they are in different places or nothing links them.
     pub fn question(&self, other: &Self, [first, second]: [String; 2]) -> Option<Question> {
         let nearness = Some(self.place.nearness(&other.place)).filter(|it| *it != Nearness::Apart)?;
+        let similarities = [self.prose.similarity(&other.prose), self.terms.similarity(&other.terms)];
+        let is_of_one_kind = !self.kinds.is_disjoint(&other.kinds);
+        let is_linked = is_of_one_kind || self.is_hinted(other) || similarities.iter().any(|it| *it > 0.1);
+        if nearness == Nearness::Unknown && !is_linked {
+            return None;
+        }
         let flags = [
             nearness == Nearness::Same,
             nearness == Nearness::Within,
             nearness == Nearness::Near,
-            !self.kinds.is_disjoint(&other.kinds),
+            is_of_one_kind,
             self.is_hinted(other),
             self.differs_in_kind(other),
         ];
-        let amounts = [self.prose.similarity(&other.prose) * 3.0, self.terms.similarity(&other.terms) * 3.0];
+        let amounts = similarities.map(|similarity| similarity * 3.0);
         let question = Question::new(Matter::SameIssue, self.matches(other));
         Some(question.pair(first, second).flags(flags).amounts(amounts))
     }

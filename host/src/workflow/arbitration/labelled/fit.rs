@@ -112,10 +112,10 @@ fn fit<'a>(examples: impl Iterator<Item = &'a Example>, needed: f32) -> Probe {
 #[test]
 #[ignore = "takes many minutes; ./x fit runs it"]
 fn fit_the_probes() {
-    let files = ["cases-tuning", "plans-tuning", "plans-dense"].map(Case::read);
-    let writer = |case: &Case| case.labels["id"].as_str().unwrap().split('-').next().unwrap().to_owned();
-    let writers: BTreeSet<String> = files.iter().flatten().map(writer).collect();
-    let fold = |case: &Case| writers.iter().position(|it| *it == writer(case)).unwrap() % FOLDS;
+    let mut files = Vec::from(["cases-tuning", "plans-tuning", "plans-dense"].map(Case::read));
+    files.push(Case::strangers(&files[0]));
+    let writers: BTreeSet<&str> = files.iter().flatten().map(Case::writer).collect();
+    let fold = |case: &Case| writers.iter().position(|it| *it == case.writer()).unwrap() % FOLDS;
 
     let mut bulk = Bulk::new(Probes::new());
     let mut by_fold = vec![Probes::new(); FOLDS];
@@ -142,7 +142,7 @@ fn fit_the_probes() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/src/workflow/meaning/probes.json");
     std::fs::write(file, format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"))).unwrap();
 
-    for (title, cases) in ["cases", "plans", "dense plans"].into_iter().zip(&files) {
+    for (title, cases) in ["cases", "plans", "dense plans", "strangers"].into_iter().zip(&files) {
         let verdicts = by_fold.iter().enumerate().flat_map(|(left_out, probes)| {
             bulk.probes = probes.clone();
             let unseen = || cases.iter().filter(|case| fold(case) == left_out);

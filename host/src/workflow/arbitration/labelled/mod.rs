@@ -68,9 +68,25 @@ fn by_words(file: &str) -> Scores {
 
 fn by_meaning(file: &str, every: usize) -> Scores {
     let cases = Vec::from_iter(Case::read(file).into_iter().step_by(every));
-    let scores = Bulk::new(shipped_probes().unwrap()).settle(|judge| Scores::of(&cases, Some(judge)));
+    let scores = model().settle(|judge| Scores::of(&cases, Some(judge)));
     scores.print(&format!("{file}, by meaning"));
     scores
+}
+
+/// Asserts that at most `per_thousand` pairs of unrelated findings are matched.
+fn keep_strangers_apart(file: &str, every: usize, mut bulk: Option<Bulk>, per_thousand: usize) {
+    let pairs = Vec::from_iter(Case::strangers(&Case::read(file)).into_iter().step_by(every));
+    let (scores, method) = match &mut bulk {
+        Some(bulk) => (bulk.settle(|judge| Scores::of(&pairs, Some(judge))), "meaning"),
+        None => (Scores::of(&pairs, None), "words"),
+    };
+    let matched = scores.0["all"].false_alarms as usize;
+    println!("\n{file}, by {method}: {matched} of {} unrelated pairs of findings are matched", pairs.len());
+    assert!(matched * 1000 <= pairs.len() * per_thousand);
+}
+
+fn model() -> Bulk {
+    Bulk::new(shipped_probes().unwrap())
 }
 
 #[test]
@@ -81,6 +97,7 @@ fn cases_for_tuning() {
 #[test]
 fn cases_held_out() {
     by_words("cases-held-out").assert_reach(82, 74);
+    keep_strangers_apart("cases-held-out", 1, None, 30);
 }
 
 #[test]
@@ -99,12 +116,14 @@ fn plans_held_out() {
 fn a_sample_by_meaning() {
     by_meaning("cases-tuning", 37).assert_reach(90, 80);
     by_meaning("plans-tuning", 37).assert_reach(80, 80);
+    keep_strangers_apart("cases-tuning", 11, Some(model()), 30);
 }
 
 #[test]
 #[ignore = "takes minutes; ./x labelled runs it"]
 fn cases_held_out_by_meaning() {
     by_meaning("cases-held-out", 1).assert_reach(90, 80);
+    keep_strangers_apart("cases-held-out", 1, Some(model()), 30);
 }
 
 #[test]
