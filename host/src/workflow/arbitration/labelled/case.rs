@@ -1,7 +1,5 @@
 //! One labelled case or plan, and how what is found in it is marked.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, from_value, json};
 
 use crate::workflow::arbitration::tests::witness;
@@ -32,7 +30,7 @@ impl Case {
         text.lines().map(|line| Self::new(serde_json::from_str(line).unwrap())).collect()
     }
 
-    fn new(labels: Value) -> Self {
+    pub fn new(labels: Value) -> Self {
         let step = |id: &str, inputs: &[&str]| witness(id, inputs, labels[id].as_str().unwrap_or_default());
         let finding = |key: &str| {
             let [location, detail] = ["location", "detail"].map(|part| labels[key][part].as_str().unwrap());
@@ -54,29 +52,6 @@ impl Case {
             ]),
         };
         Self { labels, texts }
-    }
-
-    /// Most pairs in a panel have nothing to do with each other, and no labelled case is like that. So each first finding is
-    /// set against the second of its writer's next case: at that one's own place, and at the place of the one it replaces.
-    /// Two of one known kind are left out, since they may well be one issue.
-    pub fn strangers(cases: &[Self]) -> Vec<Self> {
-        let matches = Vec::from_iter(cases.iter().filter(|case| case.kind() == Some("match")));
-        let kinds = |finding: &Value| -> BTreeSet<String> {
-            let fingerprint = json!(role_kit::issue::fingerprint("", finding["detail"].as_str().unwrap()));
-            from_value(fingerprint["kinds"].clone()).unwrap()
-        };
-        let pairs = matches.iter().enumerate().filter_map(|(at, case)| {
-            let next = matches[at + 1..].iter().find(|next| next.writer() == case.writer())?;
-            let (own, stranger) = (&case.labels, &next.labels["second"]);
-            kinds(&own["first"]).is_disjoint(&kinds(stranger)).then_some((own, stranger))
-        });
-        let placed = pairs.flat_map(|(own, stranger)| {
-            [stranger, &own["second"]].map(|place| {
-                let second = json!({ "location": place["location"], "detail": stranger["detail"] });
-                json!({ "id": own["id"], "kind": "match", "expected": false, "first": own["first"], "second": second })
-            })
-        });
-        placed.map(Self::new).collect()
     }
 
     pub fn writer(&self) -> &str {

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 use tabcouncil_encoder::{Example, Probe};
 
-use super::Scores;
 use super::case::{Case, holds, letters};
+use super::{Scores, strangers};
 use crate::workflow::meaning::bulk::Bulk;
 use crate::workflow::meaning::{Judge, Matter, Probes, Question, Text};
 
@@ -113,7 +113,7 @@ fn fit<'a>(examples: impl Iterator<Item = &'a Example>, needed: f32) -> Probe {
 #[ignore = "takes many minutes; ./x fit runs it"]
 fn fit_the_probes() {
     let mut files = Vec::from(["cases-tuning", "plans-tuning", "plans-dense"].map(Case::read));
-    files.push(Case::strangers(&files[0]));
+    files.extend([strangers::among(&files[0]), strangers::among(&files[1])]);
     let writers: BTreeSet<&str> = files.iter().flatten().map(Case::writer).collect();
     let fold = |case: &Case| writers.iter().position(|it| *it == case.writer()).unwrap() % FOLDS;
 
@@ -142,7 +142,9 @@ fn fit_the_probes() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/src/workflow/meaning/probes.json");
     std::fs::write(file, format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"))).unwrap();
 
-    for (title, cases) in ["cases", "plans", "dense plans", "strangers"].into_iter().zip(&files) {
+    for (title, cases) in
+        ["cases", "plans", "dense plans", "strangers in cases", "strangers in plans"].into_iter().zip(&files)
+    {
         let verdicts = by_fold.iter().enumerate().flat_map(|(left_out, probes)| {
             bulk.probes = probes.clone();
             let unseen = || cases.iter().filter(|case| fold(case) == left_out);

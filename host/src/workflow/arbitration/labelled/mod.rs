@@ -4,6 +4,7 @@
 
 mod case;
 mod fit;
+mod strangers;
 
 use std::collections::BTreeMap;
 
@@ -73,15 +74,15 @@ fn by_meaning(file: &str, every: usize) -> Scores {
     scores
 }
 
-/// Asserts that at most `per_thousand` pairs of unrelated findings are matched.
+/// Asserts that at most `per_thousand` pairs of unrelated texts give a match or a conflict.
 fn keep_strangers_apart(file: &str, every: usize, mut bulk: Option<Bulk>, per_thousand: usize) {
-    let pairs = Vec::from_iter(Case::strangers(&Case::read(file)).into_iter().step_by(every));
+    let pairs = Vec::from_iter(strangers::among(&Case::read(file)).into_iter().step_by(every));
     let (scores, method) = match &mut bulk {
         Some(bulk) => (bulk.settle(|judge| Scores::of(&pairs, Some(judge))), "meaning"),
         None => (Scores::of(&pairs, None), "words"),
     };
     let matched = scores.0["all"].false_alarms as usize;
-    println!("\n{file}, by {method}: {matched} of {} unrelated pairs of findings are matched", pairs.len());
+    println!("\n{file}, by {method}: {matched} of {} unrelated pairs are taken for one thing", pairs.len());
     assert!(matched * 1000 <= pairs.len() * per_thousand);
 }
 
@@ -97,7 +98,7 @@ fn cases_for_tuning() {
 #[test]
 fn cases_held_out() {
     by_words("cases-held-out").assert_reach(82, 74);
-    keep_strangers_apart("cases-held-out", 1, None, 30);
+    keep_strangers_apart("cases-held-out", 1, None, 15);
 }
 
 #[test]
@@ -116,14 +117,14 @@ fn plans_held_out() {
 fn a_sample_by_meaning() {
     by_meaning("cases-tuning", 37).assert_reach(90, 80);
     by_meaning("plans-tuning", 37).assert_reach(80, 80);
-    keep_strangers_apart("cases-tuning", 11, Some(model()), 30);
+    keep_strangers_apart("cases-tuning", 11, Some(model()), 15);
 }
 
 #[test]
 #[ignore = "takes minutes; ./x labelled runs it"]
 fn cases_held_out_by_meaning() {
     by_meaning("cases-held-out", 1).assert_reach(90, 80);
-    keep_strangers_apart("cases-held-out", 1, Some(model()), 30);
+    keep_strangers_apart("cases-held-out", 1, Some(model()), 15);
 }
 
 #[test]
