@@ -133,7 +133,7 @@ cmd_test() {
   if [ $# -gt 0 ]; then run_e2e "$@"; return; fi
   need_rust
   cargo test "${HOST[@]}" --locked
-  run_model_tests a_sample_by_meaning
+  run_model_tests a_sample_by_meaning all_by_meaning
   cargo test "${GUESTS[@]}" --locked
   run_e2e tests/e2e/*.test.js
 }

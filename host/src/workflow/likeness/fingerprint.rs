@@ -34,13 +34,13 @@ impl Fingerprint {
         self.agreement(other) >= needed
     }
 
-    /// What to ask the model about two findings, unless they are in different places or nothing links them.
+    /// What to ask the model about two findings, unless their words settle it: they are apart, unlinked or the same.
     pub fn question(&self, other: &Self, [first, second]: [String; 2]) -> Option<Question> {
         let nearness = Some(self.place.nearness(&other.place)).filter(|it| *it != Nearness::Apart)?;
         let similarities = [self.prose.similarity(&other.prose), self.terms.similarity(&other.terms)];
         let is_of_one_kind = !self.kinds.is_disjoint(&other.kinds);
         let is_linked = is_of_one_kind || self.is_hinted(other) || similarities.iter().any(|it| *it > 0.1);
-        if nearness == Nearness::Unknown && !is_linked {
+        if (nearness == Nearness::Unknown && !is_linked) || (similarities[1] >= 0.95 && self.matches(other)) {
             return None;
         }
         let flags = [

@@ -97,6 +97,7 @@ impl<'a, 'b> Case<'a, 'b> {
     fn contradicts(&self, remark: &Remark, aim: Aim) -> bool {
         let Review { clears, is_checklist, .. } = *self.review;
         let shows = |signs: f64| aim.closeness >= POINTED && self.signs(remark, aim) >= signs;
+        let quotes_it = aim.at.claim.terms.0.keys().all(|term| remark.terms.has(term));
         match remark.stance {
             // Both call the same thing wrong.
             _ if aim.at.claim.stance == Stance::Objects => false,
@@ -104,7 +105,7 @@ impl<'a, 'b> Case<'a, 'b> {
             Stance::Objects if remark.is_listed() && !remark.terms.0.is_empty() => true,
             Stance::Objects if clears => shows(if remark.is_addressed() { 1.0 } else { 3.5 }),
             Stance::Objects if may_join_in(remark, aim) => shows(ENOUGH),
-            Stance::Objects if remark.turns() || remark.is_listed() => aim.closeness >= POINTED,
+            Stance::Objects if remark.turns() || remark.is_listed() || quotes_it => aim.closeness >= POINTED,
             Stance::Objects => aim.closeness >= 1.4,
             _ if clears => shows(ENOUGH + 2.0),
             _ => shows(ENOUGH),

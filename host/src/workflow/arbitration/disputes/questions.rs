@@ -5,6 +5,7 @@ use super::remarks::{Remark, Review};
 use super::{Case, Dispute, may_join_in};
 use crate::workflow::arbitration::claims::Stance;
 use crate::workflow::arbitration::{best, joined};
+use crate::workflow::likeness::WORD;
 use crate::workflow::meaning::{Judge, Matter, Question};
 
 /// How many claims are tried as an objection's aim, where its words point clearly at one and where they do not.
@@ -13,7 +14,11 @@ const AIMS: [usize; 2] = [6, 24];
 impl<'a> Case<'a, '_> {
     pub fn judged(&self, judge: &dyn Judge) -> Vec<Dispute<'a>> {
         let (remarks, by_words) = (&self.review.remarks, self.objections());
-        let asked = remarks.iter().enumerate().filter(|(_, remark)| !remark.claims[0].heading);
+        let bare = Vec::from_iter(by_words.iter().filter(|(remark, aim)| is_bare_verdict(remark, *aim)));
+        let is_open = |remark: &Remark| {
+            !remark.claims[0].heading && !bare.iter().any(|(found, _)| std::ptr::eq(*found, remark))
+        };
+        let asked = remarks.iter().enumerate().filter(|(_, remark)| is_open(remark));
         let asked = asked.filter_map(|(which, remark)| {
             let aims = &self.aims;
             let aim = aims.of(which).or_else(|| aims.by_elimination(true)).or_else(|| aims.at_first())?;
@@ -38,7 +43,7 @@ impl<'a> Case<'a, '_> {
                 None => self.dispute(&remarks[which], likeliest),
             }
         });
-        disputes.collect()
+        bare.iter().map(|(remark, aim)| self.dispute(remark, *aim)).chain(disputes).collect()
     }
 
     fn does_it_dispute(&self, remark: &Remark, aim: Aim, by_words: bool) -> Question {
@@ -65,6 +70,15 @@ impl<'a> Case<'a, '_> {
             .flags([clears, excepts, approves, is_checklist])
             .amounts([aim.closeness.min(4.0) / 2.0, self.signs(remark, aim) / 2.0])
     }
+}
+
+/// "That claim is incorrect" says nothing of its own, which leaves the model nothing to compare.
+fn is_bare_verdict(remark: &Remark, aim: Aim) -> bool {
+    let names_an_item = remark.claims.iter().any(|said| said.refers_to_item.is_some());
+    let own = remark.terms.weight_where(|term| !aim.at.claim.terms.has(term));
+    remark.stance == Stance::Objects
+        && own <= if names_an_item { 2 * WORD } else { WORD }
+        && remark.figures().all(|figure| figure.is_among(&aim.at.claim.figures))
 }
 
 fn is_it_the_aim(remark: &Remark, rival: Rival, likeliest: Aim) -> Question {

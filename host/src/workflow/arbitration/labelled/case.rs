@@ -77,7 +77,13 @@ impl Case {
             (Texts::Findings(pair), None) => return short("match", pair[0].0.matches(&pair[1].0)),
             (Texts::Findings(pair), Some(judge)) => {
                 let question = pair[0].0.question(&pair[1].0, [pair[0].1.clone(), pair[1].1.clone()]);
-                return short("match", question.is_some_and(|question| judge.score(&[&question])[0] > 0.0));
+                return short(
+                    "match",
+                    question.map_or_else(
+                        || pair[0].0.matches(&pair[1].0),
+                        |question| judge.score(&[&question])[0] > 0.0,
+                    ),
+                );
             }
         };
         match self.kind() {

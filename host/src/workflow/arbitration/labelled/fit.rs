@@ -7,7 +7,7 @@ use serde_json::Value;
 use tabcouncil_encoder::{Example, Probe};
 
 use super::case::{Case, holds, letters};
-use super::{Scores, strangers};
+use super::{Scores, strangers, twins};
 use crate::workflow::meaning::bulk::Bulk;
 use crate::workflow::meaning::{Judge, Matter, Probes, Question, Text};
 
@@ -113,7 +113,9 @@ fn fit<'a>(examples: impl Iterator<Item = &'a Example>, needed: f32) -> Probe {
 #[ignore = "takes many minutes; ./x fit runs it"]
 fn fit_the_probes() {
     let mut files = Vec::from(["cases-tuning", "plans-tuning", "plans-dense"].map(Case::read));
-    files.extend([strangers::among(&files[0]), strangers::among(&files[1])]);
+    let made = [strangers::among, twins::among]
+        .map(|among| files[..2].iter().flat_map(|cases| among(cases)).collect());
+    files.extend(made);
     let writers: BTreeSet<&str> = files.iter().flatten().map(Case::writer).collect();
     let fold = |case: &Case| writers.iter().position(|it| *it == case.writer()).unwrap() % FOLDS;
 
@@ -142,9 +144,7 @@ fn fit_the_probes() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/src/workflow/meaning/probes.json");
     std::fs::write(file, format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"))).unwrap();
 
-    for (title, cases) in
-        ["cases", "plans", "dense plans", "strangers in cases", "strangers in plans"].into_iter().zip(&files)
-    {
+    for (title, cases) in ["cases", "plans", "dense plans", "strangers", "twins"].into_iter().zip(&files) {
         let verdicts = by_fold.iter().enumerate().flat_map(|(left_out, probes)| {
             bulk.probes = probes.clone();
             let unseen = || cases.iter().filter(|case| fold(case) == left_out);

@@ -4,7 +4,9 @@
 
 mod case;
 mod fit;
+mod plain;
 mod strangers;
+mod twins;
 
 use std::collections::BTreeMap;
 
