@@ -1,7 +1,7 @@
 //! Runs the lower layers of a DeBERTa-v3 model on pairs of texts.
 //!
-//! General runtimes hold a whole model in memory, which for a multilingual one is over a gigabyte. This holds one layer at a
-//! time, and reads only the embeddings that the texts use. It is a crate of its own so that a debug build can optimise it.
+//! General runtimes hold a whole model in memory, which for a multilingual one is over a gigabyte. This holds one layer while
+//! it reads the next, and reads only the embeddings that the texts use. It is a crate of its own so that a debug build can optimise it.
 
 mod attention;
 mod layer;
@@ -80,9 +80,11 @@ impl Encoder {
         let mut batches = batches.collect::<Result<Vec<_>>>()?;
         let distances = attention::Distances::read(&self.tensors, pairs.iter().map(Tokens::count).max())?;
 
-        for number in 0..layers {
-            let layer = Layer::read(&self.tensors, number, &distances)?;
-            batches.par_iter_mut().for_each(|batch| batch.states = layer.apply(batch));
+        let mut unread = (0..layers).map(|number| Layer::read(&self.tensors, number, &distances));
+        let mut next = unread.next();
+        while let Some(layer) = next.transpose()? {
+            let apply = || batches.par_iter_mut().for_each(|batch| batch.states = layer.apply(batch));
+            (next, ()) = rayon::join(|| unread.next(), apply);
         }
         Ok(batches.iter().flat_map(Batch::means).collect())
     }

@@ -13,9 +13,11 @@ import { ANSWER_MS, rest, siteMs, timed } from './timing.js';
 const PLAN_SITES = { research: 'kimi', analyze: 'gemini', verify: 'qwen', synthesize: 'chatgpt' };
 const PANEL_SITES = ['gemini', 'chatgpt', 'claude', 'qwen'];
 const FINDINGS_EACH = 5;
+const SLOW_ANSWER_MS = 10_000;
 
 const labelled = (name) => fs.readFileSync(path.join(ROOT, `tests/labelled/${name}.jsonl`), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
 const afterLastAnswer = ({ ended, received }) => ended - Math.max(...received.map(({ endedAt }) => endedAt));
+const overSlowest = ({ wall, received }) => wall / Math.max(...received.map(siteMs));
 
 /** Samples a command after one round that is not counted. */
 async function sample(world, home, runs, script, args) {
@@ -37,18 +39,20 @@ async function meaning(world, { runs }) {
 
   // Ten places, in each of which two perspectives have a finding.
   const pairs = labelled('cases-tuning').filter(({ kind, id }) => kind === 'match' && id.startsWith('a'));
-  const scriptPanel = (round) => PANEL_SITES.forEach((site, seat) => {
+  const scriptPanel = (ms) => (round) => PANEL_SITES.forEach((site, seat) => {
     const start = (round * 2 + Math.floor(seat / 2)) * FINDINGS_EACH;
     const own = Array.from({ length: FINDINGS_EACH }, (_, at) => ({ severity: 'risk', ...pairs[(start + at) % pairs.length][seat % 2 ? 'first' : 'second'] }));
-    world.site(site).reply({ text: findings('Some things need to change.', own), ms: ANSWER_MS });
+    world.site(site).reply({ text: findings('Some things need to change.', own), ms });
   });
-  const panels = await sample(world, home, runs, scriptPanel, ['panel', 'export const add = (a, b) => a + b;', '--no-chair']);
+  const convene = (ms) => sample(world, home, runs, scriptPanel(ms), ['panel', 'export const add = (a, b) => a + b;', '--no-chair']);
+  const [panels, slowPanels] = [await convene(ANSWER_MS), await convene(SLOW_ANSWER_MS)];
 
   const { peakMiB, residentMiB } = usage(await home.hostPid());
   return [
     { name: 'a plan, from its last answer to the exit', unit: 'ms', samples: planned.map(afterLastAnswer) },
     { name: 'a panel with 20 findings, the same', unit: 'ms', samples: panels.map(afterLastAnswer) },
-    { name: '  its wall time over its slowest member', unit: '×', samples: panels.map(({ wall, received }) => wall / Math.max(...received.map(siteMs))), target: 1.5 },
+    { name: '  its wall time over its slowest member', unit: '×', samples: panels.map(overSlowest), target: 1.5 },
+    { name: `  the same when an answer takes ${SLOW_ANSWER_MS / 1000} s`, unit: '×', samples: slowPanels.map(overSlowest) },
     { name: "the host's peak memory", unit: 'MiB', samples: [peakMiB] },
     { name: '  and afterwards', unit: 'MiB', samples: [residentMiB] },
   ];

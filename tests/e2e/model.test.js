@@ -85,16 +85,25 @@ test('what is too much for the model is left to words, with a warning', async ()
 
 test('with the model, a panel matches findings by meaning, and keeps two faults of one line apart', async () => {
   const review = (...details) => `\`\`\`json\n${JSON.stringify({ summary: 'Read.', findings: details.map((detail) => ({ severity: 'risk', location: 'basket.py:9', detail })) })}\n\`\`\``;
-  world.site('gemini').reply(review('The coupon is taken off twice, so customers pay too little.'));
-  world.site('deepseek').reply(review('The name `x2` does not say what it holds.', '折扣被重复计算了两次，最终金额偏低。'));
+  world.site('gemini').reply(review('Shipping is charged even when the basket is empty.'));
+  world.site('deepseek').reply(review('The name `x2` does not say what it holds.', '购物车为空时仍然收取运费。'));
   const seats = ['--perspective', 'correctness=gemini', '--perspective', 'security=deepseek'];
   const merged = async (home) => {
     const { result } = (await home.run(['panel', 'total -= x2', '--no-chair', '--json', ...seats])).json;
     return [result.compared_by, result.issues.length, result.blocking_issues];
   };
-  const blocking = '[risk] basket.py:9: The coupon is taken off twice, so customers pay too little. (correctness, security)';
+  const blocking = '[risk] basket.py:9: Shipping is charged even when the basket is empty. (correctness, security)';
   assert.deepEqual(await merged(withModel(world.newHome())), ['meaning', 2, [blocking]]);
   assert.deepEqual(await merged(world), ['words', 3, []]);
+});
+
+test('with the model, findings that have nothing to do with each other block nothing', async () => {
+  const review = (...pairs) => `\`\`\`json\n${JSON.stringify({ summary: 'Read.', findings: pairs.map(([location, detail]) => ({ severity: 'risk', location, detail })) })}\n\`\`\``;
+  world.site('gemini').reply(review(['read_config()', 'The file handle is never closed when parsing throws.'], ['', 'Passwords are hashed with MD5, which is too weak.']));
+  world.site('deepseek').reply(review(['search.jsx:31', '关键词没有经过 URL 编码，输入 & 会被截断。'], ['', 'A typo in the port setting crashes the process.']));
+  const seats = ['--perspective', 'correctness=gemini', '--perspective', 'security=deepseek'];
+  const { result } = (await withModel(world.newHome()).run(['panel', 'main()', '--no-chair', '--json', ...seats])).json;
+  assert.deepEqual([result.compared_by, result.issues.length, result.blocking_issues], ['meaning', 4, []]);
 });
 
 test('a damaged model costs a run nothing but a warning, and is mended from a folder', async () => {

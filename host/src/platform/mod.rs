@@ -9,7 +9,7 @@ use std::io;
 use std::path::Path;
 
 pub use group::Group;
-pub use process::{detach, is_root, stop_inheriting_descriptors, thread_time};
+pub use process::{detach, is_root, return_free_memory, stop_inheriting_descriptors, thread_time};
 pub use socket::{Listener, Stream, connect, listen};
 
 /// Makes a folder, and any missing parents, that only the user can open.

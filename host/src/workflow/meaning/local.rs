@@ -57,7 +57,8 @@ pub async fn with_model<T: Send + 'static>(
     };
     let task = tokio::task::spawn_blocking(move || {
         let _turn = turn;
-        match folder.map(|folder| Local::new(&folder)?.finish(&work)) {
+        let finished = folder.map(|folder| Local::new(&folder)?.finish(&work));
+        match finished.inspect(|_| crate::platform::return_free_memory()) {
             None => (work(None), Method::Words, None),
             Some(Ok((done, warning))) => (done, Method::Meaning, warning),
             Some(Err(error)) => {

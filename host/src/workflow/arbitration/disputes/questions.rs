@@ -76,8 +76,9 @@ impl<'a> Case<'a, '_> {
 fn is_bare_verdict(remark: &Remark, aim: Aim) -> bool {
     let names_an_item = remark.claims.iter().any(|said| said.refers_to_item.is_some());
     let own = remark.terms.weight_where(|term| !aim.at.claim.terms.has(term));
+    let quotes_it = aim.at.claim.terms.0.keys().all(|term| remark.terms.has(term));
     remark.stance == Stance::Objects
-        && own <= if names_an_item { 2 * WORD } else { WORD }
+        && own <= if names_an_item || quotes_it { 2 * WORD } else { WORD }
         && remark.figures().all(|figure| figure.is_among(&aim.at.claim.figures))
 }
 
