@@ -88,8 +88,13 @@ impl Place {
     /// Names of different sorts, such as a number and a title, may be two names for one place.
     fn is_in_another_part(&self, other: &Self) -> bool {
         let sort = |place: &Self| (place.section().is_some(), place.lines.is_some());
-        let name_each_other = !self.parts.is_disjoint(&other.units) && !other.parts.is_disjoint(&self.units);
+        let name_each_other = self.mentions(other) && other.mentions(self);
         diverge(&self.parts, &other.parts) && sort(self) == sort(other) && !name_each_other
+    }
+
+    /// A class that both are in does not count.
+    fn mentions(&self, other: &Self) -> bool {
+        other.parts.difference(&self.parts).any(|part| self.units.contains(part))
     }
 
     /// `download_invoice` is likely to be in `invoices.py`.

@@ -80,13 +80,16 @@ const GAPS: [(&str, &str, &str, bool); 10] = [
     ("最大的风险是电池过热起火。", "没有发现错误。", "这款车价格便宜，外观漂亮。", true),
 ];
 
-const MATCHES: [([&str; 2], [&str; 2], bool); 8] = [
+const MATCHES: [([&str; 2], [&str; 2], bool); 11] = [
     (["db.py:4", "SQL injection."], ["db.py:4", "SQL injection."], true),
     (["db.py:4", "The widget is frobbed twice."], ["db.py:5", "The widget is frobbed twice."], true),
     (["", "The meeting has no agenda."], ["", "There is no agenda for the meeting."], true),
     (["第2节", "预算数字前后不一致。"], ["第2节", "预算数字前后不一致"], true),
     (["db.py:4", "SQL injection."], ["db.py:4", "存在SQL注入。"], true),
     (["db.py:4", "SQL injection."], ["db.py:4", "The name `q` is unclear."], false),
+    (["trainer.py:131", "The loss leaks memory."], ["Trainer.fit", "The loss leaks memory."], true),
+    (["lib/checkout.ex:88", "SQL injection."], ["Mall.Checkout.run/1", "SQL injection."], true),
+    (["CartTest.addsItem", "It asserts nothing."], ["CartTest.dropsItem", "It asserts nothing."], false),
     (["db.py:4", "SQL injection."], ["api.py:90", "SQL injection."], false),
     (
         ["auth.ts:12", "The API secret is hard-coded in the source."],

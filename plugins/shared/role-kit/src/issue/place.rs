@@ -27,11 +27,12 @@ const SECTIONS: [&str; 12] =
 
 impl Place {
     pub fn read(written: &str, detail: &str) -> Self {
-        let written = written.replace("\\_", "_").replace('\\', "/");
+        let written = without_arity(&written.replace("\\_", "_").replace('\\', "/"));
         let location = written.to_lowercase();
-        let is_path = |letter: char| letter.is_ascii_alphanumeric() || "_./-".contains(letter);
-        let mut paths = location.split(|letter| !is_path(letter)).map(|word| word.trim_end_matches('.'));
-        let file = paths.find(|word| is_file(word) && !location.contains(&format!("{word}(")));
+        let mut paths = written.split(|letter| !is_path(letter)).map(|word| word.trim_end_matches('.'));
+        let file = paths.find(|word| is_file(word) && !written.contains(&format!("{word}(")));
+        let file = file.map(str::to_lowercase);
+        let file = file.as_deref();
         let rest = file.map_or(location.clone(), |file| location.replacen(file, " ", 1));
         let words = rest.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_.".contains(letter));
         let words = words.map(|word| word.trim_matches('.'));
@@ -62,6 +63,24 @@ impl Place {
         }
         place
     }
+}
+
+/// In Elixir's `Cart.add/2`, the 2 is neither a line nor a file.
+fn without_arity(location: &str) -> String {
+    let mut kept = location.to_owned();
+    for (at, _) in location.rmatch_indices('/') {
+        let follows_a_name =
+            location[..at].ends_with(|it: char| it.is_ascii_alphabetic() || "?!".contains(it));
+        let after_digit = location[at + 1..].strip_prefix(|letter: char| letter.is_ascii_digit());
+        if follows_a_name && after_digit.is_some_and(|rest| !rest.starts_with(is_path)) {
+            kept.replace_range(at..at + 2, "");
+        }
+    }
+    kept
+}
+
+fn is_path(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || "_./-".contains(letter)
 }
 
 /// The digits of `42`, `L42` or `4.2`.
@@ -120,13 +139,17 @@ fn code_names(text: &str) -> impl Iterator<Item = String> {
     text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(is_code).map(bare)
 }
 
-/// `db.py` is a file, and `user.save` is not.
-fn is_file(word: &str) -> bool {
-    const EXTENSIONS: &str = "java json yaml toml html scss swift scala svelte proto dart lock conf bash ipynb gradle properties tfvars";
+/// `db.py` and `Cart.kt` are files, and `user.save` and `Trainer.fit` are not.
+fn is_file(written: &str) -> bool {
+    const EXTENSIONS: &str = "java json yaml toml html scss swift scala svelte proto dart lock conf bash ipynb gradle properties \
+        tfvars asm bas bat cfg clj cpp css csv cxx doc elm erb erl exs hpp htm ini ino jsp jsx kts lua mdx mjs nix pas pdf php \
+        qml rmd rst sbt sol sql tex tsx txt vue xls xml yml zig";
+    let may_be_a_class = written.starts_with(|letter: char| letter.is_ascii_uppercase());
+    let word = written.to_lowercase();
     let has_no_extension = ["dockerfile", "makefile", "jenkinsfile"].iter().any(|name| word.ends_with(name));
     has_no_extension
         || word.rsplit_once('.').is_some_and(|(name, extension)| {
-            let is_short = extension.len() <= 3
+            let is_short = extension.len() <= if may_be_a_class { 2 } else { 3 }
                 && extension.starts_with(|letter: char| letter.is_ascii_alphabetic())
                 && !["get", "put", "set", "add", "run", "new", "pop"].contains(&extension);
             !name.is_empty()
@@ -154,6 +177,10 @@ mod tests {
             ("第二节", None, None, vec!["§2"]),
             ("Section 4.2", None, None, vec!["§4.2"]),
             ("Cart.loadItems", None, None, vec!["cart", "loaditems"]),
+            ("Trainer.fit", None, None, vec!["fit", "trainer"]),
+            ("Cart.vue:7", Some("cart.vue"), Some((7, 7)), vec![]),
+            ("Mall.Checkout.run/1", None, None, vec!["checkout", "mall", "run"]),
+            ("lib/2/mall.ex:8, ship/2", Some("lib/2/mall.ex"), Some((8, 8)), vec!["ship"]),
             ("N/A", None, None, vec![]),
         ];
         for (location, file, lines, parts) in places {
