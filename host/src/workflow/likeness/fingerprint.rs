@@ -35,11 +35,11 @@ impl Fingerprint {
     }
 
     /// What to ask the model about two findings, unless their words settle it: they are apart, unlinked or the same.
-    pub fn question(&self, other: &Self, [first, second]: [String; 2]) -> Option<Question> {
+    pub fn question(&self, other: &Self, details: [&str; 2]) -> Option<Question> {
         let nearness = Some(self.place.nearness(&other.place)).filter(|it| *it != Nearness::Apart)?;
         let similarities = [self.prose.similarity(&other.prose), self.terms.similarity(&other.terms)];
         let is_of_one_kind = !self.kinds.is_disjoint(&other.kinds);
-        let is_linked = is_of_one_kind || self.is_hinted(other) || similarities.iter().any(|it| *it > 0.1);
+        let is_linked = is_of_one_kind || self.is_hinted(other) || similarities.iter().any(|it| *it > 0.0);
         if (nearness == Nearness::Unknown && !is_linked) || (similarities[1] >= 0.95 && self.matches(other)) {
             return None;
         }
@@ -52,6 +52,8 @@ impl Fingerprint {
             self.differs_in_kind(other),
         ];
         let amounts = similarities.map(|similarity| similarity * 3.0);
+        // The model's tokens would not hold more. It is not shown the places: their names make any two findings look alike.
+        let [first, second] = details.map(|detail| String::from_iter(detail.chars().take(1200)));
         let question = Question::new(Matter::SameIssue, self.matches(other));
         Some(question.pair(first, second).flags(flags).amounts(amounts))
     }
@@ -99,9 +101,4 @@ impl Fingerprint {
     fn differs_in_kind(&self, other: &Self) -> bool {
         !self.kinds.is_empty() && !other.kinds.is_empty() && self.kinds.is_disjoint(&other.kinds)
     }
-}
-
-/// A finding as the model reads it. Its tokens would not hold more.
-pub fn finding_text(location: &str, detail: &str) -> String {
-    location.chars().take(200).chain(": ".chars()).chain(detail.chars()).take(1200).collect()
 }

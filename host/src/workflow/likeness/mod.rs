@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-pub use self::fingerprint::{Fingerprint, finding_text};
+pub use self::fingerprint::Fingerprint;
 
 /// Terms and their weights. An ordinary word weighs [`WORD`].
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

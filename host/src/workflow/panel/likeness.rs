@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use super::merge::Raised;
 use crate::engine::{Halt, Run};
-use crate::workflow::likeness::finding_text;
 use crate::workflow::meaning::{Judge, Method, Question, has_model, with_model};
 
 /// Past this many, the model would get to read too few of their pairs.
@@ -42,7 +41,7 @@ impl Likeness {
 }
 
 fn question(one: Raised, other: Raised) -> Option<Question> {
-    let texts = [one, other].map(|it| finding_text(&it.marked.finding.location, &it.marked.finding.detail));
+    let details = [one, other].map(|it| it.marked.finding.detail.as_str());
     let theirs = other.marked.fingerprint.as_ref().filter(|_| one.perspective != other.perspective)?;
-    one.marked.fingerprint.as_ref()?.question(theirs, texts)
+    one.marked.fingerprint.as_ref()?.question(theirs, details)
 }

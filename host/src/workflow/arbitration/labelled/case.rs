@@ -4,7 +4,7 @@ use serde_json::{Value, from_value, json};
 
 use crate::workflow::arbitration::tests::witness;
 use crate::workflow::arbitration::{Entry, Witness, weigh};
-use crate::workflow::likeness::{Fingerprint, finding_text};
+use crate::workflow::likeness::Fingerprint;
 use crate::workflow::meaning::Judge;
 
 pub struct Case {
@@ -14,7 +14,20 @@ pub struct Case {
 
 enum Texts {
     Steps(Vec<Witness>),
-    Findings(Box<[(Fingerprint, String); 2]>),
+    Findings(Box<[Fingerprint; 2]>),
+}
+
+impl Texts {
+    fn findings(fingerprints: [role_kit::issue::Fingerprint; 2]) -> Self {
+        Self::Findings(Box::new(fingerprints.map(|it| from_value(json!(it)).unwrap())))
+    }
+}
+
+fn fingerprints(labels: &Value) -> [role_kit::issue::Fingerprint; 2] {
+    ["first", "second"].map(|key| {
+        let [location, detail] = ["location", "detail"].map(|part| labels[key][part].as_str().unwrap());
+        role_kit::issue::fingerprint(location, detail)
+    })
 }
 
 pub struct Verdict {
@@ -32,13 +45,8 @@ impl Case {
 
     pub fn new(labels: Value) -> Self {
         let step = |id: &str, inputs: &[&str]| witness(id, inputs, labels[id].as_str().unwrap_or_default());
-        let finding = |key: &str| {
-            let [location, detail] = ["location", "detail"].map(|part| labels[key][part].as_str().unwrap());
-            let fingerprint = from_value(json!(role_kit::issue::fingerprint(location, detail))).unwrap();
-            (fingerprint, finding_text(location, detail))
-        };
         let texts = match labels["kind"].as_str() {
-            Some("match") => Texts::Findings(Box::new(["first", "second"].map(finding))),
+            Some("match") => Texts::findings(fingerprints(&labels)),
             Some("dispute") => Texts::Steps(vec![step("first", &[]), step("review", &["first"])]),
             Some("conflict") => Texts::Steps(vec![step("first", &[]), step("second", &[])]),
             Some(_) => {
@@ -52,6 +60,18 @@ impl Case {
             ]),
         };
         Self { labels, texts }
+    }
+
+    /// Two findings as they would be read if `defects.txt` did not list their kinds. None if it does not.
+    pub fn unlisted(&self) -> Option<Self> {
+        let mut pair = (self.kind()? == "match").then(|| fingerprints(&self.labels))?;
+        let is_listed = pair.iter().any(|it| !it.kinds.is_empty())
+            && pair.iter().all(|it| !it.kinds.is_empty() || !it.hints.is_empty());
+        for fingerprint in &mut pair {
+            fingerprint.kinds.clear();
+            fingerprint.hints.clear();
+        }
+        is_listed.then(|| Self { labels: self.labels.clone(), texts: Texts::findings(pair) })
     }
 
     pub fn writer(&self) -> &str {
@@ -74,13 +94,14 @@ impl Case {
         };
         let mut found = match (&self.texts, judge) {
             (Texts::Steps(steps), _) => weigh(steps, judge, Vec::new()),
-            (Texts::Findings(pair), None) => return short("match", pair[0].0.matches(&pair[1].0)),
+            (Texts::Findings(pair), None) => return short("match", pair[0].matches(&pair[1])),
             (Texts::Findings(pair), Some(judge)) => {
-                let question = pair[0].0.question(&pair[1].0, [pair[0].1.clone(), pair[1].1.clone()]);
+                let details = ["first", "second"].map(|key| self.labels[key]["detail"].as_str().unwrap());
+                let question = pair[0].question(&pair[1], details);
                 return short(
                     "match",
                     question.map_or_else(
-                        || pair[0].0.matches(&pair[1].0),
+                        || pair[0].matches(&pair[1]),
                         |question| judge.score(&[&question])[0] > 0.0,
                     ),
                 );

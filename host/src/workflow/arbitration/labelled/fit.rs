@@ -116,6 +116,8 @@ fn fit_the_probes() {
     let made = [strangers::among, twins::among]
         .map(|among| files[..2].iter().flat_map(|cases| among(cases)).collect());
     files.extend(made);
+    // `defects.txt` was written from these cases, so it knows twice as many of their kinds as of new text's.
+    files.push(files.iter().flatten().filter_map(Case::unlisted).collect());
     let writers: BTreeSet<&str> = files.iter().flatten().map(Case::writer).collect();
     let fold = |case: &Case| writers.iter().position(|it| *it == case.writer()).unwrap() % FOLDS;
 
@@ -144,7 +146,8 @@ fn fit_the_probes() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/src/workflow/meaning/probes.json");
     std::fs::write(file, format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"))).unwrap();
 
-    for (title, cases) in ["cases", "plans", "dense plans", "strangers", "twins"].into_iter().zip(&files) {
+    let titles = ["cases", "plans", "dense plans", "strangers", "twins", "findings of unlisted kinds"];
+    for (title, cases) in titles.into_iter().zip(&files) {
         let verdicts = by_fold.iter().enumerate().flat_map(|(left_out, probes)| {
             bulk.probes = probes.clone();
             let unseen = || cases.iter().filter(|case| fold(case) == left_out);

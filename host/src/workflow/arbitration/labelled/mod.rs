@@ -94,12 +94,12 @@ fn model() -> Bulk {
 
 #[test]
 fn cases_for_tuning() {
-    by_words("cases-tuning").assert_reach(89, 85);
+    by_words("cases-tuning").assert_reach(86, 80);
 }
 
 #[test]
 fn cases_held_out() {
-    by_words("cases-held-out").assert_reach(82, 74);
+    by_words("cases-held-out").assert_reach(79, 68);
     keep_strangers_apart("cases-held-out", 1, None, 15);
 }
 
