@@ -16,6 +16,9 @@ pub struct Probe {
     /// In units of `step`, to keep the file short.
     states: Vec<i8>,
     step: f32,
+    /// Another that must say yes too, where one line cannot part the yeses from every sort of no.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guard: Option<Box<Probe>>,
 }
 
 #[derive(Clone, Debug)]
@@ -34,14 +37,20 @@ pub struct Example {
 
 impl Probe {
     /// None if it was fitted on evidence of another shape.
-    pub fn score(&self, Evidence { signs, states }: &Evidence) -> Option<f32> {
+    pub fn score(&self, evidence: &Evidence) -> Option<f32> {
+        let Evidence { signs, states } = evidence;
         let by_states = self.states.iter().zip(states).map(|(weight, state)| f32::from(*weight) * state);
-        (signs.len() == self.signs.len() && states.len() == self.states.len())
-            .then(|| self.prior(signs) + self.step * by_states.sum::<f32>())
+        let own = (signs.len() == self.signs.len() && states.len() == self.states.len())
+            .then(|| self.by_signs(signs) + self.step * by_states.sum::<f32>())?;
+        self.guard.as_ref().map_or(Some(own), |guard| Some(guard.score(evidence)?.min(own)))
     }
 
     /// Ranks questions before the model has read them.
     pub fn prior(&self, signs: &[f32]) -> f32 {
+        self.by_signs(signs) + self.guard.as_ref().map_or(0.0, |guard| guard.prior(signs))
+    }
+
+    fn by_signs(&self, signs: &[f32]) -> f32 {
         self.bias + self.signs.iter().zip(signs).map(|(weight, sign)| weight * sign).sum::<f32>()
     }
 
@@ -61,7 +70,8 @@ impl Probe {
         let weights = weights / scale;
         let step = weights.slice(s![signs..]).fold(f32::MIN_POSITIVE, |most, it| most.max(it.abs())) / 127.0;
         let states = weights.iter().skip(signs).map(|weight| (weight / step).round() as i8).collect();
-        let mut probe = Self { bias: 0.0, signs: weights.slice(s![..signs]).to_vec(), states, step };
+        let mut probe =
+            Self { bias: 0.0, signs: weights.slice(s![..signs]).to_vec(), states, step, guard: None };
         let centre = centre.to_vec();
         let centre = Evidence { signs: centre[..signs].into(), states: centre[signs..].into() };
         probe.bias = bias - probe.score(&centre)?;
@@ -110,4 +120,12 @@ fn it_learns_which_question_of_an_example_was_the_yes() {
     let probe = Probe::fit(&Vec::from_iter(examples.iter().cycle().take(1000))).unwrap();
     assert!(probe.score(&evidence(12.0)).unwrap() > 1.0 && probe.score(&evidence(10.0)).unwrap() < -1.0);
     assert_eq!(probe.score(&Evidence { signs: vec![], ..evidence(12.0) }), None);
+}
+
+#[test]
+fn a_guard_can_lower_a_score_and_never_raise_it() {
+    let probe = |weight, guard| Probe { bias: 0.0, signs: vec![weight], states: vec![], step: 1.0, guard };
+    let guarded = probe(1.0, Some(Box::new(probe(-2.0, None))));
+    let scores = [1.0, -1.0].map(|sign| guarded.score(&Evidence { signs: vec![sign], states: vec![] }));
+    assert_eq!(scores, [Some(-2.0), Some(-1.0)]);
 }

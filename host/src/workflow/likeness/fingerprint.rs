@@ -13,6 +13,8 @@ use crate::workflow::meaning::{Matter, Question};
 #[serde(default)]
 pub struct Fingerprint {
     place: Place,
+    /// The words that the place's names are made of.
+    place_terms: Terms,
     /// The kinds of defect that it describes, and those that it only hints at.
     kinds: BTreeSet<String>,
     hints: BTreeSet<String>,
@@ -39,7 +41,9 @@ impl Fingerprint {
         let nearness = Some(self.place.nearness(&other.place)).filter(|it| *it != Nearness::Apart)?;
         let similarities = [self.prose.similarity(&other.prose), self.terms.similarity(&other.terms)];
         let is_of_one_kind = !self.kinds.is_disjoint(&other.kinds);
-        let is_linked = is_of_one_kind || self.is_hinted(other) || similarities.iter().any(|it| *it > 0.0);
+        let is_echoed = self.echoes_place_of(other) || other.echoes_place_of(self);
+        let is_linked =
+            is_of_one_kind || is_echoed || self.is_hinted(other) || similarities.iter().any(|it| *it > 0.0);
         if (nearness == Nearness::Unknown && !is_linked) || (similarities[1] >= 0.95 && self.matches(other)) {
             return None;
         }
@@ -47,6 +51,7 @@ impl Fingerprint {
             nearness == Nearness::Same,
             nearness == Nearness::Within,
             nearness == Nearness::Near,
+            nearness == Nearness::Unknown && is_echoed,
             is_of_one_kind,
             self.is_hinted(other),
             self.differs_in_kind(other),
@@ -56,6 +61,11 @@ impl Fingerprint {
         let [first, second] = details.map(|detail| String::from_iter(detail.chars().take(1200)));
         let question = Question::new(Matter::SameIssue, self.matches(other));
         Some(question.pair(first, second).flags(flags).amounts(amounts))
+    }
+
+    /// As `rateTrip` does that of a finding in `trips.kt`.
+    fn echoes_place_of(&self, other: &Self) -> bool {
+        other.place_terms.weight_where(|term| self.place_terms.has(term) || self.terms.has(term)) >= WORD
     }
 
     fn is_hinted(&self, other: &Self) -> bool {

@@ -21,6 +21,8 @@ const MATTERS: [(Matter, f32); 6] = [
     (Matter::Conflict, 0.3),
     (Matter::SameIssue, 0.0),
 ];
+/// The score that two findings must reach for being related at all.
+const RELATED: f32 = 0.3;
 const FOLDS: usize = 4;
 
 /// Notes what it is asked.
@@ -109,6 +111,16 @@ fn fit<'a>(examples: impl Iterator<Item = &'a Example>, needed: f32) -> Probe {
     probe
 }
 
+/// Near misses share their words, and unrelated findings share none, so each is told from a match by a probe of its own.
+fn fit_guarded(all: &[(&Case, &Example)], needed: f32) -> Probe {
+    let is_unrelated = |case: &Case| case.labels["unrelated"] == true;
+    let related = all.iter().filter(|(case, _)| !is_unrelated(case)).map(|it| it.1);
+    let plain = all.iter().filter(|(case, example)| is_unrelated(case) || example.any).map(|it| it.1);
+    let mut probe = fit(related, needed);
+    probe.guard = Some(Box::new(fit(plain, RELATED)));
+    probe
+}
+
 #[test]
 #[ignore = "takes many minutes; ./x fit runs it"]
 fn fit_the_probes() {
@@ -124,20 +136,25 @@ fn fit_the_probes() {
     let mut bulk = Bulk::new(Probes::new());
     let mut by_fold = vec![Probes::new(); FOLDS];
     for (matter, needed) in MATTERS {
-        let all: Vec<(usize, Vec<Example>)> = bulk.settle(|bulk| {
-            files.iter().flatten().map(|case| (fold(case), examples(case, matter, bulk))).collect()
-        });
-        let without = |left_out| {
-            all.iter().filter(move |(fold, _)| *fold != left_out).flat_map(|(_, examples)| examples)
-        };
+        let all: Vec<(&Case, Vec<Example>)> = bulk
+            .settle(|bulk| files.iter().flatten().map(|case| (case, examples(case, matter, bulk))).collect());
+        let all =
+            Vec::from_iter(all.iter().flat_map(|(case, examples)| examples.iter().map(|it| (*case, it))));
         println!(
             "{matter:?}: {} examples, {} of them a yes",
-            without(FOLDS).count(),
-            without(FOLDS).filter(|it| it.any).count()
+            all.len(),
+            all.iter().filter(|it| it.1.any).count()
         );
-        bulk.probes.insert(matter, fit(without(FOLDS), needed));
+        let fit_without = |left_out| {
+            let kept = Vec::from_iter(all.iter().copied().filter(|(case, _)| fold(case) != left_out));
+            match matter {
+                Matter::SameIssue => fit_guarded(&kept, needed),
+                _ => fit(kept.iter().map(|it| it.1), needed),
+            }
+        };
+        bulk.probes.insert(matter, fit_without(FOLDS));
         for (left_out, probes) in by_fold.iter_mut().enumerate() {
-            probes.insert(matter, fit(without(left_out), needed));
+            probes.insert(matter, fit_without(left_out));
         }
     }
     let lines = bulk.probes.iter().map(|(matter, probe)| {

@@ -80,7 +80,7 @@ const GAPS: [(&str, &str, &str, bool); 10] = [
     ("最大的风险是电池过热起火。", "没有发现错误。", "这款车价格便宜，外观漂亮。", true),
 ];
 
-const MATCHES: [([&str; 2], [&str; 2], bool); 11] = [
+const MATCHES: [([&str; 2], [&str; 2], bool); 12] = [
     (["db.py:4", "SQL injection."], ["db.py:4", "SQL injection."], true),
     (["db.py:4", "The widget is frobbed twice."], ["db.py:5", "The widget is frobbed twice."], true),
     (["", "The meeting has no agenda."], ["", "There is no agenda for the meeting."], true),
@@ -90,6 +90,7 @@ const MATCHES: [([&str; 2], [&str; 2], bool); 11] = [
     (["trainer.py:131", "The loss leaks memory."], ["Trainer.fit", "The loss leaks memory."], true),
     (["lib/checkout.ex:88", "SQL injection."], ["Mall.Checkout.run/1", "SQL injection."], true),
     (["CartTest.addsItem", "It asserts nothing."], ["CartTest.dropsItem", "It asserts nothing."], false),
+    (["db.py:4", "The file is never closed."], ["db.py:4", "The date is printed in the wrong order."], false),
     (["db.py:4", "SQL injection."], ["api.py:90", "SQL injection."], false),
     (
         ["auth.ts:12", "The API secret is hard-coded in the source."],

@@ -18,7 +18,7 @@ pub fn among(cases: &[Case]) -> Vec<Case> {
             None => ("conflict", &own["research"], vec![other["analyze"].clone()]),
             Some(_) => return None,
         };
-        let labels = move |second| json!({ "id": own["id"], "kind": kind, "expected": false, "first": first, "second": second });
+        let labels = move |second| json!({ "id": own["id"], "kind": kind, "expected": false, "unrelated": true, "first": first, "second": second });
         Some(seconds.into_iter().map(labels))
     });
     crossed.flatten().map(Case::new).collect()

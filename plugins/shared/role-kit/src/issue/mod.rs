@@ -16,6 +16,8 @@ const READ_BYTES: usize = 1200;
 #[derive(Debug, Serialize)]
 pub struct Fingerprint {
     pub place: Place,
+    /// The words that the place's names are made of.
+    pub place_terms: Terms,
     /// The well-known kinds of defect that it describes.
     pub kinds: BTreeSet<&'static str>,
     /// The kinds that it only hints at.
@@ -69,6 +71,7 @@ pub fn fingerprint(location: &str, detail: &str) -> Fingerprint {
     Fingerprint {
         names: names.map(|token| token.term.clone()).collect(),
         place: Place::read(location, detail),
+        place_terms: words::terms(&words::tokens(&place::in_words(location))),
         kinds: fitting(false),
         hints: fitting(true),
         terms: words::terms(&tokens),

@@ -65,6 +65,27 @@ impl Place {
     }
 }
 
+/// A location as plain words, without those that any location may have: `src/RateLimiter.java:8` is "rate limiter".
+pub fn in_words(location: &str) -> String {
+    const COMMON: &str =
+        "src lib app api pkg internal main utils service services test tests java tsx cpp sql yml yaml";
+    let mut spaced = String::new();
+    for letter in without_vague_chinese(location).replace(['第', '行'], " ").chars() {
+        let is_hump = letter.is_uppercase() && spaced.ends_with(char::is_lowercase);
+        if is_hump || spaced.ends_with(is_han) != is_han(letter) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+    }
+    let is_common = |word: &str| VAGUE.split_whitespace().chain(COMMON.split(' ')).any(|it| it == word);
+    let lower = spaced.to_lowercase();
+    Vec::from_iter(lower.split(' ').filter(|word| word.len() > 2 && !is_common(word))).join(" ")
+}
+
+fn without_vague_chinese(text: &str) -> String {
+    VAGUE_CHINESE.split(' ').fold(text.to_owned(), |rest, vague| rest.replace(vague, " "))
+}
+
 /// In Elixir's `Cart.add/2`, the 2 is neither a line nor a file.
 fn without_arity(location: &str) -> String {
     let mut kept = location.to_owned();
@@ -107,7 +128,7 @@ fn lines(rest: &str, numbers: &[&str]) -> Option<(u32, u32)> {
 }
 
 fn chinese_titles(rest: &str) -> Vec<String> {
-    let telling = VAGUE_CHINESE.split(' ').fold(rest.to_owned(), |rest, vague| rest.replace(vague, " "));
+    let telling = without_vague_chinese(rest);
     let titles = telling
         .split(|letter| !is_han(letter))
         .filter(|title| title.chars().count() > 1 && !title.starts_with('第'));
@@ -164,7 +185,13 @@ fn chinese_ordinal(text: &str) -> Option<u32> {
 
 #[cfg(test)]
 mod tests {
-    use super::Place;
+    use super::{Place, in_words};
+
+    #[test]
+    fn a_location_in_words_keeps_only_what_tells_it_from_others() {
+        assert_eq!(in_words("src/RateLimiter.java:8, in refill_bucket()"), "rate limiter refill bucket");
+        assert_eq!(in_words("plan.md第3行，验收标准一节"), "验收标准");
+    }
 
     #[test]
     fn locations_are_read_in_their_usual_forms() {
