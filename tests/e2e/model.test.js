@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { test } from 'node:test';
+import { findings } from '../support/any-role.js';
 import { FOUR_ROLES } from '../support/four-roles.js';
 import { useWorld } from '../support/index.js';
 import { modelFile, modelFolder, withModel } from '../support/model.js';
@@ -84,7 +85,7 @@ test('what is too much for the model is left to words, with a warning', async ()
 });
 
 test('with the model, a panel matches findings by meaning, and keeps two faults of one line apart', async () => {
-  const review = (...details) => `\`\`\`json\n${JSON.stringify({ summary: 'Read.', findings: details.map((detail) => ({ severity: 'risk', location: 'basket.py:9', detail })) })}\n\`\`\``;
+  const review = (...details) => findings('Read.', details.map((detail) => ({ severity: 'risk', location: 'basket.py:9', detail })));
   world.site('gemini').reply(review('Shipping is charged even when the basket is empty.'));
   world.site('deepseek').reply(review('The name `x2` does not say what it holds.', '购物车为空时仍然收取运费。'));
   const seats = ['--perspective', 'correctness=gemini', '--perspective', 'security=deepseek'];
@@ -98,12 +99,29 @@ test('with the model, a panel matches findings by meaning, and keeps two faults 
 });
 
 test('with the model, findings that have nothing to do with each other block nothing', async () => {
-  const review = (...pairs) => `\`\`\`json\n${JSON.stringify({ summary: 'Read.', findings: pairs.map(([location, detail]) => ({ severity: 'risk', location, detail })) })}\n\`\`\``;
+  const review = (...pairs) => findings('Read.', pairs.map(([location, detail]) => ({ severity: 'risk', location, detail })));
   world.site('gemini').reply(review(['read_config()', 'The file handle is never closed when parsing throws.'], ['', 'Passwords are hashed with MD5, which is too weak.']));
   world.site('deepseek').reply(review(['search.jsx:31', '关键词没有经过 URL 编码，输入 & 会被截断。'], ['', 'A typo in the port setting crashes the process.']));
   const seats = ['--perspective', 'correctness=gemini', '--perspective', 'security=deepseek'];
   const { result } = (await withModel(world.newHome()).run(['panel', 'main()', '--no-chair', '--json', ...seats])).json;
   assert.deepEqual([result.compared_by, result.issues.length, result.blocking_issues], ['meaning', 4, []]);
+});
+
+test('with the model, faults a few lines apart in one short file stay apart', async () => {
+  const seats = Object.entries({
+    'correctness=gemini': [[14, 'The file name from the form is joined to the storage folder, so ../ escapes it.'], [22, 'The handle is never closed when the write raises.']],
+    'security=chatgpt': [[14, '未校验用户提供的文件名，可通过路径穿越写入任意目录。'], [5, 'The admin token is written into the source.']],
+    'maintainability=qwen': [[22, 'Use a with block: an exception leaves the file open.']],
+  }).flatMap(([seat, list]) => {
+    world.site(seat.split('=')[1]).reply(findings('Read.', list.map(([line, detail]) => ({ severity: 'risk', location: `upload.py:${line}`, detail }))));
+    return ['--perspective', seat];
+  });
+  const { result } = (await withModel(world.newHome()).run(['panel', 'upload()', '--no-chair', '--json', ...seats])).json;
+  assert.deepEqual(result.issues.map(({ location, perspectives }) => [location, ...perspectives].join(' ')), [
+    'upload.py:14 correctness security',
+    'upload.py:22 correctness maintainability',
+    'upload.py:5 security',
+  ]);
 });
 
 test('a damaged model costs a run nothing but a warning, and is mended from a folder', async () => {

@@ -45,6 +45,7 @@ test('four perspectives get the raw input at once, and their findings are merged
   const run = String(json.number);
   const report = (await world.run(['show', run])).stdout;
   assert.match(report, /4 perspectives found[^]*## Blocking issues[^]*## Critical[^]*## Suggested actions/);
+  assert.ok(report.includes(`- ${blocking_issues[0]}\n  - db.py:2: ${concatenation.detail} (correctness)\n`), report);
   assert.match((await world.run(['show', run, 'correctness'])).stdout, /Hope it helps/);
   world.site('gemini').once("Try the name O'Brien.");
   assert.equal((await world.run(['reply', run, 'Which name?', '--step', 'correctness'])).stdout.trim(), "Try the name O'Brien.");

@@ -3,7 +3,7 @@
 use super::{listed, paragraphs, steps};
 use crate::model::RunView;
 use crate::workflow::meaning::Method;
-use crate::workflow::panel::{PanelResult, Perspective, Status};
+use crate::workflow::panel::{Issue, PanelResult, Perspective, Status};
 
 pub fn body(run: &RunView) -> String {
     let Ok(panel) = serde_json::from_value::<PanelResult>(run.result.clone()) else {
@@ -17,7 +17,10 @@ pub fn body(run: &RunView) -> String {
     let number = run.number;
     paragraphs([
         panel.summary,
-        listed("Blocking issues", &panel.blocking_issues),
+        listed(
+            "Blocking issues",
+            panel.issues.iter().filter(|issue| issue.is_blocking()).map(Issue::in_full),
+        ),
         listed("Critical, and seen by one perspective", &panel.critical_findings),
         actions,
         unlisted,

@@ -41,17 +41,24 @@ impl Fingerprint {
         let nearness = Some(self.place.nearness(&other.place)).filter(|it| *it != Nearness::Apart)?;
         let similarities = [self.prose.similarity(&other.prose), self.terms.similarity(&other.terms)];
         let is_of_one_kind = !self.kinds.is_disjoint(&other.kinds);
-        let is_echoed = self.echoes_place_of(other) || other.echoes_place_of(self);
-        let is_linked =
-            is_of_one_kind || is_echoed || self.is_hinted(other) || similarities.iter().any(|it| *it > 0.0);
-        if (nearness == Nearness::Unknown && !is_linked) || (similarities[1] >= 0.95 && self.matches(other)) {
+        let is_echoed =
+            nearness == Nearness::Unknown && (self.echoes_place_of(other) || other.echoes_place_of(self));
+        let is_akin = is_of_one_kind || self.is_hinted(other);
+        let is_linked = match nearness {
+            // In a short input, almost any two findings are near, and many have a word in common.
+            Nearness::Near => is_akin || self.shared_weight(other) > WORD,
+            Nearness::Unknown => is_akin || is_echoed || similarities.iter().any(|it| *it > 0.0),
+            _ => true,
+        };
+        if !is_linked || (similarities[1] >= 0.95 && self.matches(other)) {
             return None;
         }
         let flags = [
             nearness == Nearness::Same,
             nearness == Nearness::Within,
             nearness == Nearness::Near,
-            nearness == Nearness::Unknown && is_echoed,
+            self.place.gap(&other.place) == Some(0),
+            is_echoed,
             is_of_one_kind,
             self.is_hinted(other),
             self.differs_in_kind(other),

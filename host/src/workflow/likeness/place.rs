@@ -40,12 +40,16 @@ fn is_subsection(part: &str, whole: &str) -> bool {
 }
 
 impl Place {
+    /// How far apart their lines are, if both give any.
+    pub fn gap(&self, other: &Self) -> Option<u32> {
+        let ((from, to), (start, end)) = self.lines.zip(other.lines)?;
+        Some(from.max(start).saturating_sub(to.min(end)))
+    }
+
     pub fn nearness(&self, other: &Self) -> Nearness {
-        let lines = self.lines.zip(other.lines);
-        let gap = lines.map(|((from, to), (start, end))| from.max(start).saturating_sub(to.min(end)));
         let shared_parts = self.parts.intersection(&other.parts).count();
         let shared_units = self.units.intersection(&other.units).count();
-        match (gap, self.section().zip(other.section())) {
+        match (self.gap(other), self.section().zip(other.section())) {
             _ if self.is_in_another_file(other) => Nearness::Apart,
             (Some(..=LINE_SLACK), _) => Nearness::Same,
             (_, Some((one, other))) if one == other => Nearness::Same,

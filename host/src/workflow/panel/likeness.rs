@@ -22,17 +22,16 @@ impl Likeness {
             run.warn("there are too many findings for the local model, so words alone were compared");
             return Ok(Default::default());
         }
-        let pairs = (0..raised.len()).flat_map(|later| (0..later).map(move |one| (one, later)));
-        let asked: Vec<_> =
-            pairs.filter_map(|pair| Some((question(raised[pair.0], raised[pair.1])?, pair))).collect();
+        let asked = questions(raised);
         if asked.is_empty() {
             return Ok((Self::default(), Method::Meaning));
         }
-        let weighing = move |judge: Option<&dyn Judge>| {
-            let scored = judge.into_iter().flat_map(|judge| judge.weigh(asked.clone()));
-            Self(scored.map(|(score, pair)| (pair, score)).collect())
-        };
-        with_model(run, true, weighing).await
+        with_model(run, true, move |judge| Self::weigh(judge, asked.clone())).await
+    }
+
+    pub fn weigh(judge: Option<&dyn Judge>, asked: Vec<(Question, (usize, usize))>) -> Self {
+        let scored = judge.map(|judge| judge.weigh(asked)).into_iter().flatten();
+        scored.map(|(score, pair)| (pair, score)).collect()
     }
 
     pub fn of(&self, one: usize, other: usize) -> Option<f32> {
@@ -40,8 +39,17 @@ impl Likeness {
     }
 }
 
+impl FromIterator<((usize, usize), f32)> for Likeness {
+    fn from_iter<All: IntoIterator<Item = ((usize, usize), f32)>>(scores: All) -> Self {
+        Self(scores.into_iter().collect())
+    }
+}
+
+pub fn questions(raised: &[Raised]) -> Vec<(Question, (usize, usize))> {
+    Raised::pairs(raised).filter_map(|pair| Some((question(raised[pair.0], raised[pair.1])?, pair))).collect()
+}
+
 fn question(one: Raised, other: Raised) -> Option<Question> {
     let details = [one, other].map(|it| it.marked.finding.detail.as_str());
-    let theirs = other.marked.fingerprint.as_ref().filter(|_| one.perspective != other.perspective)?;
-    one.marked.fingerprint.as_ref()?.question(theirs, details)
+    one.marked.fingerprint.as_ref()?.question(other.marked.fingerprint.as_ref()?, details)
 }

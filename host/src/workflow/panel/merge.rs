@@ -31,12 +31,30 @@ pub struct Raised<'a> {
     pub marked: &'a Marked,
 }
 
+impl Raised<'_> {
+    /// Every two of `all` that different perspectives raised.
+    pub fn pairs(all: &[Self]) -> impl Iterator<Item = (usize, usize)> {
+        let pairs = (0..all.len()).flat_map(|later| (0..later).map(move |one| (one, later)));
+        pairs.filter(|(one, other)| all[*one].perspective != all[*other].perspective)
+    }
+}
+
 /// One problem, as its gravest finding puts it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Issue {
     #[serde(flatten)]
     pub finding: Finding,
     pub perspectives: Vec<String>,
+    /// Its findings that are worded otherwise, so that a wrong match hides none.
+    #[serde(default)]
+    pub also: Vec<Wording>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wording {
+    pub perspective: String,
+    #[serde(flatten)]
+    pub finding: Finding,
 }
 
 impl Issue {
@@ -58,20 +76,15 @@ pub struct Merge<'a> {
 
 impl<'a> Merge<'a> {
     pub fn new(raised: &'a [Raised<'a>], likeness: Likeness) -> Self {
-        let mut merge = Self { raised, likeness, groups: Vec::new() };
-        for (finding, Raised { marked, .. }) in raised.iter().enumerate() {
-            let candidates = (0..merge.groups.len()).filter(|_| marked.fingerprint.is_some());
-            let matching = candidates.filter(|group| {
-                let members = &merge.groups[*group];
-                merge.can_join(members, &[finding])
-                    && members.iter().any(|member| merge.matches(*member, finding))
-            });
-            // One line can hold two faults, so take the closest group and not the first.
-            let closeness = |group: &usize| merge.closeness(merge.groups[*group][0], finding);
-            match matching.rev().max_by(|one, other| closeness(one).total_cmp(&closeness(other))) {
-                Some(group) => merge.groups[group].push(finding),
-                None => merge.groups.push(vec![finding]),
-            }
+        let groups = (0..raised.len()).map(|finding| vec![finding]).collect();
+        let mut merge = Self { raised, likeness, groups };
+        let matching = Raised::pairs(raised).filter(|(one, other)| merge.matches(*one, *other));
+        let mut pairs =
+            Vec::from_iter(matching.map(|(one, other)| (merge.closeness(one, other), one, other)));
+        // The closest go first, so that a weak match cannot take the place of a strong one.
+        pairs.sort_by(|one, other| other.0.total_cmp(&one.0));
+        for (_, one, other) in pairs {
+            merge.join_if(one, other, Self::matches);
         }
         merge
     }
@@ -97,19 +110,27 @@ impl<'a> Merge<'a> {
         self.likeness.of(one, other).unwrap_or_else(by_words)
     }
 
-    fn can_join(&self, these: &[usize], those: &[usize]) -> bool {
-        let fit = |one, other| {
-            self.matches(one, other)
-                || self.fingerprints(one, other).is_some_and(|(one, other)| one.could_match(other))
-        };
-        these.iter().all(|one| those.iter().all(|other| fit(*one, *other)))
+    fn could_match(&self, one: usize, other: usize) -> bool {
+        self.matches(one, other)
+            || self.fingerprints(one, other).is_some_and(|(one, other)| one.could_match(other))
+    }
+
+    #[cfg(test)]
+    pub fn are_one(&self, one: usize, other: usize) -> bool {
+        self.groups.iter().any(|group| group.contains(&one) && group.contains(&other))
     }
 
     /// Joins two findings on a chair's word, unless the findings themselves speak against it.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
+        self.join_if(one, other, Self::could_match)
+    }
+
+    /// Joins the groups of two findings, if every finding of one fits every finding of the other.
+    fn join_if(&mut self, one: usize, other: usize, fit: fn(&Self, usize, usize) -> bool) -> bool {
         let group_of = |finding| self.groups.iter().position(|group| group.contains(&finding));
         let Some((one, other)) = group_of(one).zip(group_of(other)) else { return false };
-        if one != other && self.can_join(&self.groups[one], &self.groups[other]) {
+        let fits_the_other = |this: &usize| self.groups[other].iter().all(|that| fit(self, *this, *that));
+        if one != other && self.groups[one].iter().all(fits_the_other) {
             let moved = self.groups.remove(one.max(other));
             self.groups[one.min(other)].extend(moved);
             return true;
@@ -135,7 +156,11 @@ impl<'a> Merge<'a> {
         finding.suggestion =
             finding.suggestion.or_else(|| findings().find_map(|other| other.suggestion.clone()));
         let perspectives = group.iter().map(|finding| self.raised[*finding].perspective.to_owned()).collect();
-        Some(Issue { finding, perspectives })
+        let wordings = group.iter().map(|at| self.raised[*at]).map(|Raised { perspective, marked }| {
+            Wording { perspective: perspective.into(), finding: marked.finding.clone() }
+        });
+        let also = wordings.filter(|other| other.finding.detail != finding.detail).collect();
+        Some(Issue { finding, perspectives, also })
     }
 }
 
@@ -169,7 +194,17 @@ mod tests {
         let raised = raised(&findings);
         let merge = Merge::new(&raised, Likeness::default());
         assert_eq!(who(&merge), ["a+b", "a"]);
-        assert_eq!(merge.issues()[0].finding.detail, "存在SQL注入。");
+        let Issue { finding, also, .. } = &merge.issues()[0];
+        assert_eq!(finding.detail, "存在SQL注入。");
+        let also = Vec::from_iter(also.iter().map(|it| (&*it.perspective, &*it.finding.detail)));
+        assert_eq!(also, [("a", "SQL injection.")]);
+    }
+
+    #[test]
+    fn a_weak_match_neither_displaces_a_strong_one_nor_rides_on_it() {
+        let findings = ["a", "b", "c"].map(|who| (who, marked("risk", "db.py:4", who)));
+        let likeness = Likeness::from_iter([((0, 1), 0.2), ((0, 2), 3.0), ((1, 2), -1.0)]);
+        assert_eq!(who(&Merge::new(&raised(&findings), likeness)), ["a+c", "b"]);
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! `panel`: several perspectives review the same raw input side by side, and their findings are merged.
 
 mod chair;
+#[cfg(test)]
+pub mod labelled;
 mod likeness;
 mod merge;
 mod result;

@@ -1,11 +1,13 @@
 //! A panel's `result`, and the wording that it has without a chair.
 
+use std::borrow::Borrow;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::chair::Advice;
-use super::merge::Issue;
+use super::merge::{Issue, Wording};
 use crate::workflow::meaning::Method;
 
 const ACTIONS: usize = 10;
@@ -122,7 +124,7 @@ impl PanelResult {
         let shared = served.into_iter().filter(|(_, names)| names.len() > 1);
         shared
             .map(|(provider, names)| {
-                format!("{provider} answered for {}, so they are less independent", names.join(" and "))
+                format!("{provider} answered for {}, so they are less independent", in_prose(&names))
             })
             .collect()
     }
@@ -151,16 +153,22 @@ impl PanelResult {
                 sentences
                     .push(format!("{reviewers} found {issues}: {blocking} blocking, {critical} critical."));
                 let place = gravest.finding.place().map(|place| format!(", at {place}")).unwrap_or_default();
-                sentences.push(format!(
-                    "The gravest was raised by {}{place}.",
-                    gravest.perspectives.join(" and ")
-                ));
+                sentences
+                    .push(format!("The gravest was raised by {}{place}.", in_prose(&gravest.perspectives)));
             }
         }
         if !failed.is_empty() {
-            sentences.push(format!("The review is incomplete: {} failed.", failed.join(" and ")));
+            sentences.push(format!("The review is incomplete: {} failed.", in_prose(&failed)));
         }
         sentences.join(" ")
+    }
+}
+
+/// As in "a, b and c".
+fn in_prose(names: &[impl Borrow<str>]) -> String {
+    match names {
+        [most @ .., last] if !most.is_empty() => format!("{} and {}", most.join(", "), last.borrow()),
+        _ => names.concat(),
     }
 }
 
@@ -180,15 +188,28 @@ impl Finding {
 }
 
 impl Issue {
+    /// Its line, over a list of how the others put it.
+    pub fn in_full(&self) -> String {
+        let others = self.also.iter().map(|Wording { perspective, finding }| {
+            format!("\n- {} ({perspective})", finding.placed(&finding.detail))
+        });
+        self.line() + &String::from_iter(others)
+    }
+
     fn line(&self) -> String {
-        let Self { finding, perspectives } = self;
+        let Self { finding, perspectives, .. } = self;
         format!("[{}] {} ({})", finding.severity, finding.placed(&finding.detail), perspectives.join(", "))
     }
 
     fn action(&self) -> String {
-        let Self { finding, perspectives } = self;
+        let Self { finding, perspectives, .. } = self;
         let verb = if self.is_blocking() || self.is_critical() { "Fix" } else { "Consider" };
         let action = finding.suggestion.clone().unwrap_or_else(|| format!("{verb} this: {}", finding.detail));
         format!("{} ({})", finding.placed(&action), perspectives.join(", "))
     }
+}
+
+#[test]
+fn names_are_listed_as_in_a_sentence() {
+    assert_eq!([1, 2, 3].map(|count| in_prose(&["a", "b", "c"][..count])), ["a", "a and b", "a, b and c"]);
 }

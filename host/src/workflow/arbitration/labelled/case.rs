@@ -6,6 +6,7 @@ use crate::workflow::arbitration::tests::witness;
 use crate::workflow::arbitration::{Entry, Witness, weigh};
 use crate::workflow::likeness::Fingerprint;
 use crate::workflow::meaning::Judge;
+use crate::workflow::panel::labelled::{Pair, Panel};
 
 pub struct Case {
     pub labels: Value,
@@ -15,6 +16,7 @@ pub struct Case {
 enum Texts {
     Steps(Vec<Witness>),
     Findings(Box<[Fingerprint; 2]>),
+    Panel(Panel),
 }
 
 impl Texts {
@@ -47,6 +49,7 @@ impl Case {
         let step = |id: &str, inputs: &[&str]| witness(id, inputs, labels[id].as_str().unwrap_or_default());
         let texts = match labels["kind"].as_str() {
             Some("match") => Texts::findings(fingerprints(&labels)),
+            Some("panel") => Texts::Panel(Panel::new(&labels["reviews"])),
             Some("dispute") => Texts::Steps(vec![step("first", &[]), step("review", &["first"])]),
             Some("conflict") => Texts::Steps(vec![step("first", &[]), step("second", &[])]),
             Some(_) => {
@@ -74,6 +77,13 @@ impl Case {
         is_listed.then(|| Self { labels: self.labels.clone(), texts: Texts::findings(pair) })
     }
 
+    /// A panel's findings, two at a time.
+    pub fn pairs(&self) -> Vec<Self> {
+        let Texts::Panel(panel) = &self.texts else { return Vec::new() };
+        let labels = |Pair { findings: [first, second], is_one_issue, .. }| json!({ "id": self.labels["id"], "kind": "match", "expected": is_one_issue, "in_panel": true, "first": first, "second": second });
+        panel.pairs(None).into_iter().map(labels).map(Self::new).collect()
+    }
+
     pub fn writer(&self) -> &str {
         self.labels["id"].as_str().unwrap().split('-').next().unwrap()
     }
@@ -94,6 +104,14 @@ impl Case {
         };
         let mut found = match (&self.texts, judge) {
             (Texts::Steps(steps), _) => weigh(steps, judge, Vec::new()),
+            (Texts::Panel(panel), _) => {
+                let verdict = |pair: Pair| Verdict {
+                    kind: "match".into(),
+                    is_expected: pair.is_one_issue,
+                    is_found: pair.is_merged,
+                };
+                return panel.pairs(judge).into_iter().map(verdict).collect();
+            }
             (Texts::Findings(pair), None) => return short("match", pair[0].matches(&pair[1])),
             (Texts::Findings(pair), Some(judge)) => {
                 let details = ["first", "second"].map(|key| self.labels[key]["detail"].as_str().unwrap());

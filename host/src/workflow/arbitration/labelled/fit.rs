@@ -115,7 +115,9 @@ fn fit<'a>(examples: impl Iterator<Item = &'a Example>, needed: f32) -> Probe {
 fn fit_guarded(all: &[(&Case, &Example)], needed: f32) -> Probe {
     let is_unrelated = |case: &Case| case.labels["unrelated"] == true;
     let related = all.iter().filter(|(case, _)| !is_unrelated(case)).map(|it| it.1);
-    let plain = all.iter().filter(|(case, example)| is_unrelated(case) || example.any).map(|it| it.1);
+    // A panel has pairs of both sorts, and nothing to say which is which.
+    let is_plain = |case: &Case| is_unrelated(case) || case.labels["in_panel"] == true;
+    let plain = all.iter().filter(|(case, example)| is_plain(case) || example.any).map(|it| it.1);
     let mut probe = fit(related, needed);
     probe.guard = Some(Box::new(fit(plain, RELATED)));
     probe
@@ -130,6 +132,9 @@ fn fit_the_probes() {
     files.extend(made);
     // `defects.txt` was written from these cases, so it knows twice as many of their kinds as of new text's.
     files.push(files.iter().flatten().filter_map(Case::unlisted).collect());
+    let panels = Case::read("panels-tuning");
+    let pairs = panels.iter().flat_map(Case::pairs).collect();
+    files.extend([panels, pairs]);
     let writers: BTreeSet<&str> = files.iter().flatten().map(Case::writer).collect();
     let fold = |case: &Case| writers.iter().position(|it| *it == case.writer()).unwrap() % FOLDS;
 
@@ -163,7 +168,8 @@ fn fit_the_probes() {
     let file = concat!(env!("CARGO_MANIFEST_DIR"), "/src/workflow/meaning/probes.json");
     std::fs::write(file, format!("{{\n{}\n}}\n", Vec::from_iter(lines).join(",\n"))).unwrap();
 
-    let titles = ["cases", "plans", "dense plans", "strangers", "twins", "findings of unlisted kinds"];
+    let titles =
+        ["cases", "plans", "dense plans", "strangers", "twins", "findings of unlisted kinds", "panels"];
     for (title, cases) in titles.into_iter().zip(&files) {
         let verdicts = by_fold.iter().enumerate().flat_map(|(left_out, probes)| {
             bulk.probes = probes.clone();

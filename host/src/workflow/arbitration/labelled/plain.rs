@@ -80,7 +80,17 @@ const GAPS: [(&str, &str, &str, bool); 10] = [
     ("最大的风险是电池过热起火。", "没有发现错误。", "这款车价格便宜，外观漂亮。", true),
 ];
 
-const MATCHES: [([&str; 2], [&str; 2], bool); 12] = [
+const MATCHES: [([&str; 2], [&str; 2], bool); 14] = [
+    (
+        ["upload.py:22", "The handle is never closed when the write raises."],
+        ["upload.py:5", "The admin token is written into the source."],
+        false,
+    ),
+    (
+        ["upload.py:14", "The file name from the form is joined to the storage folder, so ../ escapes it."],
+        ["upload.py:22", "Use a with block: an exception leaves the file open."],
+        false,
+    ),
     (["db.py:4", "SQL injection."], ["db.py:4", "SQL injection."], true),
     (["db.py:4", "The widget is frobbed twice."], ["db.py:5", "The widget is frobbed twice."], true),
     (["", "The meeting has no agenda."], ["", "There is no agenda for the meeting."], true),
