@@ -3,8 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 use serde::{Deserialize, Serialize};
 
-/// How hard the weights are pulled towards zero. The model's states are many, and each says little.
-const STATE_PENALTY: f32 = 200.0;
+/// How hard the signs' weights are pulled towards zero.
 const SIGN_PENALTY: f32 = 1.0;
 const ROUNDS: usize = 400;
 
@@ -54,14 +53,14 @@ impl Probe {
         self.bias + self.signs.iter().zip(signs).map(|(weight, sign)| weight * sign).sum::<f32>()
     }
 
-    /// None without evidence, or if it is not all of one shape.
-    pub fn fit(examples: &[&Example]) -> Option<Self> {
+    /// None without evidence, or if it is not all of one shape. `penalty` pulls the states' weights towards zero.
+    pub fn fit(examples: &[&Example], penalty: f32) -> Option<Self> {
         let all: Vec<&Evidence> = examples.iter().flat_map(|example| &example.evidence).collect();
         let (signs, states) = (all.first()?.signs.len(), all[0].states.len());
         let numbers = all.iter().flat_map(|it| it.signs.iter().chain(&it.states).copied()).collect();
         let mut rows = Array2::from_shape_vec((all.len(), signs + states), numbers).ok()?;
         let centre = rows.mean_axis(Axis(0))?;
-        let mut scale = rows.std_axis(Axis(0), 0.0).mapv(|spread| (spread + 1e-6) * STATE_PENALTY.sqrt());
+        let mut scale = rows.std_axis(Axis(0), 0.0).mapv(|spread| (spread + 1e-6) * penalty.sqrt());
         scale.slice_mut(s![..signs]).fill(SIGN_PENALTY.sqrt());
         rows -= &centre;
         rows /= &scale;
@@ -117,7 +116,7 @@ fn it_learns_which_question_of_an_example_was_the_yes() {
     let evidence = |state: f32| Evidence { signs: vec![1.0], states: [state, 7.0].repeat(16) };
     let examples = [true, false]
         .map(|any| Example { evidence: vec![evidence(10.0), evidence(if any { 12.0 } else { 10.1 })], any });
-    let probe = Probe::fit(&Vec::from_iter(examples.iter().cycle().take(1000))).unwrap();
+    let probe = Probe::fit(&Vec::from_iter(examples.iter().cycle().take(1000)), 200.0).unwrap();
     assert!(probe.score(&evidence(12.0)).unwrap() > 1.0 && probe.score(&evidence(10.0)).unwrap() < -1.0);
     assert_eq!(probe.score(&Evidence { signs: vec![], ..evidence(12.0) }), None);
 }

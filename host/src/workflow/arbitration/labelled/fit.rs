@@ -21,8 +21,9 @@ const MATTERS: [(Matter, f32); 6] = [
     (Matter::Conflict, 0.3),
     (Matter::SameIssue, 0.0),
 ];
-/// The score that two findings must reach for being related at all.
-const RELATED: f32 = 0.3;
+/// The model's states are many, and each says little. Of findings they say least.
+const PENALTY: f32 = 200.0;
+const FINDINGS_PENALTY: f32 = 500.0;
 const FOLDS: usize = 4;
 
 /// Notes what it is asked.
@@ -105,8 +106,8 @@ fn answer_in_plan(plan: &Case, question: &Question) -> Answer {
     }
 }
 
-fn fit<'a>(examples: impl Iterator<Item = &'a Example>, needed: f32) -> Probe {
-    let mut probe = Probe::fit(&Vec::from_iter(examples)).unwrap();
+fn fit<'a>(examples: impl Iterator<Item = &'a Example>, penalty: f32, needed: f32) -> Probe {
+    let mut probe = Probe::fit(&Vec::from_iter(examples), penalty).unwrap();
     probe.bias -= needed;
     probe
 }
@@ -118,8 +119,8 @@ fn fit_guarded(all: &[(&Case, &Example)], needed: f32) -> Probe {
     // A panel has pairs of both sorts, and nothing to say which is which.
     let is_plain = |case: &Case| is_unrelated(case) || case.labels["in_panel"] == true;
     let plain = all.iter().filter(|(case, example)| is_plain(case) || example.any).map(|it| it.1);
-    let mut probe = fit(related, needed);
-    probe.guard = Some(Box::new(fit(plain, RELATED)));
+    let mut probe = fit(related, FINDINGS_PENALTY, needed);
+    probe.guard = Some(Box::new(fit(plain, FINDINGS_PENALTY, needed)));
     probe
 }
 
@@ -154,7 +155,7 @@ fn fit_the_probes() {
             let kept = Vec::from_iter(all.iter().copied().filter(|(case, _)| fold(case) != left_out));
             match matter {
                 Matter::SameIssue => fit_guarded(&kept, needed),
-                _ => fit(kept.iter().map(|it| it.1), needed),
+                _ => fit(kept.iter().map(|it| it.1), PENALTY, needed),
             }
         };
         bulk.probes.insert(matter, fit_without(FOLDS));

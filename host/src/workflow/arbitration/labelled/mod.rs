@@ -137,7 +137,7 @@ fn cases_held_out_by_meaning() {
     let scores = by_meaning("cases-held-out", 1);
     for group in scores.0.keys() {
         // Matching is short of the target.
-        scores.assert_group_reaches(group, 90, if group == "match" { 77 } else { 80 });
+        scores.assert_group_reaches(group, 90, if group == "match" { 78 } else { 80 });
     }
     keep_strangers_apart("cases-held-out", 1, Some(model()), 15);
 }
@@ -151,5 +151,5 @@ fn plans_held_out_by_meaning() {
 #[test]
 #[ignore = "takes minutes; ./x labelled runs it"]
 fn panels_held_out_by_meaning() {
-    by_meaning("panels-held-out", 1).assert_reach(88, 43);
+    by_meaning("panels-held-out", 1).assert_reach(90, 44);
 }
