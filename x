@@ -84,7 +84,8 @@ need_stand_ins() {
 # Installs the local model in a home of its own, and names its folder in TEST_MODEL. Call it after need_binary.
 need_model() {
   [ -z "${TEST_MODEL:-}" ] || return 0
-  TABCOUNCIL_HOME=$ROOT/.cache/model "$TABCOUNCIL_BIN" model install >/dev/null
+  TABCOUNCIL_HOME=$ROOT/.cache/model "$TABCOUNCIL_BIN" model install --json | grep -q '"screen": *"installed"' ||
+    die "the tests need both parts of the local model"
   TEST_MODEL=$(echo "$ROOT"/.cache/model/models/*/)
   export TEST_MODEL
 }

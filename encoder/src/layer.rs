@@ -3,12 +3,11 @@
 use anyhow::Result;
 use ndarray::{Array1, Array2};
 
+use crate::Shape;
 use crate::attention::{Attention, Distances};
+use crate::batch::Batch;
 use crate::linear::Linear;
 use crate::tensors::Tensors;
-use crate::{Batch, WIDTH};
-
-const INNER_WIDTH: usize = 4 * WIDTH;
 
 pub struct Layer<'a> {
     attention: Attention<'a>,
@@ -20,15 +19,21 @@ pub struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    pub fn read(tensors: &Tensors, number: usize, distances: &'a Distances) -> Result<Self> {
-        let name = |part: &str| format!("deberta.encoder.layer.{number}.{part}");
+    pub fn read(
+        tensors: &Tensors,
+        shape: &Shape,
+        number: usize,
+        distances: Option<&'a Distances>,
+    ) -> Result<Self> {
+        let Shape { width, layers, .. } = *shape;
+        let name = |part: &str| format!("{layers}.{number}.{part}");
         Ok(Self {
-            attention: Attention::read(tensors, &name("attention.self"), distances)?,
-            mix: Linear::read(tensors, &name("attention.output.dense"), WIDTH, WIDTH)?,
-            mixed: Norm::read(tensors, &name("attention.output.LayerNorm"))?,
-            widen: Linear::read(tensors, &name("intermediate.dense"), WIDTH, INNER_WIDTH)?,
-            narrow: Linear::read(tensors, &name("output.dense"), INNER_WIDTH, WIDTH)?,
-            narrowed: Norm::read(tensors, &name("output.LayerNorm"))?,
+            attention: Attention::read(tensors, shape, &name("attention.self"), distances)?,
+            mix: Linear::read(tensors, &name("attention.output.dense"), width, width)?,
+            mixed: Norm::read(tensors, &name("attention.output.LayerNorm"), width)?,
+            widen: Linear::read(tensors, &name("intermediate.dense"), width, 4 * width)?,
+            narrow: Linear::read(tensors, &name("output.dense"), 4 * width, width)?,
+            narrowed: Norm::read(tensors, &name("output.LayerNorm"), width)?,
         })
     }
 
@@ -47,17 +52,18 @@ pub struct Norm {
 impl Norm {
     const EPSILON: f32 = 1e-7;
 
-    pub fn read(tensors: &Tensors, name: &str) -> Result<Self> {
+    pub fn read(tensors: &Tensors, name: &str, width: usize) -> Result<Self> {
         Ok(Self {
-            scale: tensors.vector(&format!("{name}.weight"), WIDTH)?,
-            bias: tensors.vector(&format!("{name}.bias"), WIDTH)?,
+            scale: tensors.vector(&format!("{name}.weight"), width)?,
+            bias: tensors.vector(&format!("{name}.bias"), width)?,
         })
     }
 
     pub fn apply(&self, mut rows: Array2<f32>) -> Array2<f32> {
+        let width = rows.ncols() as f32;
         for mut row in rows.rows_mut() {
-            row -= row.sum() / WIDTH as f32;
-            row /= (row.dot(&row) / WIDTH as f32 + Self::EPSILON).sqrt();
+            row -= row.sum() / width;
+            row /= (row.dot(&row) / width + Self::EPSILON).sqrt();
         }
         rows * &self.scale + &self.bias
     }

@@ -23,15 +23,15 @@ pub struct Linear {
 
 impl Linear {
     pub fn read(tensors: &Tensors, name: &str, inputs: usize, outputs: usize) -> Result<Self> {
-        let exact = tensors.whole(&format!("{name}.weight"), &[outputs, inputs])?;
-        let (mut rounded, mut steps, mut sums) = (Vec::with_capacity(exact.len()), Vec::new(), Vec::new());
-        for row in exact.chunks(inputs) {
+        let (mut rounded, mut steps, mut sums) =
+            (Vec::with_capacity(outputs * inputs), Vec::new(), Vec::new());
+        tensors.stream(&format!("{name}.weight"), &[outputs, inputs], |row| {
             let (least, most) = range(row);
             let step = (most.max(-least) / WEIGHT_STEPS).max(f32::MIN_POSITIVE);
             rounded.extend(row.iter().map(|weight| nearest(weight / step) as i8));
             sums.push(rounded[rounded.len() - inputs..].iter().map(|it| i32::from(*it)).sum::<i32>() as f32);
             steps.push(step);
-        }
+        })?;
         let rounded = Matrix::from_data([outputs, inputs], &rounded[..]);
         let weights = Multiplier::new().prepack_b(rounded.transposed());
         Ok(Self { weights, steps, sums, bias: tensors.vector(&format!("{name}.bias"), outputs)? })

@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
+use half::{bf16, f16};
 use ndarray::{Array1, Array2};
 use serde::Deserialize;
 
-use crate::WIDTH;
-
 const HEADER_BYTES: u64 = 1 << 20;
 const NUMBER_BYTES: usize = size_of::<f16>();
+const ROWS_AT_ONCE: usize = 32;
 
 pub struct Tensors {
     file: File,
@@ -26,9 +26,19 @@ pub struct Tensors {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Tensor {
-    dtype: String,
+    dtype: Format,
     shape: Vec<usize>,
     data_offsets: (u64, u64),
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+enum Format {
+    F16,
+    #[serde(rename = "BF16")]
+    Brain16,
+    #[default]
+    #[serde(other)]
+    Other,
 }
 
 impl Tensors {
@@ -47,43 +57,58 @@ impl Tensors {
     }
 
     pub fn vector(&self, name: &str, length: usize) -> Result<Array1<f32>> {
-        Ok(self.whole(name, &[length])?.into())
+        let mut numbers = Vec::with_capacity(length);
+        self.stream(name, &[length], |part| numbers.extend_from_slice(part))?;
+        Ok(numbers.into())
     }
 
     /// Some rows of a table of embeddings.
-    pub fn rows(&self, name: &str, wanted: impl Iterator<Item = usize>) -> Result<Array2<f32>> {
+    pub fn rows(&self, name: &str, width: usize, wanted: impl Iterator<Item = usize>) -> Result<Array2<f32>> {
         let (tensor, mut numbers) = (self.find(name)?, Vec::new());
         for row in wanted {
-            ensure!(matches!(tensor.shape[..], [rows, WIDTH] if row < rows), "{name} has no row {row}");
-            self.append(tensor, row * WIDTH, WIDTH, &mut numbers)?;
+            ensure!(
+                matches!(tensor.shape[..], [rows, own] if row < rows && own == width),
+                "{name} has no row {row}"
+            );
+            self.read(tensor, row..row + 1, width, |row| numbers.extend_from_slice(row))?;
         }
-        Ok(Array2::from_shape_vec((numbers.len() / WIDTH, WIDTH), numbers)?)
+        Ok(Array2::from_shape_vec((numbers.len() / width, width), numbers)?)
     }
 
-    pub fn whole(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
-        let (tensor, mut numbers) = (self.find(name)?, Vec::new());
+    /// Gives `take` each row in turn. A whole matrix of floats would not fit the processor's cache.
+    pub fn stream(&self, name: &str, shape: &[usize], take: impl FnMut(&[f32])) -> Result<()> {
+        let tensor = self.find(name)?;
         ensure!(tensor.shape == shape, "{name} has the shape {:?}, not {shape:?}", tensor.shape);
-        self.append(tensor, 0, shape.iter().product(), &mut numbers)?;
-        Ok(numbers)
+        let (width, outer) = shape.split_last().context("a tensor has no shape")?;
+        self.read(tensor, 0..outer.iter().product(), *width, take)
     }
 
     fn find(&self, name: &str) -> Result<&Tensor> {
-        let tensor = self.index.get(name).filter(|tensor| tensor.dtype == "F16");
+        let tensor = self.index.get(name).filter(|tensor| tensor.dtype != Format::Other);
         tensor.with_context(|| format!("the model has no half-precision {name}"))
     }
 
-    fn append(&self, tensor: &Tensor, skipped: usize, count: usize, numbers: &mut Vec<f32>) -> Result<()> {
-        let mut file = &self.file;
-        let offset = tensor.data_offsets.0.saturating_add(self.start + (skipped * NUMBER_BYTES) as u64);
+    fn read(
+        &self,
+        tensor: &Tensor,
+        rows: Range<usize>,
+        width: usize,
+        mut take: impl FnMut(&[f32]),
+    ) -> Result<()> {
+        let row_bytes = width * NUMBER_BYTES;
+        let mut file = BufReader::with_capacity(row_bytes * rows.len().min(ROWS_AT_ONCE), &self.file);
+        let offset = tensor.data_offsets.0.saturating_add(self.start + (rows.start * row_bytes) as u64);
         file.seek(SeekFrom::Start(offset))?;
-        let old = numbers.len();
-        numbers.resize(old + count, 0.0);
-        let mut bytes = vec![0; count.min(1 << 15) * NUMBER_BYTES];
-        for part in numbers[old..].chunks_mut(1 << 15) {
-            let bytes = &mut bytes[..part.len() * NUMBER_BYTES];
-            file.read_exact(bytes).context("the model's weights are cut short")?;
-            let bits: Vec<u16> = bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
-            bits.reinterpret_cast::<f16>().convert_to_f32_slice(part);
+        let (mut bytes, mut bits, mut row) = (vec![0; row_bytes], Vec::new(), vec![0.0; width]);
+        for _ in rows {
+            file.read_exact(&mut bytes).context("the model's weights are cut short")?;
+            bits.clear();
+            bits.extend(bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes));
+            match tensor.dtype {
+                Format::Brain16 => bits.reinterpret_cast::<bf16>().convert_to_f32_slice(&mut row),
+                _ => bits.reinterpret_cast::<f16>().convert_to_f32_slice(&mut row),
+            }
+            take(&row);
         }
         Ok(())
     }

@@ -11,11 +11,8 @@ use serde::de::{SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use spm_precompiled::Precompiled;
 
-const OPEN: usize = 1;
 const CLOSE: usize = 2;
 const UNKNOWN: usize = 3;
-/// The ids of markers and raw bytes, which no text may spell.
-const RESERVED: usize = 260;
 const SPACE: char = '▁';
 /// The most tokens of text in a pair, and more characters than they can hold.
 const PAIR_TOKENS: usize = 253;
@@ -35,7 +32,7 @@ impl From<String> for Text {
     }
 }
 
-/// A pair of texts, as the model reads it.
+/// A text or a pair of them, as a model reads it.
 #[derive(Clone, Debug)]
 pub struct Tokens {
     pub(crate) ids: Vec<usize>,
@@ -49,7 +46,14 @@ impl Tokens {
     }
 }
 
+pub struct Markers {
+    pub open: usize,
+    /// The other ids are those of markers and raw bytes, which no text may spell.
+    pub pieces: Range<u32>,
+}
+
 pub struct Vocabulary {
+    open: usize,
     folding: Precompiled,
     pieces: Pieces,
 }
@@ -85,14 +89,20 @@ struct Model {
 }
 
 impl Vocabulary {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, markers: Markers) -> Result<Self> {
         let read = || {
             let saved: Saved = serde_json::from_reader(BufReader::new(File::open(path)?))?;
             let folding = saved.normalizer.normalizers.iter().find(|step| step["type"] == "Precompiled");
             let folding = serde_json::from_str(&folding.context("it has no character map")?.to_string())?;
-            anyhow::Ok(Self { folding, pieces: saved.model.vocab })
+            anyhow::Ok(Self { open: markers.open, folding, pieces: saved.model.vocab.sort(markers.pieces) })
         };
         read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    /// With at most `most` tokens between its markers.
+    pub fn single(&self, text: &str, most: usize) -> Tokens {
+        let ids = [self.open].into_iter().chain(self.ids(text).into_iter().take(most)).chain([CLOSE]);
+        Tokens { ids: ids.collect(), spans: Vec::new() }
     }
 
     pub fn pair(&self, texts: &[Text; 2]) -> Tokens {
@@ -100,7 +110,7 @@ impl Vocabulary {
             texts.each_ref().map(|text| [&text.before, &text.focus, &text.after].map(|part| self.ids(part)));
         let length = |parts: &[Vec<usize>; 3]| parts.iter().map(Vec::len).sum::<usize>();
         let first_length = length(&first).min(PAIR_TOKENS - length(&second).min(PAIR_TOKENS / 2));
-        let mut ids = vec![OPEN];
+        let mut ids = vec![self.open];
         let foci = [(first, first_length), (second, PAIR_TOKENS - first_length)].map(|(parts, room)| {
             let start = ids.len();
             ids.extend(parts.iter().flatten().take(room));
@@ -124,6 +134,13 @@ impl Vocabulary {
 impl Pieces {
     /// Lower than any piece's.
     const UNKNOWN_SCORE: f32 = -30.0;
+
+    fn sort(mut self, kept: Range<u32>) -> Self {
+        let mut sorted = std::mem::take(&mut self.sorted);
+        sorted.retain(|piece| kept.contains(&piece.id));
+        sorted.sort_unstable_by(|one, other| self.spelling(one).cmp(self.spelling(other)));
+        Self { sorted, ..self }
+    }
 
     fn spelling(&self, piece: &Piece) -> &str {
         &self.spellings[piece.spelling.0 as usize..piece.spelling.1 as usize]
@@ -181,8 +198,6 @@ impl<'de> Visitor<'de> for Pieces {
                 score,
             });
         }
-        sorted.retain(|piece| piece.id as usize >= RESERVED);
-        sorted.sort_unstable_by(|one, other| self.spelling(one).cmp(self.spelling(other)));
         Ok(Self { sorted, ..self })
     }
 }
@@ -191,9 +206,11 @@ impl<'de> Visitor<'de> for Pieces {
 mod tests {
     use super::*;
 
+    const RESERVED: usize = 4;
+
     fn pieces(listed: &[(&str, f32)]) -> Pieces {
         let all = [&[("[SEP]", 0.0); RESERVED], listed].concat();
-        serde_json::from_value(serde_json::json!(all)).unwrap()
+        serde_json::from_value::<Pieces>(serde_json::json!(all)).unwrap().sort(RESERVED as u32..u32::MAX)
     }
 
     #[test]

@@ -8,7 +8,7 @@ import { test } from 'node:test';
 import { findings } from '../support/any-role.js';
 import { FOUR_ROLES } from '../support/four-roles.js';
 import { useWorld } from '../support/index.js';
-import { modelFile, modelFolder, withModel } from '../support/model.js';
+import { modelFile, modelFolder, SCREEN, withModel } from '../support/model.js';
 
 const world = useWorld();
 
@@ -16,7 +16,7 @@ const world = useWorld();
 async function startHub(context, faults) {
   const requests = [];
   const server = http.createServer((request, response) => {
-    const name = path.basename(request.url);
+    const name = path.join(request.url.includes(SCREEN) ? SCREEN : '', path.basename(request.url));
     const fault = faults.shift();
     const size = fs.statSync(modelFile(name)).size;
     const start = fault === 'no ranges' ? 0 : Number(request.headers.range?.match(/\d+/)[0] ?? 0);
@@ -35,7 +35,7 @@ async function startHub(context, faults) {
 const status = async (home) => (await home.run(['model', 'status', '--json'])).json.status;
 
 test('a download that fails is named, is never used, and goes on from where it stopped', async (context) => {
-  const hub = await startHub(context, ['missing', 'garbled', 'cut', 'cut', 'no ranges']);
+  const hub = await startHub(context, ['missing', 'garbled', 'cut', 'cut', 'no ranges', 'none', 'missing']);
   const home = world.newHome({ env: hub.env });
   for (const cause of [/404/, /wrong checksum/, /cannot download/, /cannot download/]) {
     const failed = await home.run(['model', 'install']);
@@ -43,9 +43,16 @@ test('a download that fails is named, is never used, and goes on from where it s
     assert.match(failed.stderr, cause);
     assert.match(failed.stderr, /hint: .*again/);
   }
-  const install = async () => (await home.run(['model', 'install', '--json'])).json.changed;
-  assert.deepEqual([await install(), await install(), await status(home)], [true, false, 'installed']);
-  assert.deepEqual(hub.requests.slice(2), ['tokenizer.json from 0', 'tokenizer.json from 1000', 'tokenizer.json from 0', 'model.safetensors from 0']);
+  const install = () => home.run(['model', 'install', '--json']);
+  const [withoutScreen, whole, again] = [await install(), await install(), await install()];
+  assert.match(withoutScreen.stderr, /warning: cannot download .*granite.*404/);
+  assert.deepEqual([withoutScreen, whole, again].map(({ status, json }) => [status, json.status, json.screen, json.changed]), [
+    [0, 'installed', 'absent', true],
+    [0, 'installed', 'installed', true],
+    [0, 'installed', 'installed', false],
+  ]);
+  assert.deepEqual(hub.requests.slice(2, 6), ['tokenizer.json from 0', 'tokenizer.json from 1000', 'tokenizer.json from 0', 'model.safetensors from 0']);
+  assert.deepEqual(hub.requests.slice(7), [`${SCREEN}/tokenizer.json from 0`, `${SCREEN}/model.safetensors from 0`]);
 
   assert.match((await home.run(['model', 'remove'])).stdout, /^removed /);
   assert.equal(await status(home), 'absent');
@@ -90,12 +97,24 @@ test('with the model, a panel matches findings by meaning, and keeps two faults 
   world.site('deepseek').reply(review('The name `x2` does not say what it holds.', '购物车为空时仍然收取运费。'));
   const seats = ['--perspective', 'correctness=gemini', '--perspective', 'security=deepseek'];
   const merged = async (home) => {
-    const { result } = (await home.run(['panel', 'total -= x2', '--no-chair', '--json', ...seats])).json;
-    return [result.compared_by, result.issues.length, result.blocking_issues];
+    const { result, warnings } = (await home.run(['panel', 'total -= x2', '--no-chair', '--json', ...seats])).json;
+    return [result.compared_by, result.issues.length, result.blocking_issues, warnings.join()];
   };
   const blocking = '[risk] basket.py:9: Shipping is charged even when the basket is empty. (correctness, security)';
-  assert.deepEqual(await merged(withModel(world.newHome())), ['meaning', 2, [blocking]]);
-  assert.deepEqual(await merged(world), ['words', 3, []]);
+  assert.deepEqual(await merged(withModel(world.newHome())), ['meaning', 2, [blocking], '']);
+  assert.deepEqual(await merged(world), ['words', 3, [], '']);
+
+  const unscreened = withModel(world.newHome(), { screen: false });
+  assert.deepEqual(await merged(unscreened), ['meaning', 2, [blocking], '']);
+  assert.match((await unscreened.run(['model', 'status'])).stdout, /^installed .* screening model is missing/);
+
+  fs.mkdirSync(path.join(modelFolder(unscreened), SCREEN));
+  const damaged = await merged(unscreened);
+  assert.match(damaged.pop(), /screening model failed.*tabcouncil model install/);
+  assert.deepEqual(damaged, ['meaning', 2, [blocking]]);
+  assert.match((await unscreened.run(['doctor'])).stdout, /warn +model: the screening model/);
+  assert.equal((await unscreened.run(['model', 'install', '--json', '--from', modelFile('.')])).json.screen, 'installed');
+  await unscreened.run(['model', 'remove']);
 });
 
 test('with the model, findings that have nothing to do with each other block nothing', async () => {
@@ -138,7 +157,8 @@ test('a damaged model costs a run nothing but a warning, and is mended from a fo
   const wrong = await home.run(['model', 'install', '--from', home.dir]);
   assert.deepEqual([wrong.status, await status(home)], [1, 'damaged']);
   assert.match(wrong.stderr, /tokenizer\.json is missing/);
-  assert.equal((await home.run(['model', 'install', '--from', modelFile('.')])).status, 0);
-  assert.equal(await status(home), 'installed');
+  // The screening model, which is whole, is kept.
+  const mended = await home.run(['model', 'install', '--from', modelFile('.')]);
+  assert.deepEqual([mended.status, mended.stderr.includes(SCREEN), await status(home)], [0, false, 'installed']);
   await home.run(['model', 'remove']);
 });

@@ -9,7 +9,9 @@ use std::io;
 use std::path::Path;
 
 pub use group::Group;
-pub use process::{detach, is_root, return_free_memory, stop_inheriting_descriptors, thread_time};
+pub use process::{
+    detach, is_root, lower_thread_priority, return_free_memory, stop_inheriting_descriptors, thread_time,
+};
 pub use socket::{Listener, Stream, connect, listen};
 
 /// Makes a folder, and any missing parents, that only the user can open.

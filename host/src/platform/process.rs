@@ -55,6 +55,12 @@ pub fn thread_time() -> Duration {
     START.elapsed()
 }
 
+/// Only Linux gives each thread a priority of this kind.
+pub fn lower_thread_priority() {
+    #[cfg(target_os = "linux")]
+    rustix::process::nice(19).ok();
+}
+
 /// glibc keeps what was freed for reuse, which in a host that then idles is only waste.
 pub fn return_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
+use super::model::WITHOUT_SCREEN;
 use crate::cli::{Context, render, terminal};
-use crate::local_model::{self, Presence};
+use crate::local_model::{Presence, READER, SCREEN};
 use crate::model::{Check, Exit, Health, Settings, UserError};
 use crate::service::Request;
 
@@ -50,17 +51,22 @@ async fn checks(context: &Context) -> Vec<Check> {
 
 fn model(settings: &Settings) -> Check {
     const WORDS: &str = "so answers are compared by their words alone";
+    const REMEDY: &str = "run `tabcouncil model install`";
     let Some(folder) = &settings.local_model else {
         return Check::ok("model", format!("switched off, {WORDS}"));
     };
-    match local_model::presence(folder) {
-        Presence::Installed => Check::ok("model", folder.display().to_string()),
+    match READER.presence(folder) {
+        Presence::Installed => match SCREEN.presence(folder) {
+            Presence::Installed => Check::ok("model", folder.display().to_string()),
+            Presence::Absent => {
+                Check::ok("model", format!("{}, but {WITHOUT_SCREEN}; {REMEDY}", folder.display()))
+            }
+            Presence::Damaged => Check::warn("model", WITHOUT_SCREEN, REMEDY),
+        },
         Presence::Absent => {
             Check::ok("model", format!("not installed, {WORDS}; see `tabcouncil model --help`"))
         }
-        Presence::Damaged => {
-            Check::warn("model", format!("{} is damaged", folder.display()), "run `tabcouncil model install`")
-        }
+        Presence::Damaged => Check::warn("model", format!("{} is damaged", folder.display()), REMEDY),
     }
 }
 

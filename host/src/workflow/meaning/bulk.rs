@@ -1,16 +1,17 @@
 //! A judge for the labelled texts. It reads many cases' pairs at once, and keeps what the model made of them on disk.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::PathBuf;
 
 use sha2::{Digest, Sha256};
-use tabcouncil_encoder::{Encoder, Evidence};
+use tabcouncil_encoder::{Aligner, Encoder, Evidence, Reading};
 
-use super::{Judge, LAYERS, Probes, Question, Text};
+use super::{Judge, LAYERS, Matter, Probes, Question, Text};
 use crate::home::path_from_env;
+use crate::local_model::SCREEN;
 
 type Key = [u8; 32];
 
@@ -20,6 +21,9 @@ pub struct Bulk {
     states: HashMap<Key, Vec<f32>>,
     unread: RefCell<HashMap<Key, [Text; 2]>>,
     kept_in: Option<PathBuf>,
+    aligner: Aligner,
+    readings: HashMap<String, Reading>,
+    unscreened: RefCell<HashSet<String>>,
 }
 
 fn key(pair: &[Text; 2]) -> Key {
@@ -46,6 +50,9 @@ impl Bulk {
             states: states.collect(),
             unread: RefCell::default(),
             kept_in,
+            aligner: Aligner::open(&SCREEN.folder_in(&folder)).unwrap(),
+            readings: HashMap::new(),
+            unscreened: RefCell::default(),
         }
     }
 
@@ -54,10 +61,13 @@ impl Bulk {
         loop {
             let done = pass(self);
             let unread = Vec::from_iter(self.unread.take());
-            if unread.is_empty() {
+            let unscreened = Vec::from_iter(self.unscreened.take());
+            if unread.is_empty() && unscreened.is_empty() {
                 return done;
             }
-            eprintln!("reading {} pairs", unread.len());
+            eprintln!("reading {} pairs and {} texts", unread.len(), unscreened.len());
+            let readings = self.aligner.read(&Vec::from_iter(unscreened.iter().map(String::as_str))).unwrap();
+            self.readings.extend(unscreened.into_iter().zip(readings));
             unread.chunks(500).for_each(|pairs| self.read(pairs));
         }
     }
@@ -76,21 +86,36 @@ impl Bulk {
     }
 
     /// None until the next pass of `settle`, if it has not been read.
-    pub fn evidence(&self, question: &Question) -> Option<Evidence> {
+    pub fn evidence(&self, matter: Matter, question: &Question) -> Option<Evidence> {
+        if matter == Matter::Screen {
+            let texts = question.texts();
+            let unread = texts.into_iter().filter(|text| !self.readings.contains_key(*text));
+            self.unscreened.borrow_mut().extend(unread.map(String::from));
+            let [one, other] = texts.map(|text| self.readings.get(text));
+            return Some(question.screening_evidence([one?, other?]));
+        }
         let unread = question.pairs.iter().filter(|pair| !self.states.contains_key(&key(pair)));
         self.unread.borrow_mut().extend(unread.map(|pair| (key(pair), pair.clone())));
         let states: Option<Vec<_>> = question.pairs.iter().map(|pair| self.states.get(&key(pair))).collect();
         Some(question.evidence(states?))
     }
+
+    /// What has no probe, or is not read yet, gets a no, so that nothing further is asked about it.
+    fn answer(&self, matter: Matter, question: &Question) -> f32 {
+        let read = self.probes.get(&matter).and_then(|probe| Some((probe, self.evidence(matter, question)?)));
+        read.map_or(f32::NEG_INFINITY, |(probe, evidence)| {
+            probe.score(&evidence).expect("the probes are stale; run ./x fit")
+        })
+    }
 }
 
 impl Judge for Bulk {
-    /// What has no probe, or is not read yet, gets a no, so that nothing further is asked about it.
     fn score(&self, questions: &[&Question]) -> Vec<f32> {
-        let score = |question: &Question| {
-            let probe = self.probes.get(&question.matter)?;
-            Some(probe.score(&self.evidence(question)?).expect("the probes are stale; run ./x fit"))
-        };
-        questions.iter().map(|question| score(question).unwrap_or(f32::NEG_INFINITY)).collect()
+        questions.iter().map(|question| self.answer(question.matter, question)).collect()
+    }
+
+    fn screen(&self, questions: &[&Question]) -> Option<Vec<f32>> {
+        let scores = || questions.iter().map(|question| self.answer(Matter::Screen, question)).collect();
+        self.probes.contains_key(&Matter::Screen).then(scores)
     }
 }

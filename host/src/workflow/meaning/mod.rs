@@ -3,6 +3,7 @@
 #[cfg(test)]
 pub mod bulk;
 mod local;
+mod opened;
 mod question;
 
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use std::collections::BTreeMap;
 use tabcouncil_encoder::Probe;
 pub use tabcouncil_encoder::Text;
 
-pub use self::local::{Method, has_model, with_model};
+pub use self::local::{Method, has_model, ready_model, with_model};
 pub use self::question::{Matter, Question};
 
 /// The tenth of the model's twelve layers says most about these matters.
@@ -25,6 +26,9 @@ pub fn shipped_probes() -> serde_json::Result<Probes> {
 pub trait Judge {
     /// The log-odds that the answer to each is yes.
     fn score(&self, questions: &[&Question]) -> Vec<f32>;
+
+    /// The same for questions of one pair each, far sooner and less surely. None without the screening model.
+    fn screen(&self, questions: &[&Question]) -> Option<Vec<f32>>;
 }
 
 impl dyn Judge + '_ {

@@ -1,7 +1,7 @@
 //! What can be asked about texts.
 
 use serde::{Deserialize, Serialize};
-use tabcouncil_encoder::{Evidence, Text};
+use tabcouncil_encoder::{Evidence, Reading, Text};
 
 /// Each has its own probe. After a change to a matter's texts or signs, run `./x fit`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub enum Matter {
     DroppedDispute,
     DroppedFinding,
     SameIssue,
+    /// The same question, put to the screening model.
+    Screen,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +52,16 @@ impl Question {
     /// `states` is what the model made of each pair.
     pub fn evidence<'a>(&self, states: impl IntoIterator<Item = &'a Vec<f32>>) -> Evidence {
         Evidence { signs: self.signs.clone(), states: states.into_iter().flatten().copied().collect() }
+    }
+
+    /// The texts that the screening model reads.
+    pub fn texts(&self) -> [&str; 2] {
+        self.pairs[0].each_ref().map(|text| text.before.as_str())
+    }
+
+    pub fn screening_evidence(&self, [one, other]: [&Reading; 2]) -> Evidence {
+        let Evidence { signs, states } = one.beside(other);
+        Evidence { signs: [&self.signs[..], &signs].concat(), states }
     }
 
     pub fn score_by_words(&self) -> f32 {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, from_value, json};
 
+pub use super::likeness::scores;
 use super::likeness::{Likeness, questions};
 use super::merge::{Marked, Merge, Raised};
 use crate::workflow::meaning::Judge;
@@ -42,7 +43,9 @@ impl Panel {
         let raised = Vec::from_iter(
             self.0.iter().map(|it| Raised { perspective: &it.perspective, marked: &it.marked }),
         );
-        let merge = Merge::new(&raised, Likeness::weigh(judge, questions(&raised)));
+        let (pairs, asked) = questions(&raised);
+        let scores = judge.map(|judge| scores(judge, &asked)).unwrap_or_default();
+        let merge = Merge::new(&raised, Likeness::among(&raised, pairs.into_iter().zip(scores)));
         let pair = |(one, other): (usize, usize)| Pair {
             findings: [one, other].map(|at| json!(self.0[at].marked.finding)),
             is_one_issue: self.0[one].issue == self.0[other].issue,

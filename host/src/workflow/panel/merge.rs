@@ -31,11 +31,21 @@ pub struct Raised<'a> {
     pub marked: &'a Marked,
 }
 
-impl Raised<'_> {
+impl<'a> Raised<'a> {
     /// Every two of `all` that different perspectives raised.
     pub fn pairs(all: &[Self]) -> impl Iterator<Item = (usize, usize)> {
         let pairs = (0..all.len()).flat_map(|later| (0..later).map(move |one| (one, later)));
         pairs.filter(|(one, other)| all[*one].perspective != all[*other].perspective)
+    }
+
+    /// None if one perspective raised both.
+    fn fingerprints(self, other: Self) -> Option<(&'a Fingerprint, &'a Fingerprint)> {
+        let both = self.marked.fingerprint.as_ref().zip(other.marked.fingerprint.as_ref());
+        both.filter(|_| self.perspective != other.perspective)
+    }
+
+    pub fn matches_by_words(self, other: Self) -> bool {
+        self.fingerprints(other).is_some_and(|(one, other)| one.matches(other))
     }
 }
 
@@ -89,18 +99,12 @@ impl<'a> Merge<'a> {
         merge
     }
 
-    /// None if one perspective raised both.
     fn fingerprints(&self, one: usize, other: usize) -> Option<(&Fingerprint, &Fingerprint)> {
-        let (one, other) = (self.raised[one], self.raised[other]);
-        one.marked
-            .fingerprint
-            .as_ref()
-            .zip(other.marked.fingerprint.as_ref())
-            .filter(|_| one.perspective != other.perspective)
+        self.raised[one].fingerprints(self.raised[other])
     }
 
     fn matches(&self, one: usize, other: usize) -> bool {
-        let by_words = || self.fingerprints(one, other).is_some_and(|(one, other)| one.matches(other));
+        let by_words = || self.raised[one].matches_by_words(self.raised[other]);
         self.likeness.of(one, other).map_or_else(by_words, |score| score > 0.0)
     }
 

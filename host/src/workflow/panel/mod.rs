@@ -1,6 +1,7 @@
 //! `panel`: several perspectives review the same raw input side by side, and their findings are merged.
 
 mod chair;
+mod company;
 #[cfg(test)]
 pub mod labelled;
 mod likeness;
@@ -17,6 +18,7 @@ pub use self::merge::Issue;
 use self::merge::{Merge, Raised, Review};
 pub use self::result::{ChairUse, Finding, PanelResult, Perspective, Severity, Status};
 use super::Workflow;
+use super::meaning::ready_model;
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
 use crate::input::{choices_hint, nearest, quoted};
 use crate::model::{Ending, RunKind, UserError};
@@ -46,6 +48,7 @@ impl PanelJob {
     async fn convene(&self, run: &Run) -> Result<Ending, Halt> {
         let steps = self.steps(&run.scope).await;
         run.expect(&steps)?;
+        let ready = (steps.len() > 1).then(|| ready_model(run));
         let results = try_join_all(steps.into_iter().map(|step| run.step(step))).await?;
         let reviews =
             join_all(results.iter().map(|step| read_review(&run.scope.registry, &step.parsed))).await;
@@ -53,6 +56,7 @@ impl PanelJob {
         let answered = reviews.iter().flatten().count();
 
         let (likeness, compared_by) = Likeness::judge(run, &raised).await?;
+        drop(ready);
         let mut merge = Merge::new(&raised, likeness);
         let advice = match reviews.as_slice() {
             [Some(only)] => Advice { summary: Some(only.opening.clone()), ..Advice::default() },

@@ -6,7 +6,7 @@ use crate::workflow::arbitration::tests::witness;
 use crate::workflow::arbitration::{Entry, Witness, weigh};
 use crate::workflow::likeness::Fingerprint;
 use crate::workflow::meaning::Judge;
-use crate::workflow::panel::labelled::{Pair, Panel};
+use crate::workflow::panel::labelled::{Pair, Panel, scores};
 
 pub struct Case {
     pub labels: Value,
@@ -120,7 +120,7 @@ impl Case {
                     "match",
                     question.map_or_else(
                         || pair[0].matches(&pair[1]),
-                        |question| judge.score(&[&question])[0] > 0.0,
+                        |question| scores(judge, &[question])[0] > 0.0,
                     ),
                 );
             }

@@ -12,14 +12,15 @@ use crate::workflow::meaning::bulk::Bulk;
 use crate::workflow::meaning::{Judge, Matter, Probes, Question, Text};
 
 /// Each matter comes after those whose answers decide what is asked about it. With it is the score that it must reach:
-/// a false entry costs more than a missed one.
-const MATTERS: [(Matter, f32); 6] = [
+/// a false entry costs more than a missed one. The screen leans to a yes, since the larger model then checks it.
+const MATTERS: [(Matter, f32); 7] = [
     (Matter::Dispute, 0.3),
     (Matter::Aim, 0.0),
     (Matter::DroppedDispute, 0.3),
     (Matter::DroppedFinding, 0.3),
     (Matter::Conflict, 0.3),
     (Matter::SameIssue, 0.0),
+    (Matter::Screen, -0.3),
 ];
 /// The model's states are many, and each says little. Of findings they say least.
 const PENALTY: f32 = 200.0;
@@ -34,6 +35,10 @@ impl Judge for Listener<'_> {
         self.1.borrow_mut().extend(questions.iter().copied().cloned());
         self.0.score(questions)
     }
+
+    fn screen(&self, _: &[&Question]) -> Option<Vec<f32>> {
+        None
+    }
 }
 
 fn examples(case: &Case, matter: Matter, bulk: &Bulk) -> Vec<Example> {
@@ -42,15 +47,15 @@ fn examples(case: &Case, matter: Matter, bulk: &Bulk) -> Vec<Example> {
         Matter::Aim => "",
         Matter::Conflict => "conflict",
         Matter::DroppedDispute | Matter::DroppedFinding => "gap",
-        Matter::SameIssue => "match",
+        Matter::SameIssue | Matter::Screen => "match",
     };
-    if case.kind().map_or(matter == Matter::SameIssue, |own| own != kind) {
+    if case.kind().map_or(kind == "match", |own| own != kind) {
         return Vec::new();
     }
     let listener = Listener(bulk, RefCell::default());
     case.verdicts(Some(&listener));
     let all = listener.1.into_inner();
-    let asked = all.iter().filter(|question| question.matter == matter);
+    let asked = all.iter().filter(|question| question.matter == matter || kind == "match");
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     let is_asked = |matter| all.iter().any(|question| question.matter == matter);
     for (at, question) in asked.enumerate() {
@@ -69,7 +74,7 @@ fn examples(case: &Case, matter: Matter, bulk: &Bulk) -> Vec<Example> {
         }
     }
     let example = |((any, _), questions): (_, Vec<&Question>)| Example {
-        evidence: questions.iter().filter_map(|question| bulk.evidence(question)).collect(),
+        evidence: questions.iter().filter_map(|question| bulk.evidence(matter, question)).collect(),
         any,
     };
     groups.into_iter().map(example).collect()
@@ -113,11 +118,13 @@ fn fit<'a>(examples: impl Iterator<Item = &'a Example>, penalty: f32, needed: f3
 }
 
 /// Near misses share their words, and unrelated findings share none, so each is told from a match by a probe of its own.
-fn fit_guarded(all: &[(&Case, &Example)], needed: f32) -> Probe {
+fn fit_guarded(matter: Matter, all: &[(&Case, &Example)], needed: f32) -> Probe {
     let is_unrelated = |case: &Case| case.labels["unrelated"] == true;
-    let related = all.iter().filter(|(case, _)| !is_unrelated(case)).map(|it| it.1);
-    // A panel has pairs of both sorts, and nothing to say which is which.
     let is_plain = |case: &Case| is_unrelated(case) || case.labels["in_panel"] == true;
+    // A panel has pairs of both sorts. They would blunt the larger model on near misses, which are what it is for.
+    let is_related =
+        |case: &Case| if matter == Matter::Screen { !is_unrelated(case) } else { !is_plain(case) };
+    let related = all.iter().filter(|(case, _)| is_related(case)).map(|it| it.1);
     let plain = all.iter().filter(|(case, example)| is_plain(case) || example.any).map(|it| it.1);
     let mut probe = fit(related, FINDINGS_PENALTY, needed);
     probe.guard = Some(Box::new(fit(plain, FINDINGS_PENALTY, needed)));
@@ -154,7 +161,7 @@ fn fit_the_probes() {
         let fit_without = |left_out| {
             let kept = Vec::from_iter(all.iter().copied().filter(|(case, _)| fold(case) != left_out));
             match matter {
-                Matter::SameIssue => fit_guarded(&kept, needed),
+                Matter::SameIssue | Matter::Screen => fit_guarded(matter, &kept, needed),
                 _ => fit(kept.iter().map(|it| it.1), PENALTY, needed),
             }
         };

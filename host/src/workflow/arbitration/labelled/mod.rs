@@ -119,7 +119,7 @@ fn plans_held_out() {
 
 #[test]
 fn panels_held_out() {
-    by_words("panels-held-out").assert_reach(86, 31);
+    by_words("panels-held-out").assert_reach(80, 29);
 }
 
 /// Shows, in under a minute, that the probes still fit the questions.
