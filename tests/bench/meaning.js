@@ -14,6 +14,8 @@ const PLAN_SITES = { research: 'kimi', analyze: 'gemini', verify: 'qwen', synthe
 const PANEL_SITES = ['gemini', 'chatgpt', 'claude', 'qwen'];
 const FINDINGS_EACH = 5;
 const SLOW_ANSWER_MS = 10_000;
+/** Neighbouring panels have one writer. */
+const STRIDE = 11;
 
 const labelled = (name) => fs.readFileSync(path.join(ROOT, `tests/labelled/${name}.jsonl`), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
 const afterLastAnswer = ({ ended, received }) => ended - Math.max(...received.map(({ endedAt }) => endedAt));
@@ -44,13 +46,21 @@ async function meaning(world, { runs }) {
     const own = Array.from({ length: FINDINGS_EACH }, (_, at) => ({ severity: 'risk', ...pairs[(start + at) % pairs.length][seat % 2 ? 'first' : 'second'] }));
     world.site(site).reply({ text: findings('Some things need to change.', own), ms });
   });
-  const convene = (ms) => sample(world, home, runs, scriptPanel(ms), ['panel', 'export const add = (a, b) => a + b;', '--no-chair']);
-  const [panels, slowPanels] = [await convene(ANSWER_MS), await convene(SLOW_ANSWER_MS)];
+  const wholePanels = labelled('panels-tuning');
+  const scriptWholePanel = (round) => Object.values(wholePanels[(round * STRIDE) % wholePanels.length].reviews).forEach((review, seat) => {
+    const own = review.map(({ location, detail }) => ({ severity: 'risk', location, detail }));
+    world.site(PANEL_SITES[seat]).reply({ text: findings('Some things need to change.', own), ms: ANSWER_MS });
+  });
+  const convene = (script, times = runs) => sample(world, home, times, script, ['panel', 'export const add = (a, b) => a + b;', '--no-chair']);
+  const usualPanels = await convene(scriptWholePanel, runs * 4);
+  const [panels, slowPanels] = [await convene(scriptPanel(ANSWER_MS)), await convene(scriptPanel(SLOW_ANSWER_MS))];
 
   const { peakMiB, residentMiB } = usage(await home.hostPid());
   return [
     { name: 'a plan, from its last answer to the exit', unit: 'ms', samples: planned.map(afterLastAnswer) },
-    { name: 'a panel with 20 findings, the same', unit: 'ms', samples: panels.map(afterLastAnswer) },
+    { name: 'a labelled panel, the same', unit: 'ms', samples: usualPanels.map(afterLastAnswer) },
+    { name: '  its wall time over its slowest member', unit: '×', samples: usualPanels.map(overSlowest), target: 1.5 },
+    { name: 'a panel with 20 findings in hard pairs, the same', unit: 'ms', samples: panels.map(afterLastAnswer) },
     { name: '  its wall time over its slowest member', unit: '×', samples: panels.map(overSlowest), target: 1.5 },
     { name: `  the same when an answer takes ${SLOW_ANSWER_MS / 1000} s`, unit: '×', samples: slowPanels.map(overSlowest) },
     { name: "the host's peak memory", unit: 'MiB', samples: [peakMiB] },
