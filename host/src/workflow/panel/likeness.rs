@@ -11,7 +11,10 @@ use crate::workflow::meaning::{Judge, Method, Question, has_model, with_model};
 const FINDINGS: usize = 120;
 /// The larger model seldom overturns a screening score that is further than this from even odds.
 const DOUBT: f32 = 2.0;
-const SECOND_READINGS: usize = 24;
+/// One pair in so many is read again, within these bounds. The first few cost no more time than loading the model does.
+const PAIRS_TO_A_READING: usize = 4;
+const FEWEST_READINGS: usize = 5;
+const MOST_READINGS: usize = 24;
 /// The score of two findings in the same words.
 const SURE: f32 = 5.0;
 
@@ -65,7 +68,7 @@ pub fn scores(judge: &dyn Judge, asked: &[Question]) -> Vec<f32> {
     let Some(mut scores) = judge.screen(&all) else { return judge.score(&all) };
     let mut doubtful = Vec::from_iter((0..all.len()).filter(|at| scores[*at].abs() < DOUBT));
     doubtful.sort_by(|one, other| scores[*one].abs().total_cmp(&scores[*other].abs()));
-    doubtful.truncate(SECOND_READINGS);
+    doubtful.truncate((all.len() / PAIRS_TO_A_READING).clamp(FEWEST_READINGS, MOST_READINGS));
     for (second, at) in judge.weigh(doubtful.into_iter().map(|at| (asked[at].clone(), at)).collect()) {
         scores[at] = scores[at].midpoint(second);
     }
@@ -111,6 +114,12 @@ mod tests {
     fn only_the_most_doubtful_pairs_are_read_again() {
         assert_eq!(scored(true, &[-4.0, -0.5, 3.0]), [-4.0, 0.25, 3.0]);
         assert_eq!(scored(false, &[-4.0, -0.5, 3.0]), [1.0; 3]);
-        assert_eq!(scored(true, &[&[-1.0], &[0.0; SECOND_READINGS][..]].concat())[..2], [-1.0, 0.5]);
+        assert_eq!(scored(true, &[&[-1.0], &[0.0; 5][..]].concat())[..2], [-1.0, 0.5]);
+    }
+
+    #[test]
+    fn a_larger_panel_gets_more_second_readings_up_to_a_limit() {
+        let read_again = |pairs| scored(true, &vec![0.0; pairs]).iter().filter(|it| **it > 0.0).count();
+        assert_eq!([3, 12, 40, 400].map(read_again), [3, 5, 10, 24]);
     }
 }
