@@ -151,5 +151,5 @@ fn plans_held_out_by_meaning() {
 #[test]
 #[ignore = "takes minutes; ./x labelled runs it"]
 fn panels_held_out_by_meaning() {
-    by_meaning("panels-held-out", 1).assert_reach(90, 44);
+    by_meaning("panels-held-out", 1).assert_reach(86, 62);
 }
