@@ -8,11 +8,15 @@ use super::place::{Nearness, Place};
 use super::{Terms, WORD, diverge};
 use crate::workflow::meaning::{Matter, Question};
 
+/// A plugin may give any number, and each is compared with each.
+const OTHER_PLACES: usize = 7;
+
 /// What a review finding is about, and where.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Fingerprint {
     place: Place,
+    other_places: Vec<Place>,
     /// The words that the place's names are made of.
     place_terms: Terms,
     /// The kinds of defect that it describes, and those that it only hints at.
@@ -27,7 +31,7 @@ pub struct Fingerprint {
 impl Fingerprint {
     /// Whether two reviewers of one input mean the same issue.
     pub fn matches(&self, other: &Self) -> bool {
-        let needed = match self.place.nearness(&other.place) {
+        let needed = match self.nearness(other) {
             Nearness::Apart => return false,
             Nearness::Same | Nearness::Within => 1.0,
             Nearness::Unknown => 1.2,
@@ -38,18 +42,14 @@ impl Fingerprint {
 
     /// What to ask the model about two findings, unless their words settle it: they are apart, unlinked or the same.
     pub fn question(&self, other: &Self, details: [&str; 2]) -> Option<Question> {
-        let nearness = Some(self.place.nearness(&other.place)).filter(|it| *it != Nearness::Apart)?;
+        let nearness = Some(self.nearness(other)).filter(|it| *it != Nearness::Apart)?;
         let similarities = [self.prose.similarity(&other.prose), self.terms.similarity(&other.terms)];
         let is_of_one_kind = !self.kinds.is_disjoint(&other.kinds);
         let is_echoed =
             nearness == Nearness::Unknown && (self.echoes_place_of(other) || other.echoes_place_of(self));
         let is_akin = is_of_one_kind || self.is_hinted(other);
-        let is_linked = match nearness {
-            // In a short input, almost any two findings are near, and many have a word in common.
-            Nearness::Near => is_akin || self.shared_weight(other) > WORD,
-            Nearness::Unknown => is_akin || is_echoed || similarities.iter().any(|it| *it > 0.0),
-            _ => true,
-        };
+        // In a short input, almost any two findings are near, and many have a word in common.
+        let is_linked = nearness != Nearness::Near || is_akin || self.shared_weight(other) > WORD;
         if !is_linked || (similarities[1] >= 0.95 && self.matches(other)) {
             return None;
         }
@@ -57,7 +57,7 @@ impl Fingerprint {
             nearness == Nearness::Same,
             nearness == Nearness::Within,
             nearness == Nearness::Near,
-            self.place.gap(&other.place) == Some(0),
+            self.places_beside(other).any(|(one, other)| one.gap(other) == Some(0)),
             is_echoed,
             is_of_one_kind,
             self.is_hinted(other),
@@ -68,6 +68,18 @@ impl Fingerprint {
         let [first, second] = details.map(|detail| String::from_iter(detail.chars().take(1200)));
         let question = Question::new(Matter::SameIssue, self.matches(other));
         Some(question.pair(first, second).flags(flags).amounts(amounts))
+    }
+
+    fn places(&self) -> impl Iterator<Item = &Place> {
+        [&self.place].into_iter().chain(self.other_places.iter().take(OTHER_PLACES))
+    }
+
+    fn places_beside<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a Place, &'a Place)> {
+        self.places().flat_map(|one| other.places().map(move |other| (one, other)))
+    }
+
+    fn nearness(&self, other: &Self) -> Nearness {
+        self.places_beside(other).map(|(one, other)| one.nearness(other)).fold(Nearness::Apart, Nearness::min)
     }
 
     /// As `rateTrip` does that of a finding in `trips.kt`.
@@ -97,7 +109,7 @@ impl Fingerprint {
 
     /// Whether a chair's word that they are the same issue can be believed.
     pub fn could_match(&self, other: &Self) -> bool {
-        match self.place.nearness(&other.place) {
+        match self.nearness(other) {
             Nearness::Apart => false,
             Nearness::Same => !self.differs_in_kind(other),
             Nearness::Within | Nearness::Near | Nearness::Unknown => {

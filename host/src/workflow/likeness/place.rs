@@ -18,7 +18,8 @@ pub struct Place {
     units: BTreeSet<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// From the nearest to the furthest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Nearness {
     Same,
     /// One file or class, and nothing to say that they are in different parts of it.

@@ -12,7 +12,7 @@ const FINDINGS: usize = 120;
 /// The larger model seldom overturns a screening score that is further than this from even odds.
 const DOUBT: f32 = 2.0;
 /// One pair in so many is read again, within these bounds. The first few cost no more time than loading the model does.
-const PAIRS_TO_A_READING: usize = 4;
+const PAIRS_TO_A_READING: usize = 6;
 const FEWEST_READINGS: usize = 5;
 const MOST_READINGS: usize = 24;
 /// The score of two findings in the same words.
@@ -120,6 +120,6 @@ mod tests {
     #[test]
     fn a_larger_panel_gets_more_second_readings_up_to_a_limit() {
         let read_again = |pairs| scored(true, &vec![0.0; pairs]).iter().filter(|it| **it > 0.0).count();
-        assert_eq!([3, 12, 40, 400].map(read_again), [3, 5, 10, 24]);
+        assert_eq!([3, 12, 60, 400].map(read_again), [3, 5, 10, 24]);
     }
 }

@@ -219,6 +219,13 @@ mod tests {
     }
 
     #[test]
+    fn a_finding_that_lists_places_is_in_each_of_them() {
+        let findings = [("a", "db.py:4 and 90"), ("b", "db.py:91"), ("c", "db.py:50")]
+            .map(|(who, place)| (who, marked("risk", place, "SQL injection.")));
+        assert_eq!(who(&Merge::new(&raised(&findings), Likeness::default())), ["a+b", "c"]);
+    }
+
+    #[test]
     fn a_chair_may_join_only_what_could_be_one_issue() {
         let findings = [
             ("a", marked("risk", "pay.py:9", "Refunds can be claimed twice.")),

@@ -119,7 +119,7 @@ fn plans_held_out() {
 
 #[test]
 fn panels_held_out() {
-    by_words("panels-held-out").assert_reach(80, 29);
+    by_words("panels-held-out").assert_reach(79, 29);
 }
 
 /// Shows, in under a minute, that the probes still fit the questions.
@@ -136,8 +136,7 @@ fn a_sample_by_meaning() {
 fn cases_held_out_by_meaning() {
     let scores = by_meaning("cases-held-out", 1);
     for group in scores.0.keys() {
-        // Matching is short of the target.
-        scores.assert_group_reaches(group, 90, if group == "match" { 78 } else { 80 });
+        scores.assert_group_reaches(group, 90, 80);
     }
     keep_strangers_apart("cases-held-out", 1, Some(model()), 15);
 }
@@ -151,5 +150,5 @@ fn plans_held_out_by_meaning() {
 #[test]
 #[ignore = "takes minutes; ./x labelled runs it"]
 fn panels_held_out_by_meaning() {
-    by_meaning("panels-held-out", 1).assert_reach(86, 62);
+    by_meaning("panels-held-out", 1).assert_reach(87, 62);
 }

@@ -1,5 +1,6 @@
 //! What a review finding is about and where, in a form that the host can compare without knowing the language.
 
+mod other_places;
 mod place;
 
 use std::collections::BTreeSet;
@@ -16,6 +17,8 @@ const READ_BYTES: usize = 1200;
 #[derive(Debug, Serialize)]
 pub struct Fingerprint {
     pub place: Place,
+    /// Where the location lists several.
+    pub other_places: Vec<Place>,
     /// The words that the place's names are made of.
     pub place_terms: Terms,
     /// The well-known kinds of defect that it describes.
@@ -68,9 +71,11 @@ pub fn fingerprint(location: &str, detail: &str) -> Fingerprint {
     let of_place = words::terms(&words::tokens(&format!("{location} {}", code.join(" "))));
     let mut prose = words::terms(tokens.iter().filter(|token| token.sense != Sense::Name));
     prose.retain(|term, _| !of_place.contains_key(term));
+    let place = Place::read(location, detail);
     Fingerprint {
         names: names.map(|token| token.term.clone()).collect(),
-        place: Place::read(location, detail),
+        other_places: other_places::after(&place, location, detail),
+        place,
         place_terms: words::terms(&words::tokens(&place::in_words(location))),
         kinds: fitting(false),
         hints: fitting(true),
