@@ -53,7 +53,8 @@ impl Aligner {
             let mut batches = Batch::all(texts, |texts| self.embed(texts))?;
             pass(&mut batches, (0..WORD_LAYERS).map(layer))?;
             let each = batches.iter().flat_map(Batch::each);
-            let tokens = Vec::from_iter(each.map(|(_, states)| directions(states.slice(s![1..-1, ..]))));
+            let unmarked = each.map(|(text, states)| directions(states.slice(s![1..text.count() - 1, ..])));
+            let tokens = Vec::from_iter(unmarked);
             pass(&mut batches, (WORD_LAYERS..LAYERS).map(layer))?;
             let each = batches.iter().flat_map(Batch::each);
             let wholes = each.map(|(_, states)| directions(states.slice(s![..1, ..])).remove_axis(Axis(0)));
