@@ -11,6 +11,8 @@ use tabcouncil_encoder::{VOCABULARY_FILE, WEIGHTS_FILE};
 
 use crate::model::{ErrorKind, UserError};
 
+pub const REMEDY: &str = "run `tabcouncil model install`";
+
 /// Reads pairs of texts, for plans and panels.
 pub const READER: Model = Model {
     name: "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",

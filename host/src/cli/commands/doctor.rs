@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::model::WITHOUT_SCREEN;
 use crate::cli::{Context, render, terminal};
-use crate::local_model::{Presence, READER, SCREEN};
+use crate::local_model::{Presence, READER, REMEDY, SCREEN};
 use crate::model::{Check, Exit, Health, Settings, UserError};
 use crate::service::Request;
 
@@ -51,7 +51,6 @@ async fn checks(context: &Context) -> Vec<Check> {
 
 fn model(settings: &Settings) -> Check {
     const WORDS: &str = "so answers are compared by their words alone";
-    const REMEDY: &str = "run `tabcouncil model install`";
     let Some(folder) = &settings.local_model else {
         return Check::ok("model", format!("switched off, {WORDS}"));
     };

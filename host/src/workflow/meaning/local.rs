@@ -12,10 +12,10 @@ use tabcouncil_encoder::{Aligner, Encoder, Evidence, Probe, Tokens};
 use super::opened::{self, Ready};
 use super::{Judge, LAYERS, Matter, Probes, Question, shipped_probes};
 use crate::engine::{Halt, Run};
+use crate::local_model::REMEDY;
 
 /// The most that is read on one matter in a run: about four seconds' work for two cores.
 const TOKENS: usize = 6000;
-const REMEDY: &str = "run `tabcouncil model install`";
 
 /// Runs take turns, so that the host's memory does not grow with their number.
 static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());

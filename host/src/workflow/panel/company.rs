@@ -1,6 +1,6 @@
 //! Weighs a possible match by the other findings of its panel. With no others, its score stands.
 //!
-//! The weights were chosen by the cross-validation that `./x fit` prints.
+//! The weights were chosen by cross-validation on `panels-tuning`. `./x fit` prints their score.
 
 use super::merge::Raised;
 

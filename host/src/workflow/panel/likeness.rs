@@ -82,7 +82,7 @@ pub fn questions(raised: &[Raised]) -> (Vec<(usize, usize)>, Vec<Question>) {
 
 fn question(one: Raised, other: Raised) -> Option<Question> {
     let details = [one, other].map(|it| it.marked.finding.detail.as_str());
-    one.marked.fingerprint.as_ref()?.question(other.marked.fingerprint.as_ref()?, details)
+    one.fingerprints(other).and_then(|(one, other)| one.question(other, details))
 }
 
 #[cfg(test)]

@@ -39,7 +39,7 @@ impl<'a> Raised<'a> {
     }
 
     /// None if one perspective raised both.
-    fn fingerprints(self, other: Self) -> Option<(&'a Fingerprint, &'a Fingerprint)> {
+    pub fn fingerprints(self, other: Self) -> Option<(&'a Fingerprint, &'a Fingerprint)> {
         let both = self.marked.fingerprint.as_ref().zip(other.marked.fingerprint.as_ref());
         both.filter(|_| self.perspective != other.perspective)
     }
