@@ -170,6 +170,16 @@ impl Layout {
         self.set("settle_ms", Setting::Number(ms))
     }
 
+    /// The whole text of a button that shows only while nobody is signed in, for one that no selector can tell.
+    pub fn sign_in_labels<'a>(self, labels: impl IntoIterator<Item = &'a str>) -> Self {
+        self.set("sign_in_labels", Setting::texts(labels))
+    }
+
+    /// The site shows this design only to a visitor who is not signed in.
+    pub fn for_guests(self) -> Self {
+        self.set("for_guests", Setting::Flag(true))
+    }
+
     /// Sets a setting by name, for one that has no method here. Lists add up; other values replace.
     pub fn set(mut self, name: &str, value: Setting) -> Self {
         value.store(name, &mut self.settings);

@@ -63,6 +63,16 @@ impl Site {
         self.set("reopen_query", Setting::Text(query.into()))
     }
 
+    /// The site answers a visitor who is not signed in.
+    pub fn answers_guests(self) -> Self {
+        self.set("answers_guests", Setting::Flag(true))
+    }
+
+    /// The site shows its editor only to a person who is signed in, so an editor proves a sign-in.
+    pub fn requires_sign_in(self) -> Self {
+        self.set("requires_sign_in", Setting::Flag(true))
+    }
+
     /// Adds a page design, newest first. Several can be live at once; the page decides which applies.
     pub fn layout(mut self, layout: Layout) -> Self {
         self.layouts.push(layout);

@@ -22,6 +22,8 @@ pub struct Exchange {
     pub attachments: Vec<PathBuf>,
     pub tier: Option<TierWish>,
     pub place: Place,
+    /// Whether a new chat may go on where the page shows that nobody is signed in.
+    pub allow_guest: bool,
     pub heal: bool,
     /// Also work out selectors for what healing finds.
     pub study: bool,

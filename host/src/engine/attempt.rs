@@ -140,6 +140,7 @@ impl Try<'_> {
             attachments: if opens_chat { options.attachments.clone() } else { Vec::new() },
             tier: run.scope.tier(self.spec, self.role).filter(|_| opens_chat),
             place: turn.place.clone(),
+            allow_guest: true,
             heal: !options.no_heal,
             study: false,
             wait_for_fix: options.wait_for_fix,

@@ -70,6 +70,7 @@ impl Engine {
             attachments: Vec::new(),
             tier: None,
             place: Place::NewChat,
+            allow_guest: true,
             heal: study,
             study,
             wait_for_fix: None,

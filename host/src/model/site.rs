@@ -24,6 +24,12 @@ pub struct Site {
     pub provisional_url_ms: Option<u32>,
     /// A query, such as `from=history`, that a saved chat needs in order to load.
     pub reopen_query: Option<String>,
+    /// The site answers a visitor who is not signed in.
+    #[serde(default)]
+    pub answers_guests: bool,
+    /// The site shows its editor only to a person who is signed in.
+    #[serde(default)]
+    pub requires_sign_in: bool,
     /// Several can be live at once. The page decides which one applies.
     pub layouts: Vec<Layout>,
     pub notices: Vec<Notice>,
@@ -54,6 +60,12 @@ pub struct Layout {
     pub settle_ms: Option<u32>,
     /// For an app that shows its editor before it has started: a new page must be still for this long before we type.
     pub calm_ms: Option<u32>,
+    /// The whole text of a button that shows only while nobody is signed in.
+    #[serde(default)]
+    pub sign_in_labels: Vec<String>,
+    /// The site shows this design only to a visitor who is not signed in.
+    #[serde(default)]
+    pub for_guests: bool,
 }
 
 /// A part of a chat page. The names are the keys of `[selectors]` in a provider's `.toml`.

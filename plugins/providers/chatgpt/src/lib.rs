@@ -27,6 +27,7 @@ impl Provider for ChatGpt {
                 r"^https://(accounts\.(google|youtube)|appleid\.apple|login\.microsoftonline)\.com/",
             ])
             .chat_urls([r"/u?c/[0-9A-Za-z-]+([?#]|$)"])
+            .answers_guests()
             .layout(redesign())
             .layout(guest())
             .layout(classic())
@@ -145,6 +146,7 @@ fn redesign() -> Layout {
 
 fn guest() -> Layout {
     common("guest")
+        .for_guests()
         .editor(["textarea#mobile-composer-prompt"])
         .send(["button[aria-label='Send message']", "[data-composer-submit]:not([aria-label^='Stop'])"])
         .stop(["button[aria-label='Stop generating']", "button[aria-label='Stop streaming']"])

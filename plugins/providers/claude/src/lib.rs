@@ -18,6 +18,7 @@ impl Provider for Claude {
                 r"^https://claude\.ai/log(in|out)\b",
                 r"^https://(accounts\.(google|youtube)|appleid\.apple|auth\.anthropic)\.com/",
             ])
+            .requires_sign_in()
             .chat_urls([r"^https://claude\.ai/chat/[0-9a-f-]+"])
             .layout(transcript())
             .layout(classic())

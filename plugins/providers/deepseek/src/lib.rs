@@ -17,6 +17,7 @@ impl Provider for DeepSeek {
         Site::new("deepseek", "https://chat.deepseek.com/")
             .sign_in_urls([r"^https://chat\.deepseek\.com/sign_in"])
             .chat_urls([r"/a/chat/s/[0-9a-f-]+"])
+            .requires_sign_in()
             .layout(layout())
             .notice(Harmless, "模式已合并升级")
             .notice(RateLimited, TOO_FREQUENT)
