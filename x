@@ -9,8 +9,8 @@ ROOT=$PWD
 TARGET_DIR=${CARGO_TARGET_DIR:-$ROOT/target}
 WASM_TARGET=wasm32-wasip2
 # The host and the guests never share a cargo command: their features would merge, and wasmtime would be built twice.
-HOST=(-p tabcouncil -p tabcouncil-encoder)
-GUESTS=(--workspace --exclude tabcouncil --exclude tabcouncil-encoder)
+HOST=(-p tabcouncil)
+GUESTS=(--workspace --exclude tabcouncil)
 
 say() { printf 'x: %s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }
@@ -81,20 +81,6 @@ need_stand_ins() {
   need_binary "${1:-debug}"
 }
 
-# Installs the local model in a home of its own, and names its folder in TEST_MODEL. Call it after need_binary.
-need_model() {
-  [ -z "${TEST_MODEL:-}" ] || return 0
-  TABCOUNCIL_HOME=$ROOT/.cache/model "$TABCOUNCIL_BIN" model install --json | grep -q '"screen": *"installed"' ||
-    die "the tests need both parts of the local model"
-  TEST_MODEL=$(echo "$ROOT"/.cache/model/models/*/)
-  export TEST_MODEL
-}
-
-# Runs the ignored unit tests that match, one at a time, since each uses every core.
-run_model_tests() {
-  cargo test "${HOST[@]}" --locked --lib -- --ignored --nocapture --test-threads 1 "$@"
-}
-
 run_e2e() {
   node --test --test-reporter=spec --test-concurrency=2 "$@"
 }
@@ -130,28 +116,11 @@ cmd_demo() {
 ## test [FILES]: run every test, or only these end-to-end files
 cmd_test() {
   need_stand_ins
-  need_model
   if [ $# -gt 0 ]; then run_e2e "$@"; return; fi
   need_rust
   cargo test "${HOST[@]}" --locked
-  run_model_tests a_sample_by_meaning all_by_meaning
   cargo test "${GUESTS[@]}" --locked
   run_e2e tests/e2e/*.test.js
-}
-
-## labelled: score arbitration and issue matching on the held-out texts, by words and with the local model
-cmd_labelled() {
-  need_binary debug
-  need_model
-  cargo test "${HOST[@]}" --locked --lib -- --include-ignored --nocapture --test-threads 1 held_out
-}
-
-## fit: fit the local model's probes on the tuning texts, and rewrite probes.json
-cmd_fit() {
-  need_binary debug
-  need_model
-  mkdir -p .cache
-  TEST_MODEL_STATES=${TEST_MODEL_STATES:-$ROOT/.cache/model-states} run_model_tests fit_the_probes
 }
 
 ## crash [KILLS]: kill the host at seeded moments of a plan, 100 times
@@ -195,7 +164,6 @@ cmd_learn_apps() {
 ## bench [NAMES] [FLAGS]: measure a release build on the stand-ins; see --help
 cmd_bench() {
   need_stand_ins release
-  need_model
   exec node tests/bench/index.js "$@"
 }
 

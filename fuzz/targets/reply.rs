@@ -2,13 +2,12 @@
 
 #![no_main]
 
-use role_kit::{claims, gate, issue, json, sections};
+use role_kit::{gate, json, sections, text};
 
 libfuzzer_sys::fuzz_target!(|reply: &str| {
     let _ = gate::check(reply);
     let _ = json::objects_with(reply, "findings");
-    claims::extract(reply);
-    issue::fingerprint(reply, reply);
+    text::sentences(reply);
     let sections = sections::Sections::read(reply, &["Conclusion", "Audit Notes"]);
     let passed = sections.verdict("Conclusion", &[("PASS", ())]).is_some();
     assert!(!passed || reply.to_uppercase().contains("PASS"));

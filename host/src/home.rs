@@ -77,11 +77,6 @@ impl Home {
         self.0.join("pages")
     }
 
-    /// There only once it is whole. Safe to delete.
-    pub fn local_model(&self) -> PathBuf {
-        self.0.join("models").join("mdeberta-v3-base-mnli-xnli")
-    }
-
     pub fn host_log(&self) -> PathBuf {
         self.0.join("host.log")
     }

@@ -8,7 +8,6 @@ pub mod config;
 pub mod engine;
 pub mod home;
 pub mod input;
-pub mod local_model;
 pub mod mcp;
 pub mod model;
 pub mod platform;

@@ -17,7 +17,7 @@ pub(super) const KEYS: [(&str, &str); 17] = [
     ("max_parallel", "3"),
     ("stuck_after", r#""45m""#),
     ("expire_after", r#""2d""#),
-    ("local_model", "false"),
+    ("judge", "false"),
     ("chrome.cdp", r#""http://127.0.0.1:9222""#),
     ("chrome.dedicated", "true"),
     ("chrome.path", "'/usr/bin/chromium'"),
@@ -29,6 +29,9 @@ pub(super) const KEYS: [(&str, &str); 17] = [
     ("task.tier", r#""standard""#),
     ("task.max_review_rounds", "3"),
 ];
+
+/// Keys that an earlier release read. They have no effect, but a file that has one still opens.
+const RETIRED_KEYS: [&str; 1] = ["local_model"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "i64")]
@@ -92,7 +95,7 @@ fn unknown_key(table: &DeTable, prefix: &str) -> Option<(String, usize)> {
         let is_key = KEYS.iter().any(|(known, _)| *known == path) && !key.get_ref().contains('.');
         match value.get_ref() {
             DeValue::Table(inner) if is_section => unknown_key(inner, &section),
-            _ if is_section || is_key => None,
+            _ if is_section || is_key || RETIRED_KEYS.contains(&path.as_str()) => None,
             _ => Some((path, key.span().start)),
         }
     })

@@ -24,7 +24,7 @@ pub struct Config {
     max_parallel: Option<file::Count>,
     stuck_after: Option<file::Period>,
     expire_after: Option<file::Period>,
-    local_model: Option<bool>,
+    judge: Option<bool>,
     chrome: ChromeConfig,
     pub task: TaskConfig,
 }
@@ -99,7 +99,7 @@ impl Config {
             max_parallel: self.max_parallel.map_or(defaults.max_parallel, |count| count.0),
             stuck_after: self.stuck_after.map_or(defaults.stuck_after, |period| period.0),
             expire_after: self.expire_after.map_or(defaults.expire_after, |period| period.0),
-            local_model: self.local_model.unwrap_or(true).then(|| home.local_model()),
+            judge: switch(environment, "TABCOUNCIL_JUDGE").or(self.judge).unwrap_or(defaults.judge),
         })
     }
 }
@@ -124,9 +124,7 @@ impl ChromeConfig {
             profile: (from_environment("CHROME_PROFILE").map(|path| absolute(&path)))
                 .or_else(|| self.profile.as_deref().map(in_home))
                 .unwrap_or_else(|| home.chrome_profile()),
-            dedicated: environment("TABCOUNCIL_DEDICATED").map_or(self.dedicated, |value| {
-                !["0", "false", "no", "off"].iter().any(|word| value.eq_ignore_ascii_case(word))
-            }),
+            dedicated: switch(environment, "TABCOUNCIL_DEDICATED").unwrap_or(self.dedicated),
             headless: self.headless,
             args: self.args.clone(),
         })
@@ -160,6 +158,12 @@ impl ChromeConfig {
             )
         })
     }
+}
+
+/// An environment variable that turns something on or off.
+fn switch(environment: Environment, name: &str) -> Option<bool> {
+    let value = environment(name)?;
+    Some(!["0", "false", "no", "off"].iter().any(|word| value.eq_ignore_ascii_case(word)))
 }
 
 fn endpoint_url(address: &str) -> Option<String> {

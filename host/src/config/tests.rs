@@ -70,3 +70,18 @@ fn each_fault_has_its_place_and_remedy() {
         assert!(settings("", None, &[variable]).unwrap_err().message.contains(variable.0));
     }
 }
+
+#[test]
+fn a_file_that_sets_the_retired_local_model_still_opens() {
+    for value in [true, false] {
+        let text = format!("local_model = {value}\nmax_parallel = 2");
+        assert_eq!(settings(&text, None, &[]).unwrap(), settings("max_parallel = 2", None, &[]).unwrap());
+    }
+}
+
+#[test]
+fn the_judge_is_on_unless_the_file_or_the_environment_turns_it_off() {
+    let judge = |text, variables| settings(text, None, variables).unwrap().judge;
+    assert!(judge("", &[]) && judge("judge = false", &[("TABCOUNCIL_JUDGE", "1")]));
+    assert!(!judge("judge = false", &[]) && !judge("judge = true", &[("TABCOUNCIL_JUDGE", "0")]));
+}

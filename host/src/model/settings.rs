@@ -35,8 +35,8 @@ pub struct Settings {
     pub max_parallel: usize,
     pub stuck_after: Duration,
     pub expire_after: Duration,
-    /// Where the local model is if it is installed. None if it is switched off.
-    pub local_model: Option<PathBuf>,
+    /// Whether a plan gets a judge, and a council a chair, when no flag says.
+    pub judge: bool,
 }
 
 impl Default for Settings {
@@ -51,7 +51,7 @@ impl Default for Settings {
             max_parallel: 5,
             stuck_after: Duration::from_secs(30 * 60),
             expire_after: Duration::from_secs(24 * 60 * 60),
-            local_model: None,
+            judge: true,
         }
     }
 }
@@ -70,4 +70,7 @@ pub struct RunOptions {
     pub timeout: Option<Duration>,
     pub step_timeout: Option<Duration>,
     pub upload_timeout: Option<Duration>,
+    /// The provider that is to judge a plan or chair a council, whatever the settings say.
+    pub judge: Option<String>,
+    pub no_judge: bool,
 }

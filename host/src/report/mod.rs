@@ -14,7 +14,7 @@ use minijinja::{Environment, Value, context};
 
 use crate::clock::spoken;
 use crate::model::RunView;
-use crate::workflow::meaning::Method;
+use crate::workflow::panel::BY_WORDS;
 
 /// `run` should have its steps' prompts and answers.
 pub fn page(run: &RunView) -> Result<String, minijinja::Error> {
@@ -35,7 +35,7 @@ pub fn page(run: &RunView) -> Result<String, minijinja::Error> {
         timeline => Value::from(Serde(timeline::bars(&run.steps))),
         rounds => Value::from(Serde(rounds::of(run))),
         started => humantime::format_rfc3339_seconds(started).to_string().replace('T', " ").replace('Z', " UTC"),
-        by_words => Method::caveat(Some(Method::Words)),
+        by_words => BY_WORDS,
         receipt => run.receipt.as_ref().map(|receipt| receipt.line()).unwrap_or_default(),
         style => Value::from_safe_string([include_str!("page.css"), include_str!("prose.css")].concat()),
     })

@@ -77,13 +77,11 @@ fn every_field_stays_text() {
 
 #[test]
 fn a_page_says_when_words_alone_were_compared() {
-    for kind in ["plan", "panel"] {
-        let says = [json!("words"), json!("meaning"), Value::Null].map(|method| {
-            let result = json!({"strategy": "Rely on a.", "summary": "Fine.", "issues": [{}, {}], "compared_by": method});
-            page(&run(kind, json!([]), result)).unwrap().contains("Compared by words alone")
-        });
-        assert_eq!(says, [true, false, false], "{kind}");
-    }
+    let says = [json!("words"), json!("judge"), Value::Null].map(|method| {
+        let result = json!({"summary": "Fine.", "issues": [{}, {}], "compared_by": method});
+        page(&run("panel", json!([]), result)).unwrap().contains("Compared by words alone")
+    });
+    assert_eq!(says, [true, false, false]);
 }
 
 #[test]

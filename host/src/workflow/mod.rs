@@ -2,8 +2,7 @@
 
 pub mod arbitration;
 pub mod ask;
-mod likeness;
-pub mod meaning;
+pub mod judge;
 pub mod panel;
 pub mod plan;
 mod planner;

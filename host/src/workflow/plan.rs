@@ -37,7 +37,7 @@ impl PlanJob {
         };
         let results = self.run_steps(run, &plan.subtasks).await?;
         let steps: Vec<_> = plan.subtasks.iter().map(|step| (step, &results[step.id.as_str()])).collect();
-        let result = json!(arbitrate(run, &steps).await?);
+        let result = json!(arbitrate(&steps));
         if results.values().all(|step| step.answer.is_none()) {
             return Ok(Ending::Failed { result, reason: "no step got an answer".into() });
         }

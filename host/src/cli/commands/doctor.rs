@@ -2,9 +2,7 @@
 
 use serde_json::json;
 
-use super::model::WITHOUT_SCREEN;
 use crate::cli::{Context, render, terminal};
-use crate::local_model::{Presence, READER, REMEDY, SCREEN};
 use crate::model::{Check, Exit, Health, Settings, UserError};
 use crate::service::Request;
 
@@ -38,35 +36,10 @@ async fn checks(context: &Context) -> Vec<Check> {
             (failed("config", error), usable.unwrap_or_else(|_| Settings::default()))
         }
     };
-    let model = model(&settings);
     let (client, request) = (context.client(), Request::Doctor(Box::new(settings)));
     let mut display = crate::cli::progress::ProgressDisplay::new();
     let others = client.call_with(&request, |event| display.show(event)).await;
-    [config]
-        .into_iter()
-        .chain(others.unwrap_or_else(|error| vec![failed("host", error)]))
-        .chain([model])
-        .collect()
-}
-
-fn model(settings: &Settings) -> Check {
-    const WORDS: &str = "so answers are compared by their words alone";
-    let Some(folder) = &settings.local_model else {
-        return Check::ok("model", format!("switched off, {WORDS}"));
-    };
-    match READER.presence(folder) {
-        Presence::Installed => match SCREEN.presence(folder) {
-            Presence::Installed => Check::ok("model", folder.display().to_string()),
-            Presence::Absent => {
-                Check::ok("model", format!("{}, but {WITHOUT_SCREEN}; {REMEDY}", folder.display()))
-            }
-            Presence::Damaged => Check::warn("model", WITHOUT_SCREEN, REMEDY),
-        },
-        Presence::Absent => {
-            Check::ok("model", format!("not installed, {WORDS}; see `tabcouncil model --help`"))
-        }
-        Presence::Damaged => Check::warn("model", format!("{} is damaged", folder.display()), REMEDY),
-    }
+    [config].into_iter().chain(others.unwrap_or_else(|error| vec![failed("host", error)])).collect()
 }
 
 fn line(Check { name, status, detail, remedy }: &Check) -> String {

@@ -8,7 +8,6 @@ mod host;
 mod list;
 mod login;
 mod mcp;
-mod model;
 pub mod panel;
 mod plugin;
 pub mod refine;
@@ -47,7 +46,6 @@ pub enum Command {
     Report(report::Args),
     Verify(verify::Args),
     Plugin(plugin::Args),
-    Model(model::Args),
     Login(login::Args),
     Smoke(smoke::Args),
     Doctor(doctor::Args),
@@ -84,7 +82,6 @@ impl Command {
             Self::Remove(args) => args.run(context).await,
             Self::Verify(args) => args.run(context).await,
             Self::Plugin(args) => args.run(context).await,
-            Self::Model(args) => args.run(context).await,
             Self::Login(args) => args.run(context).await,
             Self::Smoke(args) => args.run(context).await,
             Self::Doctor(args) => args.run(context).await,

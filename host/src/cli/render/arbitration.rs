@@ -2,8 +2,8 @@
 
 use super::{lines, paragraphs};
 use crate::model::RunView;
-use crate::workflow::arbitration::{Arbitration, Entry};
-use crate::workflow::meaning::Method;
+use crate::workflow::arbitration::Arbitration;
+use crate::workflow::judge::Entry;
 
 pub fn section(run: &RunView) -> String {
     let found: Arbitration = serde_json::from_value(run.result.clone()).unwrap_or_default();
@@ -16,7 +16,7 @@ pub fn section(run: &RunView) -> String {
         lists.iter().flat_map(|(kind, entries)| entries.iter().map(move |found| entry(kind, found)));
     let limits = found.limits.iter().map(|limit| format!("- Limit: {limit}"));
     let list = lines([format!("- Trust: {}", trust.join(", "))].into_iter().chain(entries).chain(limits));
-    paragraphs(["## Arbitration", &found.strategy, &list, Method::caveat(found.compared_by)])
+    paragraphs(["## Arbitration", &found.strategy, &list])
 }
 
 fn entry(kind: &str, Entry { detail, quotes, .. }: &Entry) -> String {

@@ -2,8 +2,8 @@
 
 use super::{listed, paragraphs, steps};
 use crate::model::RunView;
-use crate::workflow::meaning::Method;
-use crate::workflow::panel::{Issue, PanelResult, Perspective, Status};
+use crate::workflow::judge::ComparedBy;
+use crate::workflow::panel::{BY_WORDS, Issue, PanelResult, Perspective, Status};
 
 pub fn body(run: &RunView) -> String {
     let Ok(panel) = serde_json::from_value::<PanelResult>(run.result.clone()) else {
@@ -14,6 +14,7 @@ pub fn body(run: &RunView) -> String {
         0 => String::new(),
         count => format!("Lesser issues not listed here: {count}."),
     };
+    let by_words = panel.compared_by == Some(ComparedBy::Words) && panel.issues.len() > 1;
     let number = run.number;
     paragraphs([
         panel.summary,
@@ -25,7 +26,7 @@ pub fn body(run: &RunView) -> String {
         actions,
         unlisted,
         listed("Perspectives", panel.perspectives.iter().map(perspective).chain(panel.notes)),
-        Method::caveat(panel.compared_by.filter(|_| panel.issues.len() > 1)).into(),
+        if by_words { BY_WORDS.into() } else { String::new() },
         format!("## Steps\n\n{}", steps::overview(run)),
         format!(
             "For a whole review: tabcouncil show {number} ROLE\nTo ask about it: tabcouncil reply {number} \"…\" --step ROLE"

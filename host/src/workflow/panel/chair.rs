@@ -42,18 +42,20 @@ pub async fn consult(run: &Run, raised: &[Raised<'_>], merge: &mut Merge<'_>) ->
     let result = run.step(step(&format!("{reviews:#}")).depends_on(perspectives)).await?;
     let Ok(ruling) = Ruling::deserialize(&result.parsed) else {
         let reason = result.reason.as_deref().unwrap_or("its role parsed nothing");
-        let notes = vec![format!("the chair failed ({reason}), so the merge stands as it is")];
+        let notes =
+            vec![format!("the chair failed ({reason}), so findings were matched by their wording alone")];
         return Ok(Advice { usage: ChairUse::Failed, summary: None, notes });
     };
     let mut refused = 0;
-    for pair in ruling.groups.iter().flat_map(|group| group.windows(2)).take(raised.len()) {
-        let findings = ids.get(&pair[0]).zip(ids.get(&pair[1]));
-        refused += usize::from(!findings.is_some_and(|(one, other)| merge.join(*one, *other)));
+    for group in ruling.groups.iter().take(raised.len()) {
+        let known = Vec::from_iter(group.iter().take(raised.len()).filter_map(|id| ids.get(id)));
+        let joined = known.iter().skip(1).filter(|other| merge.join(*known[0], ***other)).count();
+        refused += group.len().saturating_sub(joined + 1);
     }
     let mut notes = Vec::new();
     if refused > 0 {
         notes.push(format!(
-            "the findings do not bear out {refused} of the chair's matches, which were not used"
+            "{refused} of the chair's matches named no finding, or two of one perspective, and were not used"
         ));
     }
     if let Some(fault) = &ruling.summary_fault {
@@ -73,7 +75,7 @@ fn unnamed(raised: &[Raised], seed: &[u8]) -> (Value, HashMap<String, usize>) {
     let mut entry = |finding: usize| {
         let id = format!("F{}", ids.len() + 1);
         ids.insert(id.clone(), finding);
-        let said = &raised[finding].marked.finding;
+        let said = raised[finding].finding;
         json!({ "id": id, "severity": said.severity, "location": said.location, "detail": said.detail })
     };
     let reviews: Vec<Value> =
@@ -89,8 +91,8 @@ mod tests {
 
     #[test]
     fn each_review_comes_first_in_some_run_and_none_is_named() {
-        let marked = serde_json::from_value(json!({ "severity": "risk", "detail": "x" })).unwrap();
-        let raised = ["north", "south", "east"].map(|perspective| Raised { perspective, marked: &marked });
+        let finding = serde_json::from_value(json!({ "severity": "risk", "detail": "x" })).unwrap();
+        let raised = ["north", "south", "east"].map(|perspective| Raised { perspective, finding: &finding });
         let firsts: HashSet<usize> = (0..30).map(|seed| unnamed(&raised, &[seed]).1["F1"]).collect();
         assert_eq!(firsts.len(), 3);
         assert!(!unnamed(&raised, b"run").0.to_string().contains("north"));

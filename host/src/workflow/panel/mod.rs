@@ -1,32 +1,26 @@
 //! `panel`: several perspectives review the same raw input side by side, and their findings are merged.
 
 mod chair;
-mod company;
-#[cfg(test)]
-pub mod labelled;
-mod likeness;
 mod merge;
+mod place;
 mod result;
 
-use futures::future::{BoxFuture, join_all, try_join_all};
+use futures::future::{BoxFuture, try_join_all};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::chair::Advice;
-use self::likeness::Likeness;
 pub use self::merge::Issue;
 use self::merge::{Merge, Raised, Review};
-pub use self::result::{ChairUse, Finding, PanelResult, Perspective, Severity, Status};
+pub use self::result::{BY_WORDS, ChairUse, Finding, PanelResult, Perspective, Severity, Status};
 use super::Workflow;
-use super::meaning::ready_model;
+use super::judge::ComparedBy;
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
 use crate::input::{choices_hint, nearest, quoted};
 use crate::model::{Ending, RunKind, UserError};
-use crate::plugin::{Brief, Judgement, Registry};
+use crate::plugin::Registry;
 
 pub const DEFAULT_PERSPECTIVES: [&str; 4] = ["correctness", "security", "performance", "maintainability"];
-/// The role that `.md` perspectives run on.
-const READER: &str = "perspective";
 const TASK_CHARS: usize = 200;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,22 +42,25 @@ impl PanelJob {
     async fn convene(&self, run: &Run) -> Result<Ending, Halt> {
         let steps = self.steps(&run.scope).await;
         run.expect(&steps)?;
-        let ready = (steps.len() > 1).then(|| ready_model(run));
         let results = try_join_all(steps.into_iter().map(|step| run.step(step))).await?;
-        let reviews =
-            join_all(results.iter().map(|step| read_review(&run.scope.registry, &step.parsed))).await;
+        let reviews: Vec<_> = results.iter().map(|step| Review::deserialize(&step.parsed).ok()).collect();
         let raised = self.findings(&reviews);
         let answered = reviews.iter().flatten().count();
 
-        let (likeness, compared_by) = Likeness::judge(run, &raised).await?;
-        drop(ready);
-        let mut merge = Merge::new(&raised, likeness);
+        let mut merge = Merge::new(&raised);
         let advice = match reviews.as_slice() {
             [Some(only)] => Advice { summary: Some(only.opening.clone()), ..Advice::default() },
             _ if self.chair && answered > 1 && !raised.is_empty() => {
                 chair::consult(run, &raised, &mut merge).await?
             }
             _ => Advice::default(),
+        };
+        let compared_by = match advice.usage {
+            ChairUse::Used | ChairUse::PartlyUsed => ComparedBy::Judge,
+            ChairUse::None | ChairUse::Failed => {
+                merge.join_by_wording();
+                ComparedBy::Words
+            }
         };
         let names = self.seats.iter().map(|seat| seat.role.clone());
         let perspectives =
@@ -105,7 +102,7 @@ impl PanelJob {
             self.seats.iter().zip(reviews).filter_map(|(seat, review)| Some((&seat.role, review.as_ref()?)));
         reviewed
             .flat_map(|(perspective, review)| {
-                review.findings.iter().map(|marked| Raised { perspective, marked })
+                review.findings.iter().map(|finding| Raised { perspective, finding })
             })
             .collect()
     }
@@ -119,19 +116,6 @@ impl PanelJob {
     }
 }
 
-/// A third party's role need not give fingerprints. Without them no finding could match, so ours supplies them.
-async fn read_review(registry: &Registry, parsed: &Value) -> Option<Review> {
-    let review = Review::deserialize(parsed).ok()?;
-    if review.findings.first().is_some_and(|first| first.fingerprint.is_none())
-        && let Ok(Some(reader)) = registry.role(READER).await
-        && let Ok(Judgement::Accept(reread)) =
-            reader.judge(&Brief::default(), &format!("```\n{parsed}\n```")).await
-    {
-        return Review::deserialize(&reread).ok().or(Some(review));
-    }
-    Some(review)
-}
-
 fn perspective(step: &StepResult, review: Option<&Review>) -> Perspective {
     let provider = step.provider.clone();
     let Some(review) = review else {
@@ -143,7 +127,7 @@ fn perspective(step: &StepResult, review: Option<&Review>) -> Perspective {
             findings: Vec::new(),
         };
     };
-    let findings = review.findings.iter().map(|marked| marked.finding.clone()).collect();
+    let findings = review.findings.clone();
     Perspective { status: Status::Done, provider, summary: review.summary.clone(), findings }
 }
 
@@ -206,23 +190,5 @@ impl Workflow for PanelJob {
 
     fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
         Box::pin(self.convene(run))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::home::Home;
-    use crate::plugin::Plugins;
-
-    #[tokio::test]
-    async fn plain_findings_from_a_third_party_can_be_matched() {
-        let folder = tempfile::tempdir().unwrap();
-        let registry = Plugins::new(&Home::at(folder.path())).registry(&[]).await.unwrap();
-        let finding = json!({ "severity": "risk", "detail": "SQL injection.", "location": "db.py:4" });
-        let review =
-            read_review(&registry, &json!({ "summary": "Bad.", "findings": [finding] })).await.unwrap();
-        let raised = ["a", "b"].map(|perspective| Raised { perspective, marked: &review.findings[0] });
-        assert_eq!(Merge::new(&raised, Likeness::default()).issues()[0].perspectives, ["a", "b"]);
     }
 }

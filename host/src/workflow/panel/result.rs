@@ -8,7 +8,7 @@ use strum::Display;
 
 use super::chair::Advice;
 use super::merge::{Issue, Wording};
-use crate::workflow::meaning::Method;
+use crate::workflow::judge::ComparedBy;
 
 const ACTIONS: usize = 10;
 
@@ -86,8 +86,11 @@ pub struct PanelResult {
     pub notes: Vec<String>,
     /// None if there were no two reviews to compare.
     #[serde(default)]
-    pub compared_by: Option<Method>,
+    pub compared_by: Option<ComparedBy>,
 }
+
+/// Said of a panel whose findings no chair matched.
+pub const BY_WORDS: &str = "Compared by words alone, so one issue may be listed twice, and not as blocking.";
 
 impl PanelResult {
     pub(super) fn new(

@@ -1,11 +1,10 @@
 //! A refine's `result`: paths and verdicts, never a draft's text.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use strum::Display;
-
-use crate::workflow::likeness::Fingerprint;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
@@ -47,16 +46,35 @@ pub struct Verdict {
     pub issues: Vec<Fault>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 pub struct Fault {
     pub text: String,
-    pub fingerprint: Option<Fingerprint>,
+    /// What is wrong, without the line numbers, which move from draft to draft.
+    gist: Option<String>,
+    /// Stored reviews of earlier releases have this in place of `gist`.
+    fingerprint: Option<StoredTerms>,
+}
+
+#[derive(Debug, Deserialize)]
+struct StoredTerms {
+    terms: BTreeMap<String, u8>,
 }
 
 impl Fault {
+    /// One that is repeated only by the very same text, such as a command's output.
+    pub fn verbatim(text: String) -> Self {
+        Self { text, ..Self::default() }
+    }
+
     pub fn repeats(&self, earlier: &Self) -> bool {
-        let fingerprints = self.fingerprint.as_ref().zip(earlier.fingerprint.as_ref());
-        self.text == earlier.text || fingerprints.is_some_and(|(now, before)| now.repeats(before))
+        let gists = self.gist().zip(earlier.gist());
+        self.text == earlier.text
+            || gists.is_some_and(|(now, before)| wording::similarity(&now, &before).is_restatement())
+    }
+
+    fn gist(&self) -> Option<String> {
+        let stored = |stored: &StoredTerms| Vec::from_iter(stored.terms.keys().cloned()).join(" ");
+        self.gist.clone().or_else(|| self.fingerprint.as_ref().map(stored))
     }
 }
 

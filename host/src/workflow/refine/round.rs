@@ -203,6 +203,6 @@ impl<'a> Rounds<'a> {
 type Prepared = Result<PathBuf, Box<Verdict>>;
 
 fn retry(judge: Judge, notes: String, issue: Option<String>) -> Verdict {
-    let issues = issue.into_iter().map(|text| Fault { text, fingerprint: None }).collect();
+    let issues = issue.into_iter().map(Fault::verbatim).collect();
     Verdict { judge, conclusion: Conclusion::Retry, notes, issues, ..Verdict::default() }
 }

@@ -11,7 +11,7 @@ impl Role for CreativeBuilder {
     }
 
     fn judge(_brief: &Brief, answer: &str) -> Judgement {
-        role_kit::judge_claims(answer)
+        role_kit::judge_answer(answer)
     }
 }
 

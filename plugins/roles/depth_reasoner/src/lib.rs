@@ -10,7 +10,7 @@ impl Role for DepthReasoner {
     }
 
     fn judge(_brief: &Brief, answer: &str) -> Judgement {
-        role_kit::judge_claims(answer)
+        role_kit::judge_answer(answer)
     }
 }
 

@@ -2,11 +2,10 @@
 //!
 //! The prompt and the spec's fields are the creator's. The field `draft` is the work, with numbered lines.
 
-use role_kit::issue::fingerprint;
+use role_kit::gate;
 use role_kit::prompt::Prompt;
 use role_kit::sections::{Sections, after_label, says_none};
 use role_kit::text::without_leader;
-use role_kit::{claims, gate};
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, json};
 
 const CHARGE: &str = "You are an independent reviewer. Someone else wrote the draft below to this spec. Check it \
@@ -80,9 +79,9 @@ fn review(conclusion: &str, sections: &Sections, escalation: String) -> Value {
     let risks: Vec<&str> =
         [&notes, &escalation, &next_step, &evidence].into_iter().flat_map(|text| risks(text)).collect();
     let notes = without_risks(&notes);
-    let faults = items(&notes).take(ISSUES).filter(|line| claims::may_be_fault(line));
+    let faults = items(&notes).take(ISSUES).filter(|line| !line.trim_end_matches('*').ends_with([':', '：']));
     let issues: Vec<Value> =
-        faults.map(|line| json!({ "text": line, "fingerprint": fingerprint("", line) })).collect();
+        faults.map(|line| json!({ "text": line, "gist": without_line_numbers(line) })).collect();
     json!({
         "conclusion": conclusion,
         "notes": notes,
@@ -92,6 +91,26 @@ fn review(conclusion: &str, sections: &Sections, escalation: String) -> Value {
         "residual_risks": risks,
         "issues": issues,
     })
+}
+
+/// The reviewer is told to cite lines, which move from draft to draft and say nothing of what is wrong.
+fn without_line_numbers(fault: &str) -> String {
+    let is_numbering = |letter: char| letter.is_ascii_digit() || " -–,、".contains(letter);
+    let mut gist = fault.to_lowercase();
+    for (opening, closing) in [("lines", ""), ("line", ""), ("第", "行")] {
+        let mut parts = gist.split(opening);
+        let mut kept = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let is_cited = part.trim_start().starts_with(|letter: char| letter.is_ascii_digit())
+                && !kept.ends_with(|letter: char| letter.is_ascii_alphabetic());
+            match part.trim_start_matches(is_numbering).strip_prefix(closing).filter(|_| is_cited) {
+                Some(rest) => kept.extend([" ", rest]),
+                None => kept.extend([opening, part]),
+            }
+        }
+        gist = kept;
+    }
+    gist
 }
 
 fn items(text: &str) -> impl Iterator<Item = &str> {
@@ -134,7 +153,7 @@ mod tests {
     #[test]
     fn each_section_is_read() {
         let answer = "**Conclusion**\nRETRY\n\n**Audit Notes**\n- Line 2: no price. It would PASS with one.\n\
-            - The format is correct.\n- Residual risk: prices change\n\n**Human Escalation**\nNone\n\n\
+            - Other faults:\n- Residual risk: prices change\n\n**Human Escalation**\nNone\n\n\
             **Next Step**\nAdd it.\n\n**Evidence**\nLine 2";
         let review = parsed(&Brief::new("task"), answer);
         assert_eq!(
@@ -142,8 +161,19 @@ mod tests {
             ["RETRY", "", "Add it."]
         );
         assert_eq!(review["residual_risks"], json!(["prices change"]));
-        assert_eq!(review["notes"], "- Line 2: no price. It would PASS with one.\n- The format is correct.");
+        assert_eq!(review["notes"], "- Line 2: no price. It would PASS with one.\n- Other faults:");
         assert_eq!(review["issues"].as_array().unwrap().len(), 1);
+    }
+
+    #[test]
+    fn only_the_citations_of_lines_are_left_out_of_a_gist() {
+        let cases = [
+            ("Lines 2-4: the deadline 5 May is wrong (line 9)", " : the deadline 5 may is wrong ( )"),
+            ("第 3 行：第2章缺少日期", " ：第2章缺少日期"),
+        ];
+        for (fault, gist) in cases {
+            assert_eq!(without_line_numbers(fault), gist);
+        }
     }
 
     #[test]

@@ -1,9 +1,8 @@
 //! Reviews one input from one point of view. Every `<role>.md` perspective runs on this.
 
-use role_kit::claims::split_sentences;
-use role_kit::issue::fingerprint;
 use role_kit::json::{self, Object, text_at};
 use role_kit::prompt::Prompt;
+use role_kit::text::sentences;
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, json};
 
 const FORM: &str = r#"Answer with one JSON object in a code fence, and nothing else:
@@ -19,8 +18,6 @@ const SEVERITIES: [(&str, &str); 3] = [
     ("risk", "risk|major|medium|moderate|warning|风险|中"),
     ("smell", "smell|code smell|minor|low|nit|info|suggestion|异味|坏味道|建议|低"),
 ];
-/// Findings past this many are reported, but not matched with others.
-const MATCHED: usize = 200;
 
 struct Perspective;
 
@@ -63,13 +60,13 @@ fn review_in(answer: &str) -> Result<Value, &'static str> {
         chosen.filter(|object| !is_form(object)).or(objects.last().filter(|object| !is_form(object)));
     let object = object.ok_or("the reply only repeats the form")?;
     let listed = object["findings"].as_array().ok_or("`findings` is not a list")?;
-    let findings: Vec<Value> = listed.iter().enumerate().map(finding).collect::<Result<_, _>>()?;
+    let findings: Vec<Value> = listed.iter().map(finding).collect::<Result<_, _>>()?;
     let summary = text_at(object, &["summary"]).unwrap_or_default();
-    let opening = split_sentences(&summary).into_iter().take(3).collect::<Vec<_>>().join(" ");
+    let opening = sentences(&summary).into_iter().take(3).collect::<Vec<_>>().join(" ");
     Ok(json!({ "summary": summary, "opening": opening, "findings": findings }))
 }
 
-fn finding((index, value): (usize, &Value)) -> Result<Value, &'static str> {
+fn finding(value: &Value) -> Result<Value, &'static str> {
     let object = value.as_object().ok_or("a finding is not an object")?;
     let said = text_at(object, &["severity", "level"]).unwrap_or_default().to_lowercase();
     let (severity, _) = SEVERITIES
@@ -86,10 +83,7 @@ fn finding((index, value): (usize, &Value)) -> Result<Value, &'static str> {
             .join(":")
     });
     let suggestion = text_at(object, &["suggestion", "fix"]);
-    let fingerprint =
-        || fingerprint(&location, &detail).with_suggestion(suggestion.as_deref().unwrap_or_default());
     Ok(json!({
-        "fingerprint": (index < MATCHED).then(fingerprint),
         "severity": severity,
         "detail": detail,
         "location": location,

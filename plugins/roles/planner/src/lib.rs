@@ -5,7 +5,6 @@
 use role_kit::json::{self, Object};
 use role_kit::prompt::Prompt;
 use role_kit::text::is_chinese;
-use role_kit::words::{self, Terms};
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, json};
 
 const STEPS: usize = 12;
@@ -103,21 +102,12 @@ fn plan_in(answer: &str) -> Result<Value, &'static str> {
     if steps.len() > STEPS {
         return Err("the plan has too many steps");
     }
-    let questions: Vec<Terms> = steps
-        .iter()
-        .map(|step| {
-            words::terms(&words::tokens(role_kit::text::head(
-                step["prompt"].as_str().unwrap_or_default(),
-                8 << 10,
-            )))
-        })
-        .collect();
+    let question = |step: usize| steps[step]["prompt"].as_str().unwrap_or_default();
+    let inputs = |step: usize| steps[step]["depends_on"].as_array().cloned().unwrap_or_default();
     let repeats = |later: usize| {
         (0..later).any(|earlier| {
-            let inputs = |step: usize| steps[step]["depends_on"].as_array().cloned().unwrap_or_default();
-            !questions[later].is_empty()
-                && questions[earlier] == questions[later]
-                && inputs(earlier) == inputs(later)
+            inputs(earlier) == inputs(later)
+                && wording::similarity(question(earlier), question(later)).is_restatement()
         })
     };
     if (0..steps.len()).any(repeats) {
@@ -147,7 +137,7 @@ mod tests {
 
     #[test]
     fn one_question_for_two_assistants_is_refused() {
-        let answer = r#"{"subtasks": [{"id": "a", "prompt": "Compare the engines."}, {"id": "b", "prompt": "Please compare engines"}]}"#;
+        let answer = r#"{"subtasks": [{"id": "a", "prompt": "Compare the engines."}, {"id": "b", "prompt": "Please compare the engines"}]}"#;
         assert_eq!(plan_in(answer), Err("two steps ask the same question"));
     }
 

@@ -12,7 +12,7 @@ impl Role for ReviewerRetriever {
     }
 
     fn judge(_brief: &Brief, answer: &str) -> Judgement {
-        role_kit::judge_claims(answer)
+        role_kit::judge_answer(answer)
     }
 }
 

@@ -1,20 +1,17 @@
 //! What the built-in roles share: the quality gate, and the readers of English and Chinese replies.
 
-pub mod claims;
 pub mod gate;
-pub mod issue;
 pub mod json;
 pub mod prompt;
 pub mod sections;
 pub mod task;
 pub mod text;
-pub mod words;
 
-use tabcouncil_sdk::{Judgement, json};
+use tabcouncil_sdk::Judgement;
 
-/// The judgement of a plan's roles: the gate, then the claims for arbitration.
-pub fn judge_claims(answer: &str) -> Judgement {
-    gated(answer, || Judgement::Accept(json!(claims::extract(answer))))
+/// The judgement of a plan's roles: any answer that passes the gate will do.
+pub fn judge_answer(answer: &str) -> Judgement {
+    gated(answer, Judgement::accept)
 }
 
 /// Rejects what fails the gate, and leaves the rest to `parse`.
@@ -38,12 +35,9 @@ mod tests {
         fn any_text_can_be_read(text in PIECES) {
             let _ = gate::check(&text);
             let _ = json::objects_with(&text, "a");
-            let _ = issue::fingerprint(&text, &text);
+            let _ = text::sentences(&text);
             let passed = sections::Sections::read(&text, &["Conclusion"]).verdict("Conclusion", &[("PASS", ())]);
             prop_assert!(passed.is_none() || text.to_uppercase().contains("PASS"));
-            for figure in claims::extract(&text).claims.iter().flat_map(|claim| &claim.figures) {
-                prop_assert!(figure.low <= figure.high);
-            }
         }
     }
 }

@@ -24,6 +24,20 @@ pub fn clip(text: &str, limit: usize) -> String {
     }
 }
 
+/// A full stop ends a sentence unless a small letter or a digit comes next, as after "e.g.".
+pub fn sentences(text: &str) -> Vec<&str> {
+    let goes_on = |rest: &str| rest.starts_with(|next: char| next.is_lowercase() || next.is_ascii_digit());
+    let ends = text.char_indices().filter_map(|(at, letter)| {
+        let end = at + letter.len_utf8();
+        let is_stop =
+            ".!?".contains(letter) && text[end..].strip_prefix(' ').is_some_and(|rest| !goes_on(rest));
+        (is_stop || "。！？".contains(letter)).then_some(end)
+    });
+    let mut start = 0;
+    let all = ends.chain([text.len()]).map(|end| text[std::mem::replace(&mut start, end)..end].trim());
+    all.filter(|sentence| sentence.contains(char::is_alphanumeric)).collect()
+}
+
 /// Undoes the backslashes that Markdown puts before punctuation.
 pub fn unescape(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
@@ -122,6 +136,14 @@ mod tests {
     #[test]
     fn two_blocks_are_not_a_sole_block() {
         assert_eq!(sole_code_block("```\na\n```\ntext\n```\nb\n```"), None);
+    }
+
+    #[test]
+    fn sentences_end_at_a_full_stop_in_either_language() {
+        assert_eq!(
+            sentences("See db.py, e.g. line 4. Fix it! 好。行"),
+            ["See db.py, e.g. line 4.", "Fix it!", "好。", "行"]
+        );
     }
 
     #[test]
