@@ -1,5 +1,7 @@
 //! Finds a JSON object inside prose or a code fence.
 
+use std::ops::Range;
+
 use serde_json::{Map, Value};
 
 use crate::text::unescape;
@@ -33,6 +35,11 @@ impl Missing {
 /// Nothing is ever filled in. If the last try at such an object is broken, that is the result: an earlier one is
 /// likely to be the example, said back.
 pub fn objects_with(reply: &str, key: &str) -> Result<Vec<Object>, Missing> {
+    Ok(located_objects_with(reply, key)?.into_iter().map(|(_, object)| object).collect())
+}
+
+/// As [`objects_with`], and where in `reply` each stands.
+pub fn located_objects_with(reply: &str, key: &str) -> Result<Vec<(Range<usize>, Object)>, Missing> {
     let mut found = Vec::new();
     let mut fault = None;
     let (mut from, mut scanned) = (0, 0);
@@ -54,7 +61,7 @@ pub fn objects_with(reply: &str, key: &str) -> Result<Vec<Object>, Missing> {
         }
         match closed.and_then(|_| parse(candidate)) {
             Some(object) if object.contains_key(key) => {
-                found.push(object);
+                found.push((start..start + candidate.len(), object));
                 fault = None;
                 from = start + candidate.len();
             }

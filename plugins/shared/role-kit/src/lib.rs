@@ -2,6 +2,7 @@
 
 pub mod gate;
 pub mod json;
+pub mod judge;
 pub mod prompt;
 pub mod sections;
 pub mod task;
@@ -36,6 +37,7 @@ mod tests {
             let _ = gate::check(&text);
             let _ = json::objects_with(&text, "a");
             let _ = text::sentences(&text);
+            let _ = judge::read(&text, &["a"]);
             let passed = sections::Sections::read(&text, &["Conclusion"]).verdict("Conclusion", &[("PASS", ())]);
             prop_assert!(passed.is_none() || text.to_uppercase().contains("PASS"));
         }
