@@ -14,7 +14,7 @@ use tokio::process::Command;
 use super::Context;
 use super::flags::Conduct;
 use crate::model::UserError;
-use crate::platform::Group;
+use crate::platform::{self, Group};
 use crate::service::Errands;
 use crate::workflow::refine::{CheckOutcome, CheckRequest};
 
@@ -72,15 +72,9 @@ async fn check(command: &str, draft: &Path, limit: Duration) -> CheckOutcome {
 }
 
 async fn execute(command: &str, draft: &Path) -> io::Result<(ExitStatus, String)> {
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
     let input = if draft.is_file() { File::open(draft)?.into() } else { Stdio::null() };
-    let mut shell = Command::new(shell);
-    shell
-        .args([flag, command])
-        .env("TABCOUNCIL_DRAFT", draft)
-        .stdin(input)
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
+    let mut shell = Command::from(platform::shell(command));
+    shell.env("TABCOUNCIL_DRAFT", draft).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
     let (mut child, group) = Group::spawn(&mut shell)?;
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let ended = async {

@@ -1,5 +1,6 @@
 //! Processes: starting one that outlives its caller, and facts about our own.
 
+use std::io;
 use std::process::Command;
 use std::time::Duration;
 
@@ -11,12 +12,85 @@ pub fn detach(command: &mut Command) {
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
 }
 
+/// Puts the child out of reach of the caller's console and job, and keeps the caller's pipes from it.
 #[cfg(windows)]
 pub fn detach(command: &mut Command) {
+    use std::io::{stderr, stdin, stdout};
+    use std::os::windows::io::AsRawHandle;
     use std::os::windows::process::CommandExt;
-    const DETACHED_PROCESS: u32 = 0x0000_0008;
-    const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
-    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP);
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+    use windows_sys::Win32::System::Threading::{
+        CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS,
+    };
+
+    // A child gets every inheritable handle, whatever its own streams are. `Stdio::inherit` makes its own copy.
+    for handle in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
+        // SAFETY: it changes only a flag, and fails harmlessly on a stream that we do not have.
+        unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
+    }
+    let breakaway = if may_leave_job() { CREATE_BREAKAWAY_FROM_JOB } else { 0 };
+    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP | breakaway);
+}
+
+/// Asking to leave a job that forbids it makes the start fail.
+#[cfg(windows)]
+fn may_leave_job() -> bool {
+    use std::ptr::null_mut;
+
+    use windows_sys::Win32::System::JobObjects::{
+        JOB_OBJECT_LIMIT_BREAKAWAY_OK, JOBOBJECT_BASIC_LIMIT_INFORMATION, JobObjectBasicLimitInformation,
+        QueryInformationJobObject,
+    };
+
+    let mut limits = JOBOBJECT_BASIC_LIMIT_INFORMATION::default();
+    let (size, buffer) = (size_of_val(&limits) as u32, (&raw mut limits).cast());
+    // SAFETY: the buffer has the type and size of this class. A null job is our own; outside one, it fails.
+    unsafe {
+        QueryInformationJobObject(null_mut(), JobObjectBasicLimitInformation, buffer, size, null_mut())
+    };
+    limits.LimitFlags & JOB_OBJECT_LIMIT_BREAKAWAY_OK != 0
+}
+
+/// The system's shell, set to run `line`.
+#[cfg(unix)]
+pub fn shell(line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", line]);
+    shell
+}
+
+/// `cmd` does not read the usual escaping of arguments. With `/S` it removes just the outer quotes.
+#[cfg(windows)]
+pub fn shell(line: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+    let mut shell = Command::new("cmd");
+    shell.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
+    shell
+}
+
+/// Ends a process at once, even one that is suspended.
+#[cfg(unix)]
+pub fn kill(pid: u32) -> io::Result<()> {
+    use rustix::process::{Pid, Signal, kill_process};
+    let pid = pid.try_into().ok().and_then(Pid::from_raw).ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(kill_process(pid, Signal::KILL)?)
+}
+
+#[cfg(windows)]
+pub fn kill(pid: u32) -> io::Result<()> {
+    use std::os::windows::io::{AsRawHandle, HandleOrNull, OwnedHandle};
+
+    use windows_sys::Win32::System::Threading::{OpenProcess, PROCESS_TERMINATE, TerminateProcess};
+
+    // SAFETY: it returns null or a handle that is ours to close.
+    let process = unsafe { HandleOrNull::from_raw_handle(OpenProcess(PROCESS_TERMINATE, 0, pid)) };
+    let process = OwnedHandle::try_from(process).map_err(|_| io::Error::last_os_error())?;
+    // SAFETY: the handle is open.
+    match unsafe { TerminateProcess(process.as_raw_handle(), 1) } {
+        0 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
 }
 
 /// Keeps pipes that a shell handed to us out of our children, or the shell would wait for them to end.
@@ -48,11 +122,17 @@ pub fn thread_time() -> Duration {
     rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime).try_into().unwrap_or_default()
 }
 
-/// Windows counts a thread's time too coarsely, so the time that has passed stands in for it.
+/// Windows adds to it in steps of about 16 ms, which is fine beside limits of seconds.
 #[cfg(windows)]
 pub fn thread_time() -> Duration {
-    static START: std::sync::LazyLock<std::time::Instant> = std::sync::LazyLock::new(std::time::Instant::now);
-    START.elapsed()
+    use windows_sys::Win32::Foundation::FILETIME;
+    use windows_sys::Win32::System::Threading::{GetCurrentThread, GetThreadTimes};
+
+    let [mut created, mut ended, mut kernel, mut user] = [FILETIME::default(); 4];
+    // SAFETY: each pointer is to a live FILETIME, and the current thread's handle is always valid.
+    unsafe { GetThreadTimes(GetCurrentThread(), &mut created, &mut ended, &mut kernel, &mut user) };
+    let ticks = |time: FILETIME| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime);
+    Duration::from_nanos((ticks(kernel) + ticks(user)) * 100)
 }
 
 /// Only Linux gives each thread a priority of this kind.

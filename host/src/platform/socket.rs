@@ -9,7 +9,16 @@ use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use sha2::{Digest, Sha256};
 
 pub async fn connect(folder: &Path) -> io::Result<Stream> {
-    Stream::connect(address(folder)?.to_fs_name::<GenericFilePath>()?).await
+    let stream = Stream::connect(address(folder)?.to_fs_name::<GenericFilePath>()?).await?;
+    // Any user can make a pipe of any name, and would then be sent the prompts.
+    #[cfg(windows)]
+    {
+        let Stream::NamedPipe(pipe) = &stream;
+        if !super::windows_user::owns(pipe)? {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "another user owns its pipe"));
+        }
+    }
+    Ok(stream)
 }
 
 /// The caller must hold the host's lock, since this replaces the socket of a host that died.
@@ -17,7 +26,26 @@ pub fn listen(folder: &Path) -> io::Result<Listener> {
     let address = address(folder)?;
     #[cfg(unix)]
     let _ = std::fs::remove_file(&address);
-    ListenerOptions::new().name(address.to_fs_name::<GenericFilePath>()?).create_tokio()
+    let options = ListenerOptions::new().name(address.to_fs_name::<GenericFilePath>()?);
+    // By default, everyone may read from a pipe.
+    #[cfg(windows)]
+    let options = interprocess::os::windows::local_socket::ListenerOptionsExt::security_descriptor(
+        options,
+        super::windows_user::sole_access()?,
+    );
+    options.create_tokio()
+}
+
+/// The process that listens at the other end. The system knows it even if that process is frozen.
+#[cfg(unix)]
+pub fn peer_process(Stream::UdSocket(stream): &Stream) -> Option<u32> {
+    // It is 0 for a process that our namespace cannot see.
+    stream.inner().peer_cred().ok()?.pid()?.try_into().ok().filter(|pid| *pid != 0)
+}
+
+#[cfg(windows)]
+pub fn peer_process(Stream::NamedPipe(pipe): &Stream) -> Option<u32> {
+    pipe.inner().server_process_id().ok()
 }
 
 fn short_name(folder: &Path) -> String {
@@ -40,7 +68,8 @@ fn address(folder: &Path) -> io::Result<PathBuf> {
     super::create_private_dir(&outside)?;
     let found = outside.symlink_metadata()?;
     if !found.is_dir() || found.uid() != user || found.mode() & 0o077 != 0 {
-        return Err(io::Error::other(format!("{} is open to other users", outside.display())));
+        let message = format!("{} is open to other users", outside.display());
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, message));
     }
     Ok(outside.join(short_name(&folder)))
 }
