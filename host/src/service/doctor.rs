@@ -4,6 +4,7 @@ use super::Service;
 use super::protocol::BUILD;
 use crate::engine::Scope;
 use crate::model::{Check, RunOptions, Settings, UserError};
+use crate::store::damaged_databases;
 
 impl Service {
     pub(super) async fn doctor(&self, settings: &Settings) -> Result<Vec<Check>, UserError> {
@@ -14,6 +15,14 @@ impl Service {
             Ok(()) => Check::ok("store", self.engine.home.database().display().to_string()),
             Err(error) => Check::fail("store", error.message, error.hint),
         });
+        checks.extend(damaged_databases(&self.engine.home).iter().map(|kept| {
+            let detail = format!("a damaged database is kept as {}", kept.display());
+            Check::warn(
+                "store",
+                detail,
+                "delete it, with its -wal and -shm files, if you do not need its runs",
+            )
+        }));
         match self.scope(settings, &RunOptions::default()).await {
             Ok(scope) => {
                 checks.extend(plugins(&scope).await);

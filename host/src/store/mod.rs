@@ -1,5 +1,6 @@
 //! What outlives the host: runs, their journals and their receipts, in one SQLite database.
 
+mod file;
 mod journal;
 mod receipts;
 mod runs;
@@ -7,16 +8,18 @@ mod schema;
 #[cfg(test)]
 mod tests;
 
+use std::path::PathBuf;
+
 use parking_lot::Mutex;
-use rusqlite::{Connection, Transaction};
+use rusqlite::{Connection, ErrorCode, Transaction};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use file::damaged_databases;
 pub use runs::{RunRecord, RunRef, RunStatus};
 
 use crate::home::Home;
 use crate::model::{ErrorKind, UserError};
-use crate::platform;
 
 pub struct Store {
     database: Mutex<Connection>,
@@ -26,7 +29,14 @@ pub struct Store {
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
     #[error("{0}")]
-    Database(#[from] rusqlite::Error),
+    Database(rusqlite::Error),
+    #[error("tabcouncil.db is damaged: {0}")]
+    Damaged(String),
+    #[error("{} {fault}; {}", .database.display(), match .kept {
+        Some(kept) => format!("what was there is kept as {}", kept.display()),
+        None => "nothing of it was left to keep".into(),
+    })]
+    Replaced { database: PathBuf, fault: String, kept: Option<PathBuf> },
     #[error("{0}")]
     File(#[from] std::io::Error),
     #[error("a record is unreadable: {0}")]
@@ -37,10 +47,23 @@ pub enum StoreError {
 
 pub type Result<T> = std::result::Result<T, StoreError>;
 
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
+            _ => Self::Database(error),
+        }
+    }
+}
+
 impl From<StoreError> for UserError {
     fn from(error: StoreError) -> Self {
         let hint = match error {
             StoreError::Newer { .. } => "upgrade tabcouncil, or set TABCOUNCIL_HOME to another folder",
+            StoreError::Damaged(_) => "run `tabcouncil host stop`; the next command keeps that file aside",
+            StoreError::Replaced { .. } => {
+                "run the command again to go on without the earlier runs, with numbers from 1; or put a backup in its place"
+            }
             _ => "see that the disk has room and the home folder is writable; the next command carries on",
         };
         Self::new(ErrorKind::Store, format!("cannot use the store: {error}"), hint)
@@ -58,11 +81,7 @@ pub enum Survives {
 
 impl Store {
     pub fn open(home: &Home) -> Result<Self> {
-        platform::create_private_dir(home.root())?;
-        platform::private_file().append(true).open(home.database())?;
-        let mut database = Connection::open(home.database())?;
-        schema::migrate(&mut database)?;
-        let store = Self { database: Mutex::new(database), home: home.clone() };
+        let store = Self { database: Mutex::new(file::open(home)?), home: home.clone() };
         store.copy_receipts_to_file()?;
         Ok(store)
     }

@@ -30,7 +30,8 @@ impl Store {
 
 /// Appends whatever part of `lines` the file does not already end with.
 fn append_once(path: &std::path::Path, lines: &[u8]) -> std::io::Result<()> {
-    let mut file = platform::private_file().read(true).append(true).open(path)?;
+    // Not `append`: Windows flushes only a file that is open for writing. The host is the one writer.
+    let mut file = platform::private_file().read(true).write(true).open(path)?;
     let length = file.metadata()?.len();
     file.seek(SeekFrom::Start(length.saturating_sub(lines.len() as u64)))?;
     let mut tail = Vec::new();

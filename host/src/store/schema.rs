@@ -1,5 +1,7 @@
 //! The database's tables, and how an older database is brought up to date.
 
+use std::collections::HashSet;
+
 use rusqlite::Connection;
 
 use super::{Result, StoreError};
@@ -48,12 +50,31 @@ pub fn migrate(database: &mut Connection) -> Result<()> {
     apply(database, MIGRATIONS)
 }
 
-pub(super) fn apply(database: &mut Connection, migrations: &[&str]) -> Result<()> {
+/// Whether the database has every table and index of the format that it claims.
+pub fn is_complete(database: &Connection) -> Result<bool> {
+    let found = format(database, MIGRATIONS)?;
+    let mut model = Connection::open_in_memory()?;
+    apply(&mut model, &MIGRATIONS[..found as usize])?;
+    Ok(found > 0 && names(&model)?.is_subset(&names(database)?))
+}
+
+fn names(database: &Connection) -> rusqlite::Result<HashSet<String>> {
+    database.prepare("SELECT name FROM sqlite_schema")?.query_map([], |row| row.get(0))?.collect()
+}
+
+fn format(database: &Connection, migrations: &[&str]) -> Result<u32> {
     let found: u32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
     let known = migrations.len() as u32;
     if found > known {
         return Err(StoreError::Newer { found, known });
     }
+    Ok(found)
+}
+
+pub(super) fn apply(database: &mut Connection, migrations: &[&str]) -> Result<()> {
+    let found = format(database, migrations)?;
+    // On macOS an ordinary sync leaves the data in the drive's cache. It also applies to checkpoints.
+    database.pragma_update(None, "fullfsync", true)?;
     database.pragma_update(None, "journal_mode", "WAL")?;
     database.pragma_update(None, "foreign_keys", true)?;
     // Removed prompts and answers must not linger in the file's free pages.

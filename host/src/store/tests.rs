@@ -62,6 +62,53 @@ fn a_newer_store_is_refused_and_left_alone() {
     assert_eq!(std::fs::read(home.database()).unwrap(), before);
 }
 
+/// A home whose database holds one run, in several pages.
+fn used_home() -> (tempfile::TempDir, Home) {
+    let (folder, home) = temporary_home();
+    Store::open(&home).unwrap().create_run("ac-1", status(), &"words ".repeat(10_000)).unwrap();
+    (folder, home)
+}
+
+#[test]
+fn a_damaged_database_is_named_once_and_kept_as_it_was() {
+    let damages: [fn(&mut Vec<u8>); 5] = [
+        |bytes| bytes.clear(),
+        |bytes| bytes.truncate(1),
+        |bytes| bytes.truncate(bytes.len() / 2),
+        |bytes| bytes[..16].fill(b'x'),
+        |bytes| bytes.iter_mut().rev().take(20_000).for_each(|byte| *byte = 0xff),
+    ];
+    for (case, damage) in damages.into_iter().enumerate() {
+        let (_folder, home) = used_home();
+        let mut bytes = std::fs::read(home.database()).unwrap();
+        damage(&mut bytes);
+        std::fs::write(home.database(), &bytes).unwrap();
+        let message = Store::open(&home).err().unwrap_or_else(|| panic!("case {case} opened")).to_string();
+        let [kept] = &damaged_databases(&home)[..] else { panic!("case {case}: {message}") };
+        assert!(message.ends_with(&format!("is kept as {}", kept.display())), "{message}");
+        assert_eq!(std::fs::read(kept).unwrap(), bytes, "case {case}");
+        assert!(Store::open(&home).unwrap().newest_runs(9).unwrap().is_empty());
+    }
+}
+
+#[test]
+fn a_database_without_its_tables_is_not_filled_in() {
+    for change in ["DROP TABLE steps", "PRAGMA user_version = 0"] {
+        let (_folder, home) = used_home();
+        Connection::open(home.database()).unwrap().execute_batch(change).unwrap();
+        assert!(matches!(Store::open(&home), Err(StoreError::Replaced { kept: Some(_), .. })), "{change}");
+    }
+}
+
+#[test]
+fn a_deleted_database_is_named_once() {
+    let (_folder, home) = used_home();
+    std::fs::write(home.receipts(), "{}\n").unwrap();
+    std::fs::remove_file(home.database()).unwrap();
+    assert!(matches!(Store::open(&home), Err(StoreError::Replaced { kept: None, .. })));
+    assert!(Store::open(&home).is_ok());
+}
+
 #[test]
 fn a_migration_keeps_the_rows_and_a_failed_one_changes_nothing() {
     let mut database = Connection::open_in_memory().unwrap();
