@@ -61,7 +61,7 @@ pub fn main() -> ExitCode {
     let wants_json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
     let exit = execute(arguments, wants_json).unwrap_or_else(|error| {
         terminal::print_error(&error, wants_json);
-        Exit::BadInput
+        if error.kind == ErrorKind::Unanswered { Exit::StillRunning } else { Exit::BadInput }
     });
     u8::from(exit).into()
 }

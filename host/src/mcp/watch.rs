@@ -8,7 +8,7 @@ use rmcp::service::RequestContext;
 use tokio::sync::mpsc;
 
 use crate::model::{Progress, RunView, UserError};
-use crate::service::{Client, Detail, Event, Followed, Request};
+use crate::service::{Attach, Client, Event, Followed, Request};
 
 /// Some clients give up on a call that is silent for long.
 const HEARTBEAT: Duration = Duration::from_secs(15);
@@ -20,6 +20,7 @@ pub(super) async fn watch(
     wait: Duration,
     caller: &RequestContext<RoleServer>,
 ) -> Result<RunView, UserError> {
+    let client = client.clone().within(Some(wait));
     let (sender, mut events) = mpsc::unbounded_channel();
     let following = client.follow(request, |event| drop(sender.send(event)), None);
     let time_up = tokio::time::sleep(wait);
@@ -50,5 +51,5 @@ pub(super) async fn watch(
             let _ = caller.peer.notify_progress(progress).await;
         }
     }
-    client.call(&Request::Show { run: number.unwrap_or_default().into(), detail: Detail::Usual }).await
+    client.call(&Request::Wait { run: number.unwrap_or_default().into(), attach: Attach::No }).await
 }

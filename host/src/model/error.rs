@@ -14,9 +14,11 @@ pub enum ErrorKind {
     Run,
     Store,
     Host,
+    /// The host stopped responding with a run in hand, so a prompt may have been sent.
+    Unanswered,
 }
 
-/// What is wrong, and what to do about it. Nothing was sent.
+/// What is wrong, and what to do about it. Nothing was sent, unless the kind is `Unanswered`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct UserError {

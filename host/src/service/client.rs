@@ -7,13 +7,16 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use serde_json::Value;
 
-use super::launch::{self, cannot_start, socket_folder};
+use super::greeting::{Deadline, Greeting, SILENCE_LIMIT, greet, until_silent};
+use super::launch::{self, HOST_LOCK, START_LOCK};
 use super::protocol::{Attach, BUILD, Event, Frame, Hello, HostStatus, Request};
+use super::unreachable::{cannot_start, not_responding, unanswered};
 use super::wire::{FromLine, Wire};
 use crate::home::Home;
 use crate::model::{ErrorKind, RunView, UserError};
 use crate::platform;
 
+/// A start takes under a second, but may have to wait for an earlier host to close its tabs.
 const START_LIMIT: Duration = Duration::from_secs(60);
 /// A host that dies this often in a row under one request is not going to answer it.
 const RECONNECTS: usize = 10;
@@ -26,6 +29,13 @@ pub struct Client {
     home: Home,
     /// Tells the person about the host itself.
     say: fn(&str),
+    deadline: Deadline,
+}
+
+pub enum HostState {
+    Responding(HostStatus),
+    Silent { pid: Option<u32> },
+    Absent,
 }
 
 pub enum Followed {
@@ -38,6 +48,14 @@ enum Broken {
     Refused(UserError),
     Lost,
     HostStopped,
+    /// The host, with this process id, is alive and does not respond.
+    Silent(Option<u32>),
+}
+
+impl From<UserError> for Broken {
+    fn from(error: UserError) -> Self {
+        Self::Refused(error)
+    }
 }
 
 impl From<io::Error> for Broken {
@@ -60,13 +78,19 @@ impl From<Broken> for UserError {
             Broken::Refused(error) => error,
             Broken::Lost => Self::new(ErrorKind::Host, "the background host ended without answering", hint),
             Broken::HostStopped => Self::new(ErrorKind::Host, "the background host was stopped", hint),
+            Broken::Silent(pid) => not_responding(pid),
         }
     }
 }
 
 impl Client {
     pub fn new(home: &Home, say: fn(&str)) -> Self {
-        Self { home: home.clone(), say }
+        Self { home: home.clone(), say, deadline: Deadline::default() }
+    }
+
+    /// Gives up on a frozen host soon after `limit` from now. A request's own time limit counts without this.
+    pub fn within(self, limit: Option<Duration>) -> Self {
+        Self { deadline: self.deadline.earlier(Deadline::after(limit)), ..self }
     }
 
     /// Sends a request, starting the host if need be.
@@ -79,11 +103,12 @@ impl Client {
         request: &Request,
         mut hear: impl FnMut(Event),
     ) -> Result<T, UserError> {
+        let client = self.clone().within(time_limit(request));
         let mut tries = 1;
         loop {
-            let mut wire = self.connect().await?;
-            match exchange(&mut wire, request, &mut hear, None).await {
+            match client.send(request, &mut hear, None).await {
                 Err(Broken::Lost) if request.is_repeatable() && tries < RECONNECTS => tries += 1,
+                Err(Broken::Silent(pid)) => return Err(unanswered(pid, request)),
                 response => return Ok(response?),
             }
         }
@@ -96,6 +121,7 @@ impl Client {
         mut hear: impl FnMut(Event),
         errands: Option<&Errands>,
     ) -> Result<Followed, UserError> {
+        let client = self.clone().within(time_limit(&request));
         let mut accepted = None;
         let mut tries = 1;
         loop {
@@ -103,77 +129,132 @@ impl Client {
                 Event::Accepted(run) if accepted.replace(run.number).is_some() => (),
                 _ => hear(event),
             };
-            let mut wire = self.connect().await?;
-            match exchange(&mut wire, &request, &mut listen, errands).await {
+            let outcome = client.send(&request, &mut listen, errands).await;
+            if let Some(number) = accepted {
+                request =
+                    Request::Wait { run: number.into(), attach: request.attach().unwrap_or(Attach::Watch) };
+            }
+            match outcome {
                 Ok(run) => return Ok(Followed::Ended(run)),
                 Err(Broken::HostStopped) if accepted.is_some() => return Ok(Followed::HostStopped),
-                Err(Broken::Lost)
-                    if (accepted.is_some() || request.is_repeatable()) && tries < RECONNECTS =>
-                {
+                Err(Broken::Silent(pid)) => return Err(unanswered(pid, &request)),
+                Err(Broken::Lost) if request.is_repeatable() && tries < RECONNECTS => {
                     (self.say)("the host ended unexpectedly; carrying on in a new one");
                     tries += 1;
                 }
                 Err(broken) => return Err(broken.into()),
             }
-            if let Some(number) = accepted {
-                request =
-                    Request::Wait { run: number.into(), attach: request.attach().unwrap_or(Attach::Watch) };
-            }
         }
     }
 
     /// Never starts a host.
-    pub async fn status(&self) -> Option<HostStatus> {
-        exchange(&mut self.greet().await.ok()?.0, &Request::Status, &mut |_| (), None).await.ok()
+    pub async fn status(&self) -> Result<HostState, UserError> {
+        self.clone().within(Some(Duration::ZERO)).ask_state(&Request::Status).await
     }
 
-    /// Returns once the host has gone; None if there was none.
-    pub async fn shut_down(&self) -> Result<Option<HostStatus>, UserError> {
-        if self.greet().await.is_err() {
-            return Ok(None);
+    /// Returns once the host has gone, with the state that it was in. One that does not respond is killed.
+    pub async fn shut_down(&self) -> Result<HostState, UserError> {
+        if !launch::host_is_alive(&self.home) {
+            return Ok(HostState::Absent);
         }
         // No other host may start meanwhile, or it would be that one's lock that we waited for.
-        let _starting = self.blocking(|home| launch::lock(home, "start.lock")).await?;
-        let Ok((mut wire, _)) = self.greet().await else { return Ok(None) };
-        let status = exchange(&mut wire, &Request::Shutdown, &mut |_| (), None).await?;
-        self.blocking(|home| launch::lock(home, "host.lock")).await?;
-        Ok(Some(status))
+        let _starting = self.blocking(|home| launch::lock(home, START_LOCK)).await?;
+        let state = self.clone().within(Some(Duration::ZERO)).ask_state(&Request::Shutdown).await?;
+        if let HostState::Silent { pid } = state
+            && pid.is_none_or(|pid| platform::kill(pid).is_err())
+        {
+            let hint = "end the process `tabcouncil host serve`; unfinished runs carry on in the next host";
+            return Err(UserError { hint: hint.into(), ..not_responding(pid) });
+        }
+        self.blocking(|home| launch::lock(home, HOST_LOCK)).await?;
+        Ok(state)
     }
 
-    async fn greet(&self) -> io::Result<(Wire, Hello)> {
-        let mut wire = Wire::new(platform::connect(&socket_folder(&self.home)).await?);
-        let hello = tokio::time::timeout(START_LIMIT, wire.read()).await??;
-        Ok((wire, hello))
+    async fn ask_state(&self, request: &Request) -> Result<HostState, UserError> {
+        Ok(match greet(&self.home, self.deadline).await? {
+            Greeting::Absent => HostState::Absent,
+            Greeting::Silent { pid } => HostState::Silent { pid },
+            Greeting::Answered(wire, _) => match self.watched(wire, request, &mut |_| (), None).await {
+                Ok(status) => HostState::Responding(status),
+                Err(Broken::Silent(pid)) => HostState::Silent { pid },
+                Err(Broken::Lost | Broken::HostStopped) => HostState::Absent,
+                Err(Broken::Refused(error)) => return Err(error),
+            },
+        })
     }
 
-    async fn connect(&self) -> Result<Wire, UserError> {
-        if let Ok((wire, hello)) = self.greet().await
+    async fn send<T: FromLine>(
+        &self,
+        request: &Request,
+        hear: &mut impl FnMut(Event),
+        errands: Option<&Errands>,
+    ) -> Result<T, Broken> {
+        let wire = match self.connect().await {
+            // The run that it waits for is under way, though this request was not sent.
+            Err(Broken::Silent(pid)) if !matches!(request, Request::Wait { .. }) => {
+                return Err(Broken::Refused(not_responding(pid)));
+            }
+            wire => wire?,
+        };
+        self.watched(wire, request, hear, errands).await
+    }
+
+    /// An exchange that ends if the host freezes.
+    async fn watched<T: FromLine>(
+        &self,
+        mut wire: Wire,
+        request: &Request,
+        hear: &mut impl FnMut(Event),
+        errands: Option<&Errands>,
+    ) -> Result<T, Broken> {
+        tokio::select! {
+            biased;
+            response = exchange(&mut wire, request, hear, errands) => response,
+            // An observer keeps no one waiting.
+            pid = until_silent(&self.home, self.deadline), if !matches!(request, Request::Observe) => {
+                Err(Broken::Silent(pid))
+            }
+        }
+    }
+
+    /// None if there is no host.
+    async fn greet(&self) -> Result<Option<(Wire, Hello)>, Broken> {
+        match greet(&self.home, self.deadline).await? {
+            Greeting::Answered(wire, hello) => Ok(Some((wire, hello))),
+            Greeting::Silent { pid } => Err(Broken::Silent(pid)),
+            Greeting::Absent => Ok(None),
+        }
+    }
+
+    async fn connect(&self) -> Result<Wire, Broken> {
+        if let Some((wire, hello)) = self.greet().await?
             && hello.build == *BUILD
         {
             return Ok(wire);
         }
-        let _starting = self.blocking(|home| launch::lock(home, "start.lock")).await?;
-        if let Ok((mut wire, Hello { build })) = self.greet().await {
+        let _starting = self.blocking(|home| launch::lock(home, START_LOCK)).await?;
+        if let Some((wire, Hello { build })) = self.greet().await? {
             if build == *BUILD {
                 return Ok(wire);
             }
-            let retired = exchange(&mut wire, &Request::Retire, &mut |_| (), None).await.unwrap_or(true);
-            if !retired && let Ok((wire, _)) = self.greet().await {
+            let retired = match self.watched(wire, &Request::Retire, &mut |_| (), None).await {
+                Err(silent @ Broken::Silent(_)) => return Err(silent),
+                answer => answer.unwrap_or(true),
+            };
+            if !retired && let Some((wire, _)) = self.greet().await? {
                 (self.say)(&format!(
                     "the host is another version ({build}) and is busy; it is replaced once idle"
                 ));
                 return Ok(wire);
             }
         }
-        let mut tries = 1;
-        loop {
+        for _ in 0..RECONNECTS {
             self.blocking(launch::start).await?;
-            match self.greet().await {
-                Ok((wire, _)) => return Ok(wire),
-                Err(_) if tries < RECONNECTS => tries += 1,
-                Err(error) => return Err(cannot_start(&self.home, error)),
+            if let Some((wire, _)) = self.greet().await? {
+                return Ok(wire);
             }
         }
+        Err(cannot_start(&self.home, "it ends as soon as it has started").into())
     }
 
     async fn blocking<T: Send + 'static>(
@@ -181,10 +262,25 @@ impl Client {
         work: fn(&Home) -> Result<T, UserError>,
     ) -> Result<T, UserError> {
         let home = self.home.clone();
-        match tokio::time::timeout(START_LIMIT, tokio::task::spawn_blocking(move || work(&home))).await {
-            Ok(Ok(result)) => result,
-            _ => Err(cannot_start(&self.home, "an earlier host still holds its lock; end that process")),
+        tokio::select! {
+            biased;
+            Ok(result) = tokio::task::spawn_blocking(move || work(&home)) => result,
+            () = self.deadline.wait(START_LIMIT, SILENCE_LIMIT) => Err(UserError::new(
+                ErrorKind::Host,
+                "a tabcouncil process that is not responding holds the background host's lock",
+                "end or resume that process: it is `tabcouncil host serve`, or a command that was suspended",
+            )),
         }
+    }
+}
+
+/// The `--timeout` that a request carries.
+fn time_limit(request: &Request) -> Option<Duration> {
+    match request {
+        Request::Start { submission, .. } | Request::Preview(submission) => submission.options.timeout,
+        Request::Reply { renewal, .. } | Request::Resume { renewal, .. } => renewal.options.timeout,
+        Request::Probe(probe) => Some(probe.timeout),
+        _ => None,
     }
 }
 

@@ -1,39 +1,37 @@
 //! Starts the host so that there is only one, and so that it belongs to no caller.
 
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
+use super::unreachable::{cannot_prepare, cannot_start};
 use crate::home::Home;
-use crate::model::{ErrorKind, UserError};
+use crate::model::UserError;
 use crate::platform;
 
+/// Held by the host for all its life.
+pub const HOST_LOCK: &str = "host.lock";
+/// Held by a command while it starts or stops a host.
+pub const START_LOCK: &str = "start.lock";
 const LARGEST_LOG: u64 = 1 << 20;
 
 pub fn socket_folder(home: &Home) -> PathBuf {
     home.root().join("host")
 }
 
-pub fn cannot_start(home: &Home, cause: impl std::fmt::Display) -> UserError {
-    UserError::new(
-        ErrorKind::Host,
-        format!("cannot start the background host in {}: {cause}", home.root().display()),
-        format!(
-            "see that the folder is writable and the disk has room, and read {}",
-            home.host_log().display()
-        ),
-    )
-}
-
 /// Waits for a lock that lasts as long as the file is open, and that a crash frees.
 pub fn lock(home: &Home, name: &str) -> Result<File, UserError> {
-    let take = || {
-        platform::create_private_dir(&socket_folder(home))?;
-        let file = platform::private_file().append(true).open(socket_folder(home).join(name))?;
-        file.lock().map(|()| file)
-    };
-    take().map_err(|error| cannot_start(home, error))
+    let folder = socket_folder(home);
+    platform::create_private_dir(&folder)
+        .and_then(|()| platform::lock_file(&folder.join(name)))
+        .map_err(|error| cannot_prepare(home, &error))
+}
+
+/// Whether a process holds the host's lock. It may be starting, leaving or frozen.
+pub fn host_is_alive(home: &Home) -> bool {
+    File::open(socket_folder(home).join(HOST_LOCK))
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// Starts a host and waits until it listens.
@@ -41,7 +39,8 @@ pub fn start(home: &Home) -> Result<(), UserError> {
     let first_line = || {
         let log = platform::private_file().append(true).open(home.host_log())?;
         if log.metadata()?.len() > LARGEST_LOG {
-            log.set_len(0)?;
+            // Windows cannot shorten a file through a handle that only appends.
+            File::create(home.host_log())?;
         }
         let mut go_between = serve_command()?
             .arg("--detach")
@@ -55,7 +54,7 @@ pub fn start(home: &Home) -> Result<(), UserError> {
         go_between.wait()?;
         line.transpose()
     };
-    let line = first_line().map_err(|error| cannot_start(home, error))?;
+    let line = first_line().map_err(|error| cannot_prepare(home, &error))?;
     match line.and_then(|line| serde_json::from_str::<Option<UserError>>(&line).ok()) {
         Some(failure) => failure.map_or(Ok(()), Err),
         None => Err(cannot_start(home, "it ended at once")),

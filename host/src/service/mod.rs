@@ -5,6 +5,7 @@ mod client;
 mod connection;
 mod doctor;
 mod driver;
+mod greeting;
 mod handlers;
 mod launch;
 mod probing;
@@ -14,6 +15,7 @@ mod server;
 mod sites;
 mod steering;
 mod timers;
+mod unreachable;
 mod view;
 mod wire;
 
@@ -24,7 +26,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, broadcast, watch};
 use tokio_util::sync::CancellationToken;
 
-pub use client::{Client, Errands, Followed};
+pub use client::{Client, Errands, Followed, HostState};
 pub use launch::relaunch_detached;
 pub use protocol::{
     Accepted, Attach, Detail, DryRun, Event, HostStatus, Notice, Renewal, Request, Submission, Verification,
@@ -32,6 +34,7 @@ pub use protocol::{
 };
 pub use server::serve;
 pub use sites::{SiteReport, Sites};
+pub use unreachable::not_responding;
 pub use wire::Unparsed;
 
 use crate::engine::{Engine, Live};

@@ -9,8 +9,9 @@ use tokio::sync::broadcast;
 
 use super::Service;
 use super::connection::Caller;
-use super::launch::{cannot_start, lock, socket_folder};
+use super::launch::{HOST_LOCK, lock, socket_folder};
 use super::protocol::{BUILD, Frame, Hello, Request};
+use super::unreachable::cannot_prepare;
 use super::wire::Wire;
 use crate::clock::Clock;
 use crate::engine::Engine;
@@ -27,6 +28,9 @@ const FAREWELL: Duration = Duration::from_millis(500);
 /// Runs the host until it leaves. Its one line of standard output tells whoever started it how the start went.
 pub async fn serve(home: &Home) {
     let opened = open(home);
+    if let Err(error) = &opened {
+        let _ = writeln!(io::stderr(), "{error}");
+    }
     let line = serde_json::to_string(&opened.as_ref().err()).unwrap_or_default();
     let _ = writeln!(io::stdout(), "{line}");
     if let Ok((service, listener, _only_host)) = opened {
@@ -38,7 +42,7 @@ pub async fn serve(home: &Home) {
 
 fn open(home: &Home) -> Result<(Arc<Service>, Listener, std::fs::File), UserError> {
     LazyLock::force(&BUILD);
-    let only_host = lock(home, "host.lock")?;
+    let only_host = lock(home, HOST_LOCK)?;
     let service = Arc::new(Service {
         engine: Arc::new(Engine::open(home, Clock::from_env())?),
         driven: Default::default(),
@@ -49,7 +53,7 @@ fn open(home: &Home) -> Result<(Arc<Service>, Listener, std::fs::File), UserErro
         retiring: Default::default(),
         leaving: Default::default(),
     });
-    let listener = platform::listen(&socket_folder(home)).map_err(|error| cannot_start(home, error))?;
+    let listener = platform::listen(&socket_folder(home)).map_err(|error| cannot_prepare(home, &error))?;
     Ok((service, listener, only_host))
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::cli::{Context, terminal};
 use crate::model::{ErrorKind, Exit, UserError};
-use crate::service::{self, HostStatus};
+use crate::service::{self, HostState, HostStatus};
 
 /// The host mostly waits, and each thread costs memory.
 const MOST_THREADS: usize = 4;
@@ -47,17 +47,29 @@ impl Args {
 
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         let (text, json) = match self.action {
-            Action::Status => match context.client().status().await {
-                Some(host) => (format!("The host is running: {}.", describe(&host)), json!(host)),
-                None => ("The host is not running.".into(), json!({ "running": false, "pid": null })),
+            Action::Status => match context.client().status().await? {
+                HostState::Responding(host) => {
+                    let mut json = json!(host);
+                    json["responding"] = true.into();
+                    (format!("The host is running: {}.", describe(&host)), json)
+                }
+                HostState::Silent { pid } => {
+                    let UserError { message, hint, .. } = service::not_responding(pid);
+                    let json = json!({ "running": true, "responding": false, "pid": pid });
+                    (format!("Warning: {message}.\n{hint}."), json)
+                }
+                HostState::Absent => {
+                    ("The host is not running.".into(), json!({ "running": false, "pid": null }))
+                }
             },
-            Action::Stop => match context.client().shut_down().await? {
-                Some(host) => (
-                    format!("Stopped the host: {}.", describe(&host)),
-                    json!({ "running": false, "stopped": true }),
-                ),
-                None => ("The host was not running.".into(), json!({ "running": false, "stopped": false })),
-            },
+            Action::Stop => {
+                let (text, stopped) = match context.client().shut_down().await? {
+                    HostState::Responding(host) => (format!("Stopped the host: {}.", describe(&host)), true),
+                    HostState::Silent { .. } => ("Ended the host, which was not responding.".into(), true),
+                    HostState::Absent => ("The host was not running.".into(), false),
+                };
+                (text, json!({ "running": false, "stopped": stopped }))
+            }
             Action::Serve { detach: true } => {
                 return service::relaunch_detached().map(|()| Exit::Success).map_err(|error| {
                     UserError::new(

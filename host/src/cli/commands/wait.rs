@@ -8,7 +8,7 @@ use crate::cli::progress::ProgressDisplay;
 use crate::cli::render::Focus;
 use crate::input::parse_duration;
 use crate::model::{Exit, RunView, UserError};
-use crate::service::{Attach, Detail, Request};
+use crate::service::{Attach, Request};
 use crate::store::RunRef;
 
 /// Wait until a run ends or needs you, and exit as it does; Ctrl-C leaves it running
@@ -24,7 +24,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let (client, run) = (context.client(), RunRef(self.run));
+        let (client, run) = (context.client().within(self.timeout), RunRef(self.run));
         let mut display = ProgressDisplay::new();
         let request = Request::Wait { run: run.clone(), attach: Attach::Watch };
         let waiting = client.follow(request, |event| display.show(event), None);
@@ -33,7 +33,7 @@ impl Args {
         if let Ok(followed) = followed {
             return Ok(conclude(context, followed?, Focus::Run));
         }
-        let run: RunView = client.call(&Request::Show { run, detail: Detail::Usual }).await?;
+        let run: RunView = client.call(&Request::Wait { run, attach: Attach::No }).await?;
         print_run(context, &run, Focus::Run);
         Ok(if run.state.is_active() { Exit::StillRunning } else { run.exit() })
     }
