@@ -1,5 +1,5 @@
 // One headless Chromium on a throw-away profile, and the things that a person can do in it.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -8,10 +8,11 @@ import { until } from './wait.js';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const MAC_APPS = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
+const WINDOWS_CHROME = `${process.env.ProgramFiles}\\Google\\Chrome\\Application\\chrome.exe`;
 
 export function chromiumPath() {
   const onPath = NAMES.flatMap((name) => process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, name)));
-  const found = process.env.CHROMIUM_PATH ?? [...onPath, ...MAC_APPS].find((file) => fs.existsSync(file));
+  const found = process.env.CHROMIUM_PATH ?? [...onPath, ...MAC_APPS, WINDOWS_CHROME].find((file) => fs.existsSync(file));
   if (!found) throw new Error('no Chromium found: run `./x setup`, or set CHROMIUM_PATH');
   return found;
 }
@@ -125,7 +126,8 @@ export class Chromium {
 
   #signal() {
     try {
-      process.kill(-this.process.pid, 'SIGKILL');
+      if (process.platform === 'win32') spawnSync('taskkill', ['/F', '/T', '/PID', String(this.process.pid)]);
+      else process.kill(-this.process.pid, 'SIGKILL');
     } catch (error) {
       if (error.code !== 'ESRCH') throw error;
     }

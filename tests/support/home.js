@@ -7,7 +7,10 @@ import { fileURLToPath } from 'node:url';
 import { until } from './wait.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const BINARY = path.resolve(ROOT, process.env.TABCOUNCIL_BIN ?? 'target/debug/tabcouncil');
+export const BINARY = path.resolve(ROOT, process.env.TABCOUNCIL_BIN ?? `target/debug/tabcouncil${process.platform === 'win32' ? '.exe' : ''}`);
+const UNDER_WINE = Boolean(process.env.TEST_WINE_BINARY);
+/** Whether the binary is a Windows one. */
+export const WINDOWS = process.platform === 'win32' || UNDER_WINE;
 const SHARED_CACHE = process.env.TABCOUNCIL_CACHE ?? path.join(ROOT, '.cache/compiled-plugins');
 /** A command still running after this long has hung. */
 const HANG_MS = 300_000;
@@ -48,7 +51,7 @@ export class Home {
     this.state = path.join(folder, 'state');
     fs.mkdirSync(this.state, { recursive: true });
     const inherited = Object.entries(process.env).filter(([name]) => !PERSONAL.test(name));
-    this.env = { ...Object.fromEntries(inherited), HOME: folder, TABCOUNCIL_HOME: this.state, TABCOUNCIL_CACHE: SHARED_CACHE };
+    this.env = { ...Object.fromEntries(inherited), HOME: folder, USERPROFILE: folder, TABCOUNCIL_HOME: this.state, TABCOUNCIL_CACHE: SHARED_CACHE };
     // So that a test with no endpoint never finds a Chrome of the person who runs it.
     Object.assign(this.env, { TABCOUNCIL_DEDICATED: '1' }, env);
   }
@@ -111,6 +114,12 @@ export class Home {
   async killHost() {
     const pid = await this.hostPid();
     if (!pid) return;
+    if (UNDER_WINE) {
+      // Wine numbers its processes itself.
+      await this.run(['taskkill', '/F', '/PID', String(pid)], { program: 'wine' });
+      await until(async () => !(await this.hostPid()));
+      return;
+    }
     process.kill(pid, 'SIGKILL');
     await until(() => !isAlive(pid));
   }
