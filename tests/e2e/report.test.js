@@ -51,7 +51,7 @@ test('a plan shows its graph, fallback, arbitration and rendered answers', async
   };
   for (const [site, text] of Object.entries(answers)) world.site(site).reply({ text, ms });
   world.site('gemini').reply({ text: 'At this load', fail: 'error', ms: ms / 3 });
-  world.home.write('state/config.toml', 'chain = ["claude"]');
+  world.home.write('state/config.toml', 'chain = ["claude", "kimi", "gemini", "qwen", "chatgpt"]');
   const texts = await report('plan', ['run', FOUR_ROLES]);
   world.home.write('state/config.toml', '');
 

@@ -44,7 +44,7 @@ const outOfTime = new Promise((resolve) => {
   setTimeout(resolve, settings.minutes * 60_000, [`not finished after ${settings.minutes} minutes`]).unref();
 });
 try {
-  const problems = await Promise.race([soak(await world.start({ config: 'max_parallel = 8' }), settings), outOfTime]);
+  const problems = await Promise.race([soak(await world.start({ config: `max_parallel = 8\nchain = ${JSON.stringify(PROVIDERS)}` }), settings), outOfTime]);
   console.log(problems.length > 0 ? `\nFAILED\n${problems.join('\n')}` : '\npassed');
   process.exitCode = problems.length > 0 ? 1 : 0;
 } finally {

@@ -94,6 +94,7 @@ impl Config {
             chrome: self.chrome.settings(home, cdp, environment)?,
             plugin_folders: plugin_folders(plugins, environment)?,
             chain: self.chain.as_deref().map_or(defaults.chain, provider_names),
+            chain_is_set: self.chain.is_some(),
             exclude: provider_names(&self.exclude),
             tabs_per_provider: self.tabs_per_provider.map_or(defaults.tabs_per_provider, |count| count.0),
             max_parallel: self.max_parallel.map_or(defaults.max_parallel, |count| count.0),

@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::journal::{Journal, Witness};
 use super::leases::Desk;
+use super::outbound::release;
 use super::record::{Message, Sending, leaves_chat_open};
 use super::run::brief;
 use super::{Halt, StepSpec};
@@ -132,15 +133,17 @@ impl Try<'_> {
         let allowed = options.step_timeout.or(options.timeout).unwrap_or(DEFAULT_STEP_TIMEOUT);
         let own_deadline = Instant::now() + allowed;
         let opens_chat = matches!(turn.place, Place::NewChat);
-        let witness = Witness::new(self.journal, self.provider, &turn.prompt, turn.earlier_answer.clone());
+        let released = release(run, self.spec, self.provider, &turn.prompt, &turn.place)?;
+        let witness =
+            Witness::new(self.journal, self.provider, &released.prompt, turn.earlier_answer.clone());
         let request = Exchange {
             registry: run.scope.registry.clone(),
             provider: self.provider.into(),
-            prompt: turn.prompt.clone(),
-            attachments: if opens_chat { options.attachments.clone() } else { Vec::new() },
+            prompt: released.prompt,
+            attachments: released.attachments,
             tier: run.scope.tier(self.spec, self.role).filter(|_| opens_chat),
             place: turn.place.clone(),
-            allow_guest: true,
+            allow_guest: released.allow_guest,
             heal: !options.no_heal,
             study: false,
             wait_for_fix: options.wait_for_fix,

@@ -5,7 +5,9 @@ mod attempt;
 mod journal;
 mod leases;
 mod live;
+mod outbound;
 mod probe;
+mod recipients;
 mod record;
 mod replay;
 mod route;
@@ -15,6 +17,7 @@ mod step;
 
 pub use live::{Errand, Live};
 pub use probe::{Probe, Probed, Say};
+pub use recipients::{Restriction, RuledOut};
 pub use record::StepRecord;
 pub use run::{Preview, Run, Scope};
 pub use spec::{StepResult, StepSpec};

@@ -1,6 +1,7 @@
-//! Which providers a step may go to, and in what order.
+//! The order in which a step tries the providers that may get it.
 
-use super::{Scope, StepSpec};
+use super::{Restriction, RuledOut, Scope, StepSpec};
+use crate::model::BUILT_IN_ORDER;
 use crate::plugin::RoleInfo;
 
 #[derive(Debug)]
@@ -15,6 +16,7 @@ pub struct Route {
     authors: Vec<String>,
     reserved: Vec<String>,
     only: bool,
+    pub ruled_out: Vec<RuledOut>,
 }
 
 impl Route {
@@ -23,17 +25,21 @@ impl Route {
         if role.is_some_and(|role| role.reviewing) {
             authors.extend(spec.reviews.iter().cloned());
         }
-        let mut others = scope.usable_providers();
+        let recipients = scope.recipients(spec);
+        let is_allowed = |provider: &String| recipients.restriction(provider).is_none();
+        let pool = recipients.judges().map_or_else(|| scope.usable_providers(), <[_]>::to_vec);
+        let pool: indexmap::IndexSet<String> = pool.into_iter().filter(is_allowed).collect();
+        let mut others = Vec::from_iter(pool);
         let wished = spec.preferred.iter().chain(role.and_then(|role| role.provider.as_ref()));
         let suits = |provider: &&String| others.contains(provider) && !authors.contains(provider);
         let intended = spec.primary.clone().or_else(|| wished.clone().find(suits).cloned());
-        let first = intended.clone().filter(|provider| !scope.excludes(provider));
+        let first = intended.clone().filter(is_allowed);
         others.retain(|provider| Some(provider) != intended.as_ref());
         let only = scope.options.only;
         if only && intended.is_some() {
             others.clear();
         }
-        Self {
+        let mut route = Self {
             intended,
             first,
             named: spec.primary.is_some(),
@@ -41,12 +47,24 @@ impl Route {
             authors,
             reserved: spec.reserved.clone(),
             only,
+            ruled_out: Vec::new(),
+        };
+        let mut installed = scope.registry.provider_names();
+        installed
+            .sort_by_key(|name| BUILT_IN_ORDER.iter().position(|known| known == name).unwrap_or(usize::MAX));
+        for provider in installed {
+            let is_routed = route.first.iter().chain(&route.others).any(|routed| *routed == provider);
+            let reason = recipients.restriction(&provider).or((!is_routed).then_some(Restriction::Only));
+            route.ruled_out.extend(reason.map(|reason| RuledOut { provider, reason }));
         }
+        route
     }
 
     /// A follow-up can only go where its chat is.
     pub fn fixed(provider: String, scope: &Scope) -> Self {
         let first = Some(provider.clone()).filter(|provider| !scope.excludes(provider));
+        let excluded =
+            first.is_none().then(|| RuledOut { provider: provider.clone(), reason: Restriction::Excluded });
         Self {
             intended: Some(provider),
             first,
@@ -55,6 +73,7 @@ impl Route {
             authors: Vec::new(),
             reserved: Vec::new(),
             only: true,
+            ruled_out: excluded.into_iter().collect(),
         }
     }
 
@@ -78,7 +97,11 @@ impl Route {
 
     pub fn mark_tried(&mut self, provider: &str) {
         self.first.take_if(|first| first == provider);
-        self.others.retain(|other| other != provider && !self.only);
+        self.others.retain(|other| other != provider);
+        if self.only {
+            let untried = self.others.drain(..);
+            self.ruled_out.extend(untried.map(|provider| RuledOut { provider, reason: Restriction::Only }));
+        }
     }
 
     fn is_last_resort(&self, provider: &str) -> bool {
@@ -105,6 +128,7 @@ mod tests {
             authors: own(authors),
             reserved: Vec::new(),
             only,
+            ruled_out: Vec::new(),
         }
     }
 

@@ -12,9 +12,10 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::recipients::{self, Recipients};
 use super::replay::{Input, Replay};
 use super::route::Route;
-use super::{Engine, Halt, Live, StepRecord, StepResult, StepSpec, step};
+use super::{Engine, Halt, Live, RuledOut, StepRecord, StepResult, StepSpec, step};
 use crate::model::{Failure, Progress, Reply, RunOptions, Settings, StepState, Tier, TierWish};
 use crate::plugin::{Brief, Registry, Role};
 use crate::store::Survives;
@@ -35,6 +36,11 @@ pub struct Preview {
     pub depends_on: Vec<String>,
     pub provider: Option<String>,
     pub fallback: Vec<String>,
+    /// Those of the above that are passed over if their page shows that it is signed out.
+    #[serde(default)]
+    pub if_signed_in: Vec<String>,
+    #[serde(default)]
+    pub ruled_out: Vec<RuledOut>,
     pub tier: Option<Tier>,
     pub prompt: String,
     pub tokens: usize,
@@ -42,7 +48,15 @@ pub struct Preview {
 
 impl Scope {
     pub fn excludes(&self, provider: &str) -> bool {
-        self.settings.exclude.iter().chain(&self.options.exclude).any(|excluded| excluded == provider)
+        recipients::is_excluded(&self.settings, &self.options, provider)
+    }
+
+    pub fn plan_may_name(&self, provider: &str) -> bool {
+        recipients::plan_may_name(&self.settings, provider)
+    }
+
+    pub(super) fn recipients<'a>(&'a self, spec: &'a StepSpec) -> Recipients<'a> {
+        Recipients { spec, settings: &self.settings, options: &self.options }
     }
 
     /// The chain, less what is excluded or has no plugin.
@@ -76,8 +90,11 @@ impl Scope {
     pub async fn preview(&self, spec: &StepSpec) -> Result<Preview, Failure> {
         let role = self.role(spec).await?;
         let mut prompt = frame(spec, role.as_deref()).await?;
-        let mut route = Route::new(spec, role.as_deref().map(Role::info), self).remaining().into_iter();
-        let provider = route.next();
+        let route = Route::new(spec, role.as_deref().map(Role::info), self);
+        let mut if_signed_in = route.remaining();
+        if_signed_in.retain(|provider| !self.recipients(spec).allows_guest(provider));
+        let mut order = route.remaining().into_iter();
+        let provider = order.next();
         if let Some(name) = &provider {
             prompt = spec.suffixed(&prompt, self.registry.provider(name).await?.site().suffix.as_ref());
         }
@@ -86,7 +103,9 @@ impl Scope {
             role: spec.role.clone(),
             depends_on: spec.depends_on.clone(),
             provider,
-            fallback: route.collect(),
+            fallback: order.collect(),
+            if_signed_in,
+            ruled_out: route.ruled_out,
             tier: self.tier(spec, role.as_deref()).map(TierWish::tier),
             tokens: crate::input::estimate_tokens(&prompt),
             prompt,

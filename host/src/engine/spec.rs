@@ -13,6 +13,8 @@ pub struct StepSpec {
     pub(super) role: Option<String>,
     pub(super) fields: BTreeMap<String, String>,
     pub(super) primary: Option<String>,
+    pub(super) primary_is_planned: bool,
+    pub(super) judging: Option<Judging>,
     pub(super) preferred: Option<String>,
     pub(super) avoid: Vec<String>,
     pub(super) reserved: Vec<String>,
@@ -22,6 +24,12 @@ pub struct StepSpec {
     pub(super) missing_inputs: Vec<String>,
     pub(super) reviews: Vec<String>,
     suffix: Option<Language>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Judging {
+    pub answered: Vec<String>,
+    pub all_named: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +61,19 @@ impl StepSpec {
 
     /// The provider that the caller named. It goes first, even if it is resting or outside the chain.
     pub fn primary(self, primary: Option<String>) -> Self {
-        Self { primary, ..self }
+        Self { primary, primary_is_planned: false, ..self }
+    }
+
+    /// A plan's `primary`. It goes first, even if it is resting, unless a `chain` that is set rules it out.
+    pub fn planned(self, primary: Option<String>) -> Self {
+        Self { primary, primary_is_planned: true, ..self }
+    }
+
+    /// Makes this the step of a judge or chair, which reads what the sites in `answered` wrote. It goes to one of
+    /// them, unless a `chain` offers others. `all_named`: the person named every site of the run.
+    pub fn judging(mut self, answered: Vec<String>, all_named: bool) -> Self {
+        self.avoid.extend(answered.iter().cloned());
+        Self { judging: Some(Judging { answered, all_named }), ..self }
     }
 
     /// The workflow's own first choice, which beats the role's.

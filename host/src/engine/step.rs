@@ -8,12 +8,15 @@ use super::leases::Desk;
 use super::replay::{Followed, Input};
 use super::route::Route;
 use super::run::frame;
-use super::{Halt, Run, StepRecord, StepResult, StepSpec};
+use super::{Halt, RuledOut, Run, StepRecord, StepResult, StepSpec};
 use crate::chat::Session;
 use crate::clock::{millis, spoken};
 use crate::model::{Failure, Outcome, StepState, Trust};
 use crate::plugin::Role;
 use crate::store::Survives;
+
+/// Opens the note that lists the sites which a step with no answer could not try.
+const RULED_OUT: &str = "ruled out: ";
 
 pub async fn run(run: Run, spec: StepSpec, input: Input) -> Result<StepResult, Halt> {
     let Input { followed, hash: input_hash } = input;
@@ -26,6 +29,7 @@ pub async fn run(run: Run, spec: StepSpec, input: Input) -> Result<StepResult, H
         return Err(Halt::Cancelled);
     }
     record.view.state = StepState::Running;
+    record.view.notes.retain(|note| !note.starts_with(RULED_OUT));
     let journal = Arc::new(Journal::new(run.clone(), record));
     journal.save(Survives::Crash)?;
 
@@ -55,10 +59,15 @@ impl Step<'_> {
         self.journal.edit(|record| {
             record.view.primary_intended = record.view.primary_intended.take().or(route.intended.clone());
         });
-        if let Some(excluded) = route.intended.as_ref().filter(|name| scope.excludes(name)) {
-            self.journal.note(format!("{excluded} is excluded"));
+        if let Some(site) =
+            route.ruled_out.iter().find(|site| route.intended.as_ref() == Some(&site.provider))
+        {
+            self.journal.note(format!("{} is {}", site.provider, site.reason));
         }
-        let Some(first) = route.remaining().into_iter().next() else {
+        let unread = self.journal.edit(|record| record.sends.iter().find(|sending| sending.open).cloned());
+        let Some(first) = route.remaining().into_iter().next().or(unread.map(|sending| sending.provider))
+        else {
+            self.note_ruled_out(&route);
             self.journal.note("no provider is left to ask".into());
             return Ok(());
         };
@@ -71,12 +80,22 @@ impl Step<'_> {
         if self.recover(&mut route, context).await? == Next::Provider {
             self.ask_each(&mut route, context).await?;
         }
-        if let Some(provider) = self.journal.edit(|record| record.view.provider_used.clone())
-            && route.wrote_input(&provider)
-        {
-            self.journal.note(format!("not independent: {provider} also wrote what it reviews"));
+        match self.journal.edit(|record| record.view.provider_used.clone()) {
+            Some(provider) if route.wrote_input(&provider) => {
+                self.journal.note(format!("not independent: {provider} also wrote what it reviews"));
+            }
+            None if !self.run.live.cancel.is_cancelled() => self.note_ruled_out(&route),
+            _ => {}
         }
         Ok(())
+    }
+
+    /// It comes first, since the last note may stand as the step's reason.
+    fn note_ruled_out(&self, route: &Route) {
+        if !route.ruled_out.is_empty() {
+            let note = format!("{RULED_OUT}{}", RuledOut::summary(&route.ruled_out));
+            self.journal.edit(|record| record.view.notes.insert(0, note));
+        }
     }
 
     /// Goes back to each chat that may hold the answer, newest first. Nothing is sent.

@@ -15,5 +15,5 @@ pub use run::{
     Attempt, Ending, Exit, Need, Progress, Receipt, Reply, RunKind, RunState, RunView, StepState, StepView,
     Trust,
 };
-pub use settings::{ChromeSettings, RunOptions, Settings};
+pub use settings::{BUILT_IN_ORDER, ChromeSettings, RunOptions, Settings};
 pub use site::{InputMethod, Layout, Notice, NoticeKind, Part, Site, Suffix};

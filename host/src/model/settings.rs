@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Tier;
 
+/// The order of fallback when the config sets no `chain`.
+pub const BUILT_IN_ORDER: [&str; 8] =
+    ["gemini", "chatgpt", "claude", "qwen", "kimi", "minimax", "mimo", "deepseek"];
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ChromeSettings {
@@ -30,6 +34,8 @@ pub struct Settings {
     pub plugin_folders: Vec<PathBuf>,
     /// The order of fallback, and the only providers that fallback may use.
     pub chain: Vec<String>,
+    /// The person chose `chain`. Otherwise it is the built-in order.
+    pub chain_is_set: bool,
     pub exclude: Vec<String>,
     pub tabs_per_provider: usize,
     pub max_parallel: usize,
@@ -41,11 +47,11 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        let chain = ["gemini", "chatgpt", "claude", "qwen", "kimi", "minimax", "mimo", "deepseek"];
         Self {
             chrome: ChromeSettings::default(),
             plugin_folders: Vec::new(),
-            chain: chain.map(String::from).into(),
+            chain: BUILT_IN_ORDER.map(String::from).into(),
+            chain_is_set: false,
             exclude: Vec::new(),
             tabs_per_provider: 1,
             max_parallel: 5,

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::Service;
 use super::connection::Subscription;
 use super::protocol::{Attach, DryRun, Submission};
-use crate::engine::Scope;
+use crate::engine::{Restriction, Scope};
 use crate::input::{choices_hint, quoted};
 use crate::model::{RunOptions, RunState, Settings, UserError};
 use crate::platform;
@@ -30,21 +30,7 @@ impl Service {
         warnings.extend(workflow.check(&scope).await?);
         warnings
             .extend(scope.registry.problems().await.iter().map(|problem| format!("plugin file {problem}")));
-        let named = workflow.named_providers();
-        let excluded = scope.options.exclude.iter().chain(&scope.settings.exclude).map(String::as_str);
-        check_providers(&scope, named.iter().copied().chain(excluded))?;
-        if let Some(name) = named.iter().find(|name| scope.options.only && scope.excludes(name)) {
-            return Err(UserError::usage(
-                format!("{name} is excluded, and --only allows no other provider"),
-                "drop --only, or take the provider out of `exclude`",
-            ));
-        }
-        if scope.usable_providers().is_empty() && named.iter().all(|name| scope.excludes(name)) {
-            return Err(UserError::usage(
-                "no provider is left to ask",
-                "exclude fewer, or see `chain` and `exclude` in the config file",
-            ));
-        }
+        check_recipients(&scope, &workflow.named_providers(), &workflow.planned_providers())?;
         let installed = scope.registry.provider_names();
         let absent = scope.settings.chain.iter().filter(|name| !installed.contains(name));
         warnings.extend(absent.map(|name| format!("`chain` names {}, which has no plugin", quoted(name))));
@@ -106,6 +92,42 @@ impl Service {
         let run = store.create_run(&id, status, &submission)?;
         Ok(self.drive(&mut driven, run, submission, attach))
     }
+}
+
+/// Refuses a run in which it is already plain that a step could go nowhere.
+fn check_recipients(scope: &Scope, named: &[&str], planned: &[&str]) -> Result<(), UserError> {
+    let Scope { settings, options, .. } = scope;
+    let chosen = || named.iter().chain(planned).copied();
+    check_providers(
+        scope,
+        chosen().chain(options.exclude.iter().chain(&settings.exclude).map(String::as_str)),
+    )?;
+    if let Some(name) = chosen().find(|name| options.only && scope.excludes(name)) {
+        return Err(UserError::usage(
+            format!("{name} is excluded, and --only allows no other provider"),
+            "drop --only, or take the provider out of `exclude`",
+        ));
+    }
+    if let Some(name) = named.iter().find(|name| !settings.chain_is_set && scope.excludes(name)) {
+        return Err(UserError::usage(
+            format!("{name} is excluded, and {}", Restriction::Named),
+            "name another provider, or take this one out of `exclude`",
+        ));
+    }
+    if let Some(name) = planned.iter().find(|name| options.only && !scope.plan_may_name(name)) {
+        return Err(UserError::usage(
+            format!("the plan asks for {name}, which is not in `chain`, and --only allows no other provider"),
+            format!("drop --only, change the step's `primary`, or add {name} to `chain` in the config file"),
+        ));
+    }
+    let mut may_be_asked = named.iter().chain(planned.iter().filter(|name| scope.plan_may_name(name)));
+    if scope.usable_providers().is_empty() && may_be_asked.all(|name| scope.excludes(name)) {
+        return Err(UserError::usage(
+            "no provider is left to ask",
+            "exclude fewer, or see `chain` and `exclude` in the config file",
+        ));
+    }
+    Ok(())
 }
 
 pub(super) fn check_providers<'a>(

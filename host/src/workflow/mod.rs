@@ -47,6 +47,11 @@ pub trait Workflow: Send + Sync {
     /// The providers that the caller named.
     fn named_providers(&self) -> Vec<&str>;
 
+    /// The providers that a plan asks for, which a `chain` can rule out.
+    fn planned_providers(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
     /// Refuses a job that cannot run, before anything is sent. Returns warnings.
     fn check<'a>(&'a self, _scope: &'a Scope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
         Box::pin(async { Ok(Vec::new()) })

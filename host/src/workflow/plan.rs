@@ -93,7 +93,7 @@ impl PlanJob {
 
 fn outline(step: &PlanStep, prompt: impl Into<String>) -> StepSpec {
     let spec = StepSpec::new(&step.id, prompt)
-        .primary(step.primary.clone())
+        .planned(step.primary.clone())
         .tier(step.tier.map(TierWish::Required))
         .depends_on(&step.depends_on)
         .suffix_in_language_of(&step.prompt);
@@ -116,6 +116,10 @@ impl Workflow for PlanJob {
     }
 
     fn named_providers(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn planned_providers(&self) -> Vec<&str> {
         self.plan.subtasks.iter().filter_map(|step| step.primary.as_deref()).collect()
     }
 

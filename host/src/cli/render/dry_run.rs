@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{lines, paragraphs};
 use crate::cli::Launch;
-use crate::engine::Preview;
+use crate::engine::{Preview, RuledOut};
 use crate::input::fenced;
 use crate::service::DryRun;
 
@@ -46,9 +46,21 @@ pub fn dry_run(launch: &Launch, dry_run: &DryRun) -> String {
 fn step(step: &Preview) -> String {
     let fact =
         |name: &str, value: String| if value.is_empty() { value } else { format!("- {name}: {value}") };
+    let sites = |names: &[String]| {
+        let is_conditional = names.iter().any(|name| step.if_signed_in.contains(name));
+        names.join(", ") + if is_conditional { " (if signed in)" } else { "" }
+    };
     let facts = [
-        fact("to", step.provider.clone().unwrap_or_else(|| "no provider is left".into())),
-        fact("fallback", step.fallback.join(", ")),
+        fact(
+            "to",
+            if step.provider.is_some() {
+                sites(step.provider.as_slice())
+            } else {
+                "no provider is left".into()
+            },
+        ),
+        fact("fallback", sites(&step.fallback)),
+        fact("ruled out", RuledOut::summary(&step.ruled_out)),
         fact("role", step.role.clone().unwrap_or_default()),
         fact("tier", step.tier.map(|tier| tier.to_string()).unwrap_or_default()),
         fact("after", step.depends_on.join(", ")),

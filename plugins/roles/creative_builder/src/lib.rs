@@ -10,6 +10,14 @@ impl Role for CreativeBuilder {
             .provider("chatgpt")
     }
 
+    fn frame(brief: &Brief) -> String {
+        role_kit::prompt::with_instruction(
+            brief,
+            "直接输出完整报告，不要解释方法论。",
+            "Give the full report directly, without explaining your method.",
+        )
+    }
+
     fn judge(_brief: &Brief, answer: &str) -> Judgement {
         role_kit::judge_answer(answer)
     }

@@ -9,6 +9,14 @@ impl Role for DepthReasoner {
         Profile::new("depth_reasoner", "Analyses a question in depth").provider("gemini")
     }
 
+    fn frame(brief: &Brief) -> String {
+        role_kit::prompt::with_instruction(
+            brief,
+            "直接给出完整的分析。",
+            "Give the complete analysis directly.",
+        )
+    }
+
     fn judge(_brief: &Brief, answer: &str) -> Judgement {
         role_kit::judge_answer(answer)
     }

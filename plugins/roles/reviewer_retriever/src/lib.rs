@@ -11,6 +11,14 @@ impl Role for ReviewerRetriever {
             .reviewing()
     }
 
+    fn frame(brief: &Brief) -> String {
+        role_kit::prompt::with_instruction(
+            brief,
+            "每个结论标注信息来源。",
+            "Cite a source for each conclusion.",
+        )
+    }
+
     fn judge(_brief: &Brief, answer: &str) -> Judgement {
         role_kit::judge_answer(answer)
     }

@@ -4,6 +4,17 @@ use tabcouncil_sdk::Brief;
 
 use crate::text::{fenced, is_chinese};
 
+/// A plan step's prompt with its role's instruction as the last line, unless it already has it.
+pub fn with_instruction(brief: &Brief, chinese: &str, english: &str) -> String {
+    let prompt = brief.prompt.trim_end();
+    if prompt.contains(chinese) || prompt.contains(english) {
+        return brief.prompt.clone();
+    }
+    // The request comes first. The files and answers after it may be in another language.
+    let request = prompt.trim_start().split("\n\n").next().unwrap_or_default();
+    format!("{prompt}\n\n{}", if is_chinese(request) { chinese } else { english })
+}
+
 #[must_use]
 pub struct Prompt(String);
 

@@ -1,0 +1,135 @@
+//! Which sites may get a step's text, and why the others may not.
+
+use serde::{Deserialize, Serialize};
+
+use super::StepSpec;
+use crate::model::{BUILT_IN_ORDER, RunOptions, Settings};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Restriction {
+    #[strum(to_string = "excluded")]
+    Excluded,
+    #[strum(to_string = "not in `chain`")]
+    NotInChain,
+    #[strum(to_string = "a site that you name has no fallback until `chain` is set")]
+    Named,
+    #[strum(to_string = "--only")]
+    Only,
+    #[strum(to_string = "a judge must have answered in this run")]
+    HasNotAnswered,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RuledOut {
+    pub provider: String,
+    pub reason: Restriction,
+}
+
+impl RuledOut {
+    /// Such as ``claude (excluded); qwen, kimi (not in `chain`)``.
+    pub fn summary(sites: &[Self]) -> String {
+        let mut groups = indexmap::IndexMap::<String, Vec<&str>>::new();
+        for site in sites {
+            groups.entry(site.reason.to_string()).or_default().push(&site.provider);
+        }
+        let groups = groups.iter().map(|(reason, names)| format!("{} ({reason})", names.join(", ")));
+        groups.collect::<Vec<_>>().join("; ")
+    }
+}
+
+/// The rules for a new chat of one step. Routing and the outbound check both ask here.
+#[derive(Clone, Copy)]
+pub struct Recipients<'a> {
+    pub spec: &'a StepSpec,
+    pub settings: &'a Settings,
+    pub options: &'a RunOptions,
+}
+
+impl Recipients<'_> {
+    /// Why the site may not get the step. `--only` is left to the route, which knows the first choice.
+    pub fn restriction(self, provider: &str) -> Option<Restriction> {
+        let Self { spec, settings, options } = self;
+        if is_excluded(settings, options, provider) {
+            return Some(Restriction::Excluded);
+        }
+        if spec.primary.as_deref() == Some(provider) {
+            let is_allowed = !spec.primary_is_planned || plan_may_name(settings, provider);
+            return (!is_allowed).then_some(Restriction::NotInChain);
+        }
+        if spec.primary.is_some() && !spec.primary_is_planned && !settings.chain_is_set {
+            return Some(Restriction::Named);
+        }
+        match self.judges() {
+            Some(judges) => (!has(judges, provider)).then_some(Restriction::HasNotAnswered),
+            None => (!has(&settings.chain, provider)).then_some(Restriction::NotInChain),
+        }
+    }
+
+    /// A page that is signed out may answer only if somebody chose the site.
+    pub fn allows_guest(self, provider: &str) -> bool {
+        self.settings.chain_is_set
+            || self.spec.primary.as_deref() == Some(provider)
+            || self.judges().is_some()
+    }
+}
+
+impl<'a> Recipients<'a> {
+    /// For a judge that must be one of the sites that have answered: those sites.
+    pub fn judges(self) -> Option<&'a [String]> {
+        let judging = self.spec.judging.as_ref()?;
+        let is_confined = !self.settings.chain_is_set || judging.all_named || self.options.only;
+        is_confined.then_some(&judging.answered)
+    }
+}
+
+pub fn is_excluded(settings: &Settings, options: &RunOptions, provider: &str) -> bool {
+    has(&settings.exclude, provider) || has(&options.exclude, provider)
+}
+
+/// A plan may be someone else's, so `chain` limits it. A site that is not built in was installed on purpose.
+pub fn plan_may_name(settings: &Settings, provider: &str) -> bool {
+    !settings.chain_is_set || has(&settings.chain, provider) || !BUILT_IN_ORDER.contains(&provider)
+}
+
+fn has(providers: &[String], provider: &str) -> bool {
+    providers.iter().any(|other| other == provider)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The sites that may get the step, with `*` after those that may answer as a guest.
+    fn allowed(spec: &StepSpec, chain: Option<&[&str]>) -> String {
+        let mut settings = Settings { exclude: vec!["mimo".into()], ..Settings::default() };
+        if let Some(chain) = chain {
+            (settings.chain, settings.chain_is_set) = (chain.iter().map(|&name| name.into()).collect(), true);
+        }
+        let recipients = Recipients { spec, settings: &settings, options: &RunOptions::default() };
+        let sites = ["gemini", "claude", "qwen", "mimo", "llama"].into_iter();
+        let mark = |site| format!("{site}{}", if recipients.allows_guest(site) { "*" } else { "" });
+        sites.filter(|site| recipients.restriction(site).is_none()).map(mark).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn each_kind_of_choice_reaches_only_its_own_sites() {
+        let step = || StepSpec::new("a", "");
+        let site = |name: &str| Some(name.to_owned());
+        let judge = |all_named| step().judging(vec!["qwen".into(), "mimo".into()], all_named);
+        let cases = [
+            (step().primary(site("qwen")), "qwen*", "claude* qwen*"),
+            (step().primary(site("mimo")), "", "claude*"),
+            (step().planned(site("qwen")), "gemini claude qwen*", "claude*"),
+            (step().planned(site("llama")), "gemini claude qwen llama*", "claude* llama*"),
+            (step().prefer("qwen"), "gemini claude qwen", "claude*"),
+            (judge(false), "qwen*", "claude*"),
+            (judge(true), "qwen*", "qwen*"),
+            (judge(true).primary(site("gemini")), "gemini*", "gemini* qwen*"),
+        ];
+        for (spec, without_chain, with_chain) in cases {
+            assert_eq!(allowed(&spec, None), without_chain, "{spec:?}");
+            assert_eq!(allowed(&spec, Some(&["claude", "mimo"])), with_chain, "{spec:?}");
+        }
+    }
+}
