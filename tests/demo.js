@@ -1,5 +1,6 @@
 // `./x demo`: the four-role plan, through the real binary and a real Chromium, on stand-in sites.
 import { FOUR_ROLES, scriptFourRoles } from './support/four-roles.js';
+import { WITH_JUDGE } from './support/judge.js';
 import { World } from './support/world.js';
 
 const ANSWER_MS = 2_000;
@@ -9,7 +10,7 @@ const world = new World();
 try {
   await world.start();
   scriptFourRoles(world, ANSWER_MS);
-  process.exitCode = await world.home.show(['run', FOUR_ROLES, ...process.argv.slice(2)]);
+  process.exitCode = await world.newHome({ env: WITH_JUDGE }).show(['run', FOUR_ROLES, ...process.argv.slice(2)]);
 } finally {
   await world.close();
 }

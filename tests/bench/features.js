@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { PROVIDERS } from '../sites/index.js';
 import { findings } from '../support/any-role.js';
 import { guest } from '../support/guests.js';
+import { CHAIR, WITH_JUDGE, point, verdict } from '../support/judge.js';
 import { median, repeat } from '../support/numbers.js';
 import { ANSWER_MS, rest, siteMs, timed } from './timing.js';
 
@@ -113,11 +114,24 @@ async function panel(world, { runs }) {
   return [{ name: 'wall time over its slowest member', unit: '×', samples, target: 1.5 }];
 }
 
+async function council(world, { runs }) {
+  const answers = PROVIDERS.slice(0, 3).map((_, index) => `The sea has ${index + 2} colours.`);
+  const chair = { text: verdict('It has several colours.', { dissent: [point('They count differently.', ...answers)] }), ms: ANSWER_MS };
+  answers.forEach((text, index) => world.site(PROVIDERS[index]).reply({ text, ms: ANSWER_MS }).when(CHAIR, chair));
+  const samples = await warmSamples(runs, async () => {
+    const { wall, received, json } = await timed(world, () => world.run(['council', 'Name one fact about the sea.', '--json'], { env: WITH_JUDGE }));
+    assert.deepEqual([received.length, json.result.unweighed], [4, []]);
+    return wall / (Math.max(...received.slice(0, 3).map(siteMs)) + siteMs(received[3]));
+  }, 3);
+  return [{ name: 'wall time over its slowest member plus the chair', unit: '×', samples, target: 1.2 }];
+}
+
 export const BENCHMARKS = {
   entry: { about: 'entering a 100 KB prompt and reading it back, in each editor', run: entry },
   failure: { about: 'from a failure showing on the page to the command naming it', run: failure },
   heal: { about: 'a prompt with the editor, send control and answer all renamed, against a normal one', run: heal },
   swap: { about: 'from a plugin fix landing to the waiting step going on', run: swap },
   background: { about: '`ask --background` with the host running', run: background },
+  council: { about: 'a council of three sites and its chair, host warm', run: council },
   panel: { about: 'a panel of four perspectives with no chair, host warm', run: panel },
 };

@@ -22,7 +22,7 @@ const atTwoSizes = ({ about, usual, tiny, ...targets }, measure) => ({
   about,
   async run(world, { runs, quick }) {
     const sizes = [1, 10].map((times) => times * (quick ? tiny : usual));
-    // A plan of two steps, so that arbitration's plugin is compiled too.
+    // So that the site's plugin is compiled, and its tab open.
     await steps(world, 2);
     const [small, large] = await repeat(2, (index) => measure(world, sizes[index], runs));
     return Object.keys(small).flatMap((what) => rows(what, sizes, [small[what], large[what]], targets));
@@ -33,7 +33,7 @@ async function steps(world, size) {
   const step = (n) => ({ id: `s${n}`, primary: SITE, prompt: `Step ${n}.`, depends_on: n > 0 ? [`s${n - 1}`] : [] });
   const plan = world.home.write('plan.json', { subtasks: Array.from({ length: size }, (_, n) => step(n)) });
   const result = await timed(world, () => world.run(['run', plan, '--strict', '--timeout', '2h', '--json'], { timeout: 0 }));
-  // Arbitration would otherwise be lost among the page loads.
+  // The end of the run would otherwise be lost among the page loads.
   return { steps: [ourMs(result)], 'steps, from the last answer to the exit': [result.ended - result.received.at(-1).endedAt] };
 }
 

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { PROVIDERS } from '../sites/index.js';
 import { FOUR_ROLES, scriptFourRoles } from '../support/four-roles.js';
+import { ARBITER, WITH_JUDGE, ruling } from '../support/judge.js';
 import { repeat } from '../support/numbers.js';
 import { ANSWER_MS, criticalMs, ourShare, rest, timed } from './timing.js';
 
@@ -22,7 +23,7 @@ function runPeer(home, steps, command) {
 
 /** Takes `runs` samples of each plan in `plans`: warm, after one round that is not counted, or else each from nothing. */
 async function sample(world, { plans, cold, runs, command }) {
-  const newHome = (env) => world.newHome({ config: 'max_parallel = 8', env });
+  const newHome = (env) => world.newHome({ config: 'max_parallel = 8', env: { ...WITH_JUDGE, ...env } });
   const warmHome = newHome();
   const once = async (steps) => {
     const home = cold ? newHome(world.emptyCache()) : warmHome;
@@ -45,7 +46,7 @@ function printedAnswer({ stdout, received }) {
 const compare = ({ about, target, wallTarget, plans, cold, command = runPlan }) => ({
   about,
   async run(world, { runs, peer, quick }) {
-    for (const name of PROVIDERS) world.site(name).reply({ ms: ANSWER_MS });
+    for (const name of PROVIDERS) world.site(name).reply({ ms: ANSWER_MS }).when(ARBITER, { text: ruling(), ms: ANSWER_MS });
     if (plans[0] === FOUR_STEPS) scriptFourRoles(world, ANSWER_MS);
     const work = { plans: quick ? plans.slice(0, 2) : plans, cold, runs };
     const ours = await sample(world, { ...work, command });
@@ -65,7 +66,7 @@ const compare = ({ about, target, wallTarget, plans, cold, command = runPlan }) 
 
 export const BENCHMARKS = {
   ask: compare({ about: 'one prompt, host warm, on each site in turn', target: 1.2, plans: PROVIDERS.map((name) => [stepOn(name)]), command: ask }),
-  plan: compare({ about: 'the four-role plan, host warm', target: 1.15, plans: [FOUR_STEPS] }),
+  plan: compare({ about: 'the four-role plan and its judge, host warm', target: 1.15, plans: [FOUR_STEPS] }),
   cold: compare({ about: 'the same with an empty home, no compiled plugins, no host and no tabs', target: 1.5, wallTarget: 12_000, plans: [FOUR_STEPS], cold: true }),
-  eight: compare({ about: 'eight sites at once, host warm', target: 1.5, plans: [PROVIDERS.map(stepOn)] }),
+  eight: compare({ about: 'eight sites at once and then the judge, host warm', target: 1.5, plans: [PROVIDERS.map(stepOn)] }),
 };

@@ -1,6 +1,7 @@
 // Times one command, and divides its wall time between the sites and us.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ARBITER } from '../support/judge.js';
 import { sum } from '../support/numbers.js';
 
 export const ANSWER_MS = 2_000;
@@ -18,15 +19,18 @@ export async function timed(world, command, status = 0) {
 
 export const siteMs = ({ startedAt, endedAt }) => endedAt - startedAt;
 
-/** The sites' own time on the longest chain of a plan whose steps are in order and each on a site of their own. */
+const isJudging = ({ text }) => text.includes(ARBITER);
+const judgeMs = (received) => sum(received.filter(isJudging).map(siteMs));
+
+/** The sites' own time on the longest chain of a plan whose steps are in order and each on a site of their own, and then its judge's. */
 export function criticalMs(steps, received) {
   const ends = new Map();
   for (const { id, primary, depends_on: inputs = [] } of steps) {
-    const prompts = received.filter(({ site }) => site === primary);
+    const prompts = received.filter((prompt) => prompt.site === primary && !isJudging(prompt));
     assert.equal(prompts.length, 1, `${primary} received ${prompts.length} prompts`);
     ends.set(id, Math.max(0, ...inputs.map((input) => ends.get(input))) + siteMs(prompts[0]));
   }
-  return Math.max(...ends.values());
+  return Math.max(...ends.values()) + judgeMs(received);
 }
 
 /** Our time along the chain of steps that really ended last, by phase. */
@@ -46,7 +50,7 @@ export function ourShare({ json: { steps }, received, started, ended }) {
     entry: total(({ prompt, started_at: start }) => prompt.startedAt - start) - phase('connect') - phase('load'),
     'end detection': total(({ prompt, end }) => end - prompt.endedAt) - phase('extraction'),
     extraction: phase('extraction'),
-    exit: ended - attempts.at(-1).end,
+    'judge and exit': ended - attempts.at(-1).end - judgeMs(received),
   };
-  return { ...share, 'between steps': ended - started - total(({ prompt }) => siteMs(prompt)) - sum(Object.values(share)) };
+  return { ...share, 'between steps': ended - started - total(({ prompt }) => siteMs(prompt)) - judgeMs(received) - sum(Object.values(share)) };
 }

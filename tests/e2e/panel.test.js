@@ -16,10 +16,10 @@ const panel = (flags, home = world) => home.run(['panel', '-', '--json', ...flag
 const received = (site) => world.site(site).received;
 
 const REFUND = finding('critical', 'pay.py:9', 'Refunds can be claimed twice.');
-const REPEAT = finding('risk', 'pay.py:9', 'The handler is not idempotent.');
+const REPEAT = finding('risk', 'refund()', 'The handler is not idempotent.');
 
 test('four perspectives get the raw input at once, and their findings are merged', async () => {
-  const concatenation = finding('risk', 'db.py:2', 'The query is built by concatenation, so a quote breaks it.');
+  const concatenation = finding('risk', 'db.py:2', '查询是拼接的，存在 SQL 注入。');
   world.site('gemini').reply(`My review:\n\n${review(concatenation)}\n\nHope it helps.`);
   world.site('chatgpt').reply(review(finding('critical', 'b/db.py 第2行', '存在 SQL 注入。')));
   // Outside a fence, the JSON comes back through Markdown.
@@ -75,7 +75,7 @@ test('cut-off JSON is asked for once more, and a perspective that fails is never
   assert.match(json.result.summary, /incomplete: security failed/);
 });
 
-test('the chair sees unnamed reviews, and only what the findings bear out is used', async () => {
+test('the chair sees unnamed reviews, and only its matches of real findings from different reviews are used', async () => {
   const elsewhere = finding('smell', 'mail.py:70', 'The name is vague.');
   const chair = (summary) => (prompt) => {
     const id = ({ detail }) => prompt.slice(0, prompt.indexOf(detail)).match(/F\d+/g).at(-1);
@@ -85,6 +85,7 @@ test('the chair sees unnamed reviews, and only what the findings bear out is use
   world.site('gemini').once(review(REFUND), chair('Refunds can be claimed twice in pay.py.'), review(REFUND), chair('All is well.'));
 
   const { result } = (await panel(TWO)).json;
+  assert.equal(result.compared_by, 'judge');
   assert.doesNotMatch(received('gemini')[1].text, /correctness|security|gemini|deepseek/);
   assert.equal(result.summary, 'Refunds can be claimed twice in pay.py.');
   assert.deepEqual(result.blocking_issues, ['[critical] pay.py:9: Refunds can be claimed twice. (correctness, security)']);
@@ -96,7 +97,7 @@ test('when the chair fails the merge stands, and it can be asked again without t
   world.site('gemini').once(review(REFUND), "I'm sorry, but I can't help with that.");
   world.site('deepseek').reply(review(REPEAT));
   const { status, json } = await panel([...TWO, '--only']);
-  assert.deepEqual([status, json.result.chair, json.result.issues.length], [0, 'failed', 2]);
+  assert.deepEqual([status, json.result.chair, json.result.compared_by, json.result.issues.length], [0, 'failed', 'words', 2]);
   world.site('gemini').once(fenced({ summary: 'Refunds can be claimed twice.', groups: [['F1', 'F2']] }));
   const { result } = (await world.run(['resume', String(json.number), '--redo', 'chair', '--json'])).json;
   assert.deepEqual([result.chair, result.notes, result.issues.length, received('deepseek').length], ['used', [], 1, 1]);

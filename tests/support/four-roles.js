@@ -1,6 +1,7 @@
 // The example plan, and what the stand-ins answer to it.
 import path from 'node:path';
 import { ROOT } from './home.js';
+import { ARBITER, ruling } from './judge.js';
 
 export const FOUR_ROLES = path.join(ROOT, 'examples/four-roles.json');
 
@@ -23,5 +24,5 @@ Move to PostgreSQL, which has streaming replication, when the service needs a se
 };
 
 export function scriptFourRoles(world, ms) {
-  for (const [site, text] of Object.entries(FOUR_ANSWERS)) world.site(site).reply({ text, ms });
+  for (const [site, text] of Object.entries(FOUR_ANSWERS)) world.site(site).reply({ text, ms }).when(ARBITER, { text: ruling(), ms });
 }

@@ -53,7 +53,9 @@ export class Home {
     const inherited = Object.entries(process.env).filter(([name]) => !PERSONAL.test(name));
     this.env = { ...Object.fromEntries(inherited), HOME: folder, USERPROFILE: folder, TABCOUNCIL_HOME: this.state, TABCOUNCIL_CACHE: SHARED_CACHE };
     // So that a test with no endpoint never finds a Chrome of the person who runs it.
-    Object.assign(this.env, { TABCOUNCIL_DEDICATED: '1' }, env);
+    this.env.TABCOUNCIL_DEDICATED = '1';
+    // So that a test counts only its own prompts. See WITH_JUDGE.
+    Object.assign(this.env, { TABCOUNCIL_JUDGE: '0' }, env);
   }
 
   /** Writes a file under `dir`, as JSON unless it is a string or bytes, and returns its path. */
