@@ -16,12 +16,25 @@ struct Guest {
 }
 
 fn main() -> ExitCode {
+    enlarge_windows_stack();
     match embed() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             println!("cargo::error={error}");
             ExitCode::FAILURE
         }
+    }
+}
+
+/// The main thread gets 1 MB by default there, and 8 MB on the other systems.
+fn enlarge_windows_stack() {
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        let is_msvc = env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc");
+        println!(
+            "cargo::rustc-link-arg-bins={}{}",
+            if is_msvc { "/STACK:" } else { "-Wl,--stack," },
+            8 << 20
+        );
     }
 }
 

@@ -233,6 +233,7 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     platform::create_private_dir(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    // Not `persist`, which on Windows fails while the host is reading the old file.
+    let (_, written) = file.keep()?;
+    fs::rename(&written, path).inspect_err(|_| drop(fs::remove_file(&written)))
 }

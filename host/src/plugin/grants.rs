@@ -60,8 +60,7 @@ impl Grants {
     /// Changes the file under a lock, so that two commands lose neither's change.
     pub fn update<T>(path: &Path, change: impl FnOnce(&mut Self) -> T) -> Result<T, UserError> {
         let update = || -> Result<T, Box<dyn std::error::Error>> {
-            let lock = platform::private_file().append(true).open(path.with_extension("lock"))?;
-            lock.lock()?;
+            let _lock = platform::lock_file(&path.with_extension("lock"))?;
             let mut grants = Self::read(path)?;
             let result = change(&mut grants);
             write_whole(path, format!("{HEADER}{}", toml::to_string(&grants)?).as_bytes())?;

@@ -92,7 +92,13 @@ impl Pattern {
         let base = reader.resolve(&parts[..literal].iter().collect::<PathBuf>())?;
         let rest: Vec<_> = parts[literal..].iter().map(|part| part.to_string_lossy()).collect();
         let rest = (!rest.is_empty())
-            .then(|| GlobBuilder::new(&rest.join("/")).literal_separator(true).build())
+            .then(|| {
+                // On Windows, `!*.key` must also leave out `A.KEY`.
+                GlobBuilder::new(&rest.join("/"))
+                    .literal_separator(true)
+                    .case_insensitive(cfg!(windows))
+                    .build()
+            })
             .transpose()
             .map_err(|error| refuse(error.kind()))?;
         Ok(Self { text: text.to_owned(), base, rest: rest.map(|glob| glob.compile_matcher()) })

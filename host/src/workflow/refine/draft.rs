@@ -76,15 +76,28 @@ fn name_fault(path: &str) -> Option<&'static str> {
     let parts: Vec<&str> = path.trim_start_matches("./").split('/').collect();
     if path.starts_with(['/', '~']) || path.contains([':', '\\']) || parts.contains(&"..") {
         Some("it must be a relative path, with `/`, that stays inside the output folder")
-    } else if parts.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
-        // Git would run a hook that was put there.
+    } else if parts.iter().any(|part| part.eq_ignore_ascii_case(".git") || part.eq_ignore_ascii_case("git~1"))
+    {
+        // Git would run a hook that was put there. On Windows the folder also has a short name.
         Some("it is inside .git")
     } else if path.len() > PATH_BYTES || path.contains(char::is_control) {
         Some("it is too long or holds a control character")
+    } else if cfg!(windows) && !parts.iter().all(|part| is_windows_name(part)) {
+        Some("Windows does not allow that name")
     } else {
         let is_odd = |part: &&str| part.is_empty() || part.len() > NAME_BYTES || part.ends_with(['.', ' ']);
         parts.iter().any(is_odd).then_some("it does not name a file")
     }
+}
+
+/// A device's name stays one whatever extension follows it.
+fn is_windows_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_uppercase();
+    let is_device = matches!(
+        stem.as_bytes(),
+        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
+    );
+    !is_device && !name.contains(['<', '>', '"', '|', '?', '*'])
 }
 
 #[cfg(test)]
@@ -101,6 +114,12 @@ pub mod tests {
     }
 
     #[test]
+    fn windows_refuses_devices_and_wildcards() {
+        assert_eq!(["aux.rs", "Com1", "why?.md"].map(is_windows_name), [false; 3]);
+        assert_eq!(["auxiliary.rs", "com.rs", "a.nul"].map(is_windows_name), [true; 3]);
+    }
+
+    #[test]
     fn names_that_lead_out_or_clash_are_refused() {
         let outside = [
             "../a",
@@ -110,6 +129,7 @@ pub mod tests {
             r"..\a",
             "C:/a",
             "a/.GIT/hooks/x",
+            "GIT~1/hooks/x",
             "",
             "a/",
             "a//b",

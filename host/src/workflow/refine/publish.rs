@@ -52,7 +52,7 @@ impl Target {
 
     fn probe(path: &Path, as_folder: bool) -> io::Result<Self> {
         // The person's own link is followed now, once.
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let path = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let existing = match path.symlink_metadata() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
             other => Some(other?),
@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn one_changed_file_keeps_every_file_from_being_written() {
         let folder = tempfile::tempdir().unwrap();
-        let [first, second] = ["a", "b"].map(|name| folder.path().canonicalize().unwrap().join(name));
+        let [first, second] = ["a", "b"].map(|name| dunce::canonicalize(folder.path()).unwrap().join(name));
         fs::write(&second, "old").unwrap();
         let target = Target::new(folder.path(), false).unwrap();
         fs::write(&second, "the person's edit").unwrap();
