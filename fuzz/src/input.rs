@@ -4,7 +4,7 @@
 pub mod encoding;
 #[path = "../../host/src/input/plan/mod.rs"]
 pub mod plan;
-#[path = "../../host/src/input/history/records.rs"]
+#[path = "../../host/src/input/history/records/mod.rs"]
 pub mod records;
 #[path = "../../host/src/input/secrets.rs"]
 mod secrets;

@@ -5,6 +5,7 @@ mod encoding;
 mod files;
 pub mod history;
 pub mod plan;
+pub mod project;
 mod reader;
 mod secrets;
 mod text;

@@ -1,20 +1,14 @@
 //! Finds the file in which Codex or Claude Code keeps a conversation.
 
 use std::cmp::Reverse;
-use std::io::{BufRead, BufReader, Read};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use super::{Agent, is_id, open_as_it_stands};
+use super::records::next_record;
+use super::{Agent, is_id, open_as_it_stands, rollout};
 use crate::home::path_from_env;
+use crate::input::project;
 use crate::model::UserError;
-use crate::model::limits::MIB;
-
-/// Claude Code cuts a longer folder name here and appends a hash.
-const CLAUDE_NAME_LENGTH: usize = 200;
-/// How many of the newest rollouts are opened in search of one from this project.
-const ROLLOUTS_SEARCHED: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Places {
@@ -40,50 +34,39 @@ impl Places {
     }
 
     pub fn codex(&self, id: Option<&str>) -> Result<PathBuf, UserError> {
-        let root = self.codex_home.join("sessions");
         let id = id.or(self.codex_current.as_deref());
-        let rollouts = newest_first(&root, 4, |path| {
-            let name = file_name(path);
-            let plain = name.strip_suffix(".zst");
-            let stem =
-                plain.unwrap_or(name).strip_suffix(".jsonl").filter(|stem| stem.starts_with("rollout-"));
-            let is_wanted = |stem: &str| {
-                id.is_none_or(|id| stem.ends_with(&format!("-{id}")) || stem.contains(&format!("-{id}_")))
-            };
-            stem.is_some_and(is_wanted) && !plain.is_some_and(|plain| path.with_file_name(plain).exists())
-        });
-        let is_ours = |path: &&PathBuf| {
-            id.is_some() || started_in(path).is_some_and(|folder| self.cwd.starts_with(folder))
+        let root = project::root(&self.cwd);
+        let found = match id {
+            Some(id) => rollout::newest_of_thread(&self.codex_home, id),
+            None => rollout::newest_of_project(&self.codex_home, &root),
         };
-        (rollouts.iter().take(ROLLOUTS_SEARCHED).find(is_ours).or(rollouts.first()).cloned())
-            .ok_or_else(|| not_found(Agent::Codex, id, &root, "CODEX_HOME"))
+        found.ok_or_else(|| not_found(Agent::Codex, id, &root, &self.codex_home, "CODEX_HOME"))
     }
 
     pub fn claude(&self, id: Option<&str>) -> Result<PathBuf, UserError> {
-        let root = self.claude_home.join("projects");
         let id = id.or(self.claude_current.as_deref());
-        let sessions = newest_first(&root, 2, |path| {
+        let root = project::root(&self.cwd);
+        let sessions = newest_first(&self.claude_home.join("projects"), 2, |path| {
             let stem = file_name(path).strip_suffix(".jsonl");
             stem.is_some_and(|stem| id.map_or(!stem.starts_with("agent-"), |id| stem == id))
         });
-        let of_project = |project: &Path| {
-            let name = claude_folder_name(project);
-            sessions.iter().find(|session| {
-                let folder = session.parent().map_or("", file_name);
-                folder == name
-                    || (name.len() > CLAUDE_NAME_LENGTH && folder.starts_with(&name[..CLAUDE_NAME_LENGTH]))
-            })
+        // Paths that differ can share a folder's name, as `my-app` and `my/app` do, so the records decide.
+        let is_ours = |session: &PathBuf| match started_in(session) {
+            Some(folder) => project::root(&folder) == root,
+            None => [&self.cwd, &root].iter().any(|ours| {
+                session.parent().is_some_and(|folder| file_name(folder) == claude_folder_name(ours))
+            }),
         };
-        let found = if id.is_some() { sessions.first() } else { self.cwd.ancestors().find_map(of_project) };
-        found.cloned().ok_or_else(|| not_found(Agent::Claude, id, &root, "CLAUDE_CONFIG_DIR"))
+        let found = sessions.into_iter().find(|session| id.is_some() || is_ours(session));
+        found.ok_or_else(|| not_found(Agent::Claude, id, &root, &self.claude_home, "CLAUDE_CONFIG_DIR"))
     }
 }
 
-fn file_name(path: &Path) -> &str {
+pub(super) fn file_name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
 
-fn newest_first(root: &Path, depth: usize, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+pub(super) fn newest_first(root: &Path, depth: usize, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
     let walk = ignore::WalkBuilder::new(root).standard_filters(false).max_depth(Some(depth)).build();
     let mut paths: Vec<PathBuf> = walk
         .flatten()
@@ -96,11 +79,11 @@ fn newest_first(root: &Path, depth: usize, is_wanted: impl Fn(&Path) -> bool) ->
     paths
 }
 
-/// The working folder that a rollout's first record names.
-fn started_in(rollout: &Path) -> Option<PathBuf> {
-    let mut line = String::new();
-    BufReader::new(open_as_it_stands(rollout).ok()?.take(MIB as u64)).read_line(&mut line).ok()?;
-    serde_json::from_str::<Value>(&line).ok()?["payload"]["cwd"].as_str().map(PathBuf::from)
+/// The first working folder that a Claude Code session names.
+fn started_in(session: &Path) -> Option<PathBuf> {
+    let mut file = BufReader::new(open_as_it_stands(session).ok()?);
+    std::iter::from_fn(|| next_record(&mut file).ok()?)
+        .find_map(|record| record["cwd"].as_str().map(PathBuf::from))
 }
 
 pub(super) fn claude_folder_name(project: &Path) -> String {
@@ -109,10 +92,10 @@ pub(super) fn claude_folder_name(project: &Path) -> String {
     project.to_string_lossy().encode_utf16().map(letter).collect()
 }
 
-fn not_found(agent: Agent, id: Option<&str>, root: &Path, variable: &str) -> UserError {
-    let which = id.map_or_else(|| "for this folder".to_owned(), |id| format!("with the id {id}"));
+fn not_found(agent: Agent, id: Option<&str>, project: &Path, searched: &Path, variable: &str) -> UserError {
+    let which = id.map_or_else(|| format!("for {}", project.display()), |id| format!("with the id {id}"));
     UserError::input(
-        format!("there is no {agent} conversation {which} under {}", root.display()),
+        format!("there is no {agent} conversation {which} under {}", searched.display()),
         format!("name one with `{agent}:ID`, or set {variable} if the agent keeps its files elsewhere"),
     )
 }

@@ -3,6 +3,7 @@
 mod locate;
 mod opencode;
 pub mod records;
+mod rollout;
 #[cfg(test)]
 mod tests;
 
@@ -54,7 +55,11 @@ pub fn load(source: &str, cwd: &Path, home: &Home) -> Result<History, UserError>
 
 /// The agent whose shell we were started from, by the variables that it sets.
 pub fn calling_agent() -> Option<Agent> {
-    let marks = [("CODEX_THREAD_ID", Agent::Codex), ("CLAUDE_CODE_SESSION_ID", Agent::Claude)];
+    let marks = [
+        ("CODEX_THREAD_ID", Agent::Codex),
+        ("CLAUDE_CODE_SESSION_ID", Agent::Claude),
+        ("OPENCODE", Agent::OpenCode),
+    ];
     marks
         .into_iter()
         .find(|(name, _)| std::env::var_os(name).is_some_and(|id| !id.is_empty()))
@@ -77,9 +82,13 @@ impl Copy {
                 .and_then(|()| tempfile::Builder::new().prefix(".").rand_bytes(12).tempfile_in(&folder))
                 .map_err(|error| unwritable(&folder, &error))
         };
-        let path = match agent {
-            Agent::Codex => places.codex(id)?,
-            Agent::Claude => places.claude(id)?,
+        let (path, bases) = match agent {
+            Agent::Codex => {
+                let path = places.codex(id)?;
+                let bases = rollout::bases(&path, &places.codex_home)?;
+                (path, bases)
+            }
+            Agent::Claude => (places.claude(id)?, Vec::new()),
             Agent::OpenCode => {
                 let file = blank()?;
                 let id = opencode::export(id, &places.cwd, file.path())?;
@@ -87,14 +96,16 @@ impl Copy {
             }
         };
         let mut file = blank()?;
-        open_as_it_stands(&path).and_then(|mut original| io::copy(&mut original, &mut file)).map_err(
-            |error| {
-                UserError::input(
-                    format!("cannot copy {} to {}: {error}", path.display(), folder.display()),
-                    "check that the file is readable and that the disk has room",
-                )
-            },
-        )?;
+        let mut copy = || {
+            bases.iter().try_for_each(|base| base.copy_to(&mut file))?;
+            io::copy(&mut open_as_it_stands(&path)?, &mut file)
+        };
+        copy().map_err(|error| {
+            UserError::input(
+                format!("cannot copy {} to {}: {error}", path.display(), folder.display()),
+                "check that the file is readable and that the disk has room",
+            )
+        })?;
         Ok(Self { agent, origin: path.display().to_string(), file })
     }
 
@@ -164,7 +175,7 @@ fn parse_source(source: &str) -> Result<(Agent, Option<&str>), UserError> {
         Some(id) if !is_id(id) => Err(UserError::usage(
             format!("{} is not a conversation's id", quoted(id)),
             format!(
-                "an id has letters, digits, `-` and `_`; `{agent}` alone takes the current or newest one"
+                "an id has letters, digits, `-` and `_`; `{agent}` alone takes the current one, or this project's newest"
             ),
         )),
         _ => Ok((agent, id)),

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::is_id;
+use crate::input::project;
 use crate::model::UserError;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -19,6 +20,8 @@ struct Session {
     id: String,
     #[serde(default)]
     updated: u64,
+    /// Version 1 lists the sessions of all folders outside git together. Version 2 lists only this folder's.
+    directory: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -29,13 +32,20 @@ struct Export {
 /// Writes the session, or the project's newest, to `target`, and returns its id.
 pub(super) fn export(id: Option<&str>, cwd: &Path, target: &Path) -> Result<String, UserError> {
     let hint = "`opencode session list` shows the ids; name one with `opencode:ID`";
+    let root = project::root(cwd);
+    let is_ours =
+        |session: &Session| session.directory.as_ref().is_none_or(|folder| project::root(folder) == root);
     let id = match id {
         Some(id) => id.to_owned(),
         None => run::<Vec<Session>>(&["session", "list", "--format", "json"], cwd, target)?
-            .and_then(|sessions| sessions.into_iter().rev().max_by_key(|session| session.updated))
+            .and_then(|sessions| {
+                sessions.into_iter().filter(is_ours).rev().max_by_key(|session| session.updated)
+            })
             .map(|session| session.id)
             .filter(|id| is_id(id))
-            .ok_or_else(|| UserError::input("OpenCode lists no session for this folder", hint))?,
+            .ok_or_else(|| {
+                UserError::input(format!("there is no opencode conversation for {}", root.display()), hint)
+            })?,
     };
     // Version 2 moved the command, and answers the old one with its help and exit status 0.
     for arguments in [&["export", &id][..], &["session", "export", &id]] {

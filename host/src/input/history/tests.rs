@@ -17,6 +17,9 @@ impl Machine {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let at = |name| folder.path().join(name);
+        for name in ["my app/.git", "my app/src"] {
+            fs::create_dir_all(at(name)).unwrap();
+        }
         let places = Places {
             cwd: at("my app/src"),
             codex_home: at("codex"),
@@ -29,6 +32,14 @@ impl Machine {
     fn rollout(&self, name: &str, bytes: impl AsRef<[u8]>, age: u64) {
         let name = format!("sessions/2026/01/02/rollout-2026-01-02T03-04-05-{name}");
         write(&self.places.codex_home.join(name), bytes.as_ref(), age);
+    }
+
+    fn project(&self) -> &Path {
+        self.places.cwd.parent().unwrap()
+    }
+
+    fn text(&self, source: &str) -> String {
+        self.load(source).unwrap().text.replace("User:\n", "").replace("\n\n", ", ")
     }
 
     fn load(&self, source: &str) -> Result<History, UserError> {
@@ -51,6 +62,33 @@ fn said(text: &str) -> Value {
     json!({"type": "event_msg", "payload": {"type": "user_message", "message": text}})
 }
 
+fn started(folder: &Path) -> Value {
+    json!({"type": "session_meta", "payload": {"cwd": folder}})
+}
+
+fn continues(id: &str, start: &str) -> Value {
+    json!({"type": "session_meta", "payload": {"history_base": {"thread_id": id, "end_byte_offset": start.len()}}})
+}
+
+fn completed(item: Value) -> Value {
+    json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}})
+}
+
+/// Reads Claude Code records, each the child of the one before unless it names a parent.
+fn claude_texts(records: impl IntoIterator<Item = Value>) -> Vec<String> {
+    let linked = records.into_iter().enumerate().map(|(index, mut record)| {
+        record["uuid"] = json!(index.to_string());
+        let before = json!(index.checked_sub(1).map(|before| before.to_string()));
+        record.as_object_mut().unwrap().entry("parentUuid").or_insert(before);
+        record
+    });
+    texts(records::claude(&mut lines(&linked.collect::<Vec<_>>()).as_bytes()))
+}
+
+fn user(content: impl Into<Value>) -> Value {
+    json!({"type": "user", "message": {"content": content.into()}})
+}
+
 fn texts(messages: io::Result<Vec<records::Message>>) -> Vec<String> {
     messages.unwrap().iter().map(|message| format!("{}: {}", message.speaker, message.text)).collect()
 }
@@ -58,7 +96,7 @@ fn texts(messages: io::Result<Vec<records::Message>>) -> Vec<String> {
 #[test]
 fn a_snapshot_is_exact_and_private_and_a_load_leaves_no_copy() {
     let machine = Machine::new();
-    let rollout = lines(&[said("password=hunter22")]) + "{\"type\": \"event_m";
+    let rollout = lines(&[started(machine.project()), said("password=hunter22")]) + "{\"type\": \"event_m";
     machine.rollout("a.jsonl", &rollout, 0);
     let history = machine.load("Codex").unwrap();
     assert_eq!((history.text.as_str(), history.messages, history.masked), ("User:\npassword=[masked]", 1, 1));
@@ -83,42 +121,136 @@ fn what_is_appended_after_opening_is_left_out() {
 fn chooses_the_named_then_the_current_then_this_projects_rollout() {
     let mut machine = Machine::new();
     let packed = |text| zstd::encode_all(lines(&[said(text)]).as_bytes(), 0).unwrap();
-    let text = |machine: &Machine, source| machine.load(source).unwrap().text.replace("User:\n", "");
     machine.rollout("a.jsonl", lines(&[said("plain")]), 50);
     machine.rollout("a.jsonl.zst", packed("outdated"), 0);
     machine.rollout("b_2.jsonl.zst", packed("packed"), 40);
-    assert_eq!([text(&machine, "codex"), text(&machine, "codex:a")], ["packed", "plain"]);
-    let meta = json!({"type": "session_meta", "payload": {"cwd": machine.places.cwd.parent()}});
-    machine.rollout("c.jsonl", lines(&[meta, said("ours")]), 90);
-    assert_eq!(text(&machine, "codex"), "ours");
+    machine.rollout("above.jsonl", lines(&[started(machine.project().parent().unwrap()), said("above")]), 0);
+    let mut helper = started(machine.project());
+    helper["payload"]["source"] = json!({"subagent": "review"});
+    machine.rollout("helper.jsonl", lines(&[helper, said("helper")]), 0);
+    assert!(machine.load("codex").unwrap_err().message.starts_with("there is no codex conversation for"));
+
+    machine.rollout("c.jsonl", lines(&[started(machine.project()), said("ours")]), 90);
+    assert_eq!([machine.text("codex"), machine.text("codex:a")], ["ours", "plain"]);
     machine.places.codex_current = Some("b".into());
-    assert_eq!([text(&machine, "codex"), text(&machine, "codex:a")], ["packed", "plain"]);
+    assert_eq!([machine.text("codex"), machine.text("codex:a")], ["packed", "plain"]);
+}
+
+#[test]
+fn a_codex_thread_is_followed_through_its_edits_and_forks() {
+    let machine = Machine::new();
+    let first = lines(&[started(machine.project()), said("öne")]);
+    let edited = lines(&[continues("a", &first), said("two")]);
+    let fork = lines(&[continues("edit", &edited), said("three")]);
+    let abandoned = lines(&[said("abandoned")]);
+    machine.rollout("a_edit.jsonl", edited.clone() + &abandoned, 10);
+    machine.rollout("b.jsonl", &fork, 0);
+    assert!(machine.load("codex:b").unwrap_err().message.ends_with("the rollout `a`, which is missing"));
+
+    let archived =
+        machine.places.codex_home.join("archived_sessions/rollout-2026-01-01T00-00-00-a.jsonl.zst");
+    let pack = |text: &str| write(&archived, &zstd::encode_all(text.as_bytes(), 0).unwrap(), 0);
+    pack(&first[..first.len() - 1]);
+    assert!(machine.load("codex:b").unwrap_err().message.ends_with("is cut short"));
+
+    pack(&(first.clone() + &abandoned));
+    assert_eq!(machine.text("codex:b"), "öne, two, three");
+    let copy = Copy::take("codex:b", &machine.places, &machine.home).unwrap().keep(&machine.home).unwrap();
+    assert_eq!(fs::read_to_string(copy).unwrap(), first + &edited + &fork);
+
+    machine.rollout("circle.jsonl", lines(&[continues("circle", ""), said("again")]), 0);
+    assert!(machine.load("codex:circle").is_err());
+}
+
+#[test]
+fn codex_keeps_plans_and_repeats_and_drops_what_was_rolled_back() {
+    let rolled_back = json!({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 2}});
+    let plan = |text| completed(json!({"type": "Plan", "text": text}));
+    let as_item = completed(json!({"type": "UserMessage", "content": [{"type": "text", "text": "go on"}]}));
+    let only_an_image = said("");
+    let file = lines(&[
+        said("go on"),
+        as_item,
+        said("go on"),
+        plan("the plan"),
+        said("a mistake"),
+        plan("a wrong plan"),
+        only_an_image,
+        rolled_back,
+        said("do it"),
+    ]);
+    assert_eq!(
+        texts(records::codex(&mut file.as_bytes())),
+        ["User: go on", "User: go on", "Assistant: the plan", "User: do it"]
+    );
 }
 
 #[test]
 fn finds_claudes_session_from_a_subfolder_and_never_another_projects() {
     let machine = Machine::new();
-    let session = |project: &str, id: &str, age| {
-        let record = json!({"type": "user", "uuid": "1", "parentUuid": null, "message": {"content": id}});
-        let path = machine.places.claude_home.join(format!("projects/{project}/{id}.jsonl"));
-        write(&path, lines(&[record]).as_bytes(), age);
+    let session = |folder: &Path, id: &str, age| {
+        let record = json!({"type": "user", "cwd": folder, "parentUuid": null, "message": {"content": id}});
+        let name = format!("projects/{}/{id}.jsonl", locate::claude_folder_name(folder));
+        let file = lines(&[json!({"type": "queue-operation"}), record]);
+        write(&machine.places.claude_home.join(name), file.as_bytes(), age);
     };
-    session("-other", "foreign", 0);
+    session(&machine.project().with_file_name("my-app"), "namesake", 0);
+    session(machine.project().parent().unwrap(), "above", 0);
     assert!(machine.load("claude").unwrap_err().hint.contains("claude:ID"));
-    let project = locate::claude_folder_name(machine.places.cwd.parent().unwrap());
-    assert!(project.ends_with("-my-app"));
-    session(&project, "old", 20);
-    session(&project, "new", 10);
-    assert_eq!(machine.load("claude").unwrap().text, "User:\nnew");
-    assert_eq!(machine.load("claude:foreign").unwrap().text, "User:\nforeign");
+    session(machine.project(), "old", 20);
+    session(machine.project(), "new", 10);
+    assert_eq!([machine.text("claude"), machine.text("claude:above")], ["new", "above"]);
+}
+
+#[test]
+fn claude_keeps_what_the_person_said_and_no_output_stored_as_theirs() {
+    let queued = |prompt: &str, mode| json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": prompt, "commandMode": mode}});
+    let text = |text| json!({"type": "text", "text": text});
+    let plan = json!([{"type": "tool_use", "name": "ExitPlanMode", "input": {"plan": "the plan"}}]);
+    let said = claude_texts([
+        user(json!([text("<ide_selection>output</ide_selection>"), text("<b>bold</b> is broken")])),
+        user("<task-notification>output</task-notification>\nRead the output file"),
+        user("<local-command-stdout>output</local-command-stdout>"),
+        user("<bash-input>ls</bash-input>"),
+        user("<bash-stdout></bash-stdout><bash-stderr>output</bash-stderr>"),
+        user(
+            "<command-message>fix</command-message><command-name>/fix</command-name><command-args>it</command-args>",
+        ),
+        user("<system-reminder>output</system-reminder>\nWhat is <bash-stdout>?"),
+        json!({"type": "user", "origin": {"kind": "channel"}, "message": {"content": "output"}}),
+        json!({"type": "user", "toolUseResult": {"questions": [], "answers": {"Which?": "Both"}}}),
+        json!({"type": "assistant", "message": {"content": plan}}),
+        queued("output", "task-notification"),
+        queued("use tabs", "prompt"),
+    ]);
+    let expected = [
+        "User: <b>bold</b> is broken",
+        "User: !ls",
+        "User: /fix it",
+        "User: What is <bash-stdout>?",
+        "User: Which? Both",
+        "Assistant: the plan",
+        "User: use tabs",
+    ];
+    assert_eq!(said, expected);
+}
+
+#[test]
+fn claude_is_read_past_a_compaction() {
+    let compacted = |before| {
+        let boundary = json!({"type": "system", "parentUuid": null, "logicalParentUuid": before});
+        let summary = json!({"type": "user", "isCompactSummary": true, "message": {"content": "summary"}});
+        claude_texts([user("before"), boundary, summary, user("after")])
+    };
+    assert_eq!(compacted("0"), ["User: before", "User: after"]);
+    assert_eq!(compacted("elsewhere"), ["User: summary", "User: after"]);
 }
 
 #[test]
 fn codex_turns_are_told_once() {
     let response = |text: &str| json!({"type": "response_item", "payload": {"role": "user", "content": [{"type": "input_text", "text": text}]}});
     let item = json!({"type": "AgentMessage", "content": [{"type": "Text", "text": "hello"}]});
-    let completed = json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}});
-    let all = [response("<environment_context>…"), response("hi"), said("hi"), json!(7), completed];
+    let all = [response("<user_shell_command>…"), response("hi"), said("hi"), json!(7), completed(item)];
     assert_eq!(texts(records::codex(&mut lines(&all).as_bytes())), ["User: hi", "Assistant: hello"]);
     assert_eq!(texts(records::codex(&mut lines(&all[..2]).as_bytes())), ["User: hi"]);
 }
@@ -142,10 +274,11 @@ fn claude_gives_the_newest_branch_without_tools_or_asides() {
 fn reads_both_of_opencodes_exports() {
     let parts =
         json!([{"type": "text", "text": "one"}, {"type": "text", "text": "made up", "synthetic": true}]);
-    let export = json!({"messages": [
+    let export = json!({"info": {"revert": {"messageID": "undone"}}, "messages": [
         {"info": {"role": "user"}, "parts": parts},
         {"type": "user", "text": "two"},
         {"type": "assistant", "content": [{"type": "reasoning", "text": "hm"}, {"type": "text", "text": "three"}]},
+        {"info": {"role": "user", "id": "undone"}, "parts": parts},
     ]});
     assert_eq!(
         texts(records::opencode(&mut export.to_string().as_bytes())),
