@@ -147,23 +147,36 @@ impl Catalog {
         }))
     }
 
-    /// Those of `origins` that still need the person's approval for this plugin.
-    pub async fn ungranted(&self, name: &str, origins: &[String]) -> Vec<String> {
+    /// Those of `origins` that neither the person has approved for this plugin, nor its embedded namesake has.
+    pub async fn unconfirmed(&self, name: &str, origins: &[String]) -> Vec<String> {
         let approved = |origin: &str| self.grants.as_ref().is_ok_and(|grants| grants.allow(name, origin));
-        let mut left: Vec<_> =
-            origins.iter().filter(|origin| !is_loopback(origin) && !approved(origin)).cloned().collect();
+        let left = origins.iter().filter(|origin| !approved(origin)).cloned().collect();
+        self.without_embedded_origins(left, |known| known == name).await
+    }
+
+    /// Those of `origins` that keep this plugin from running until the person approves them.
+    pub async fn ungranted(&self, name: &str, origins: &[String]) -> Vec<String> {
         // The namesake first: it nearly always settles the matter, and then no other need be compiled.
-        let mut built_in: Vec<_> = embedded::COMPONENTS.iter().enumerate().collect();
-        built_in.retain(|(_, (kind, ..))| *kind == Kind::Provider);
-        built_in.sort_by_key(|(_, (_, known, _))| *known != name);
-        for (index, _) in built_in {
-            if !left.is_empty()
+        let mut left = self.unconfirmed(name, origins).await;
+        left.retain(|origin| !is_loopback(origin));
+        self.without_embedded_origins(left, |known| known != name).await
+    }
+
+    async fn without_embedded_origins(
+        &self,
+        mut origins: Vec<String>,
+        counts: impl Fn(&str) -> bool,
+    ) -> Vec<String> {
+        for (index, (kind, name, _)) in embedded::COMPONENTS.iter().enumerate() {
+            if !origins.is_empty()
+                && *kind == Kind::Provider
+                && counts(name)
                 && let Ok(Guest::Provider(guest)) = self.sandbox.embedded(index).await
             {
-                left.retain(|origin| !guest.site.origins.contains(origin));
+                origins.retain(|origin| !guest.site.origins.contains(origin));
             }
         }
-        left
+        origins
     }
 
     /// The command with which the person approves a provider's origins.

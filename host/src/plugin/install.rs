@@ -4,9 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::catalog::Catalog;
 use super::folder::{self, Content, Loaded, PluginFile, write_whole};
 use super::grants::Grants;
+use super::sandbox::Guest;
 use super::{Kind, Registry, SiteFile, check_name};
 use crate::input::choices_hint;
 use crate::model::UserError;
@@ -17,7 +20,7 @@ pub struct Candidate {
     pub kind: Kind,
     /// All that the provider would reach.
     pub origins: Vec<String>,
-    /// Those that need the person's approval.
+    /// What `plugin add` asks the person about.
     pub unapproved: Vec<String>,
     /// Where it will be.
     pub path: PathBuf,
@@ -67,6 +70,11 @@ impl Registry {
             Content::Site(_) => "toml",
             Content::Perspective(_) => "md",
         };
+        // A `.toml` can hide a component's own origins, which count again once that file is removed.
+        let own_origins = match &loaded.content {
+            Content::Component(Guest::Provider(guest)) => guest.site.origins.clone(),
+            _ => Vec::new(),
+        };
         let folder = self.0.home.plugins();
         // A file that was dropped in is added only to approve it, and must not gain a twin.
         let dropped_in = file.file_name().map(|name| folder.join(name)).filter(|own| is_same_file(own, file));
@@ -84,7 +92,8 @@ impl Registry {
             Kind::Provider => then.provider(&name).await.map_err(refuse)?.site.origins,
             Kind::Role => Vec::new(),
         };
-        let unapproved = then.ungranted(&name, &origins).await;
+        let asked: IndexSet<_> = origins.iter().cloned().chain(own_origins).collect();
+        let unapproved = then.unconfirmed(&name, &Vec::from_iter(asked)).await;
         Ok(Candidate { name, kind, origins, unapproved, path, bytes })
     }
 

@@ -27,7 +27,7 @@ async fn a_new_origin_needs_approval_under_that_plugins_name() {
 }
 
 #[tokio::test]
-async fn loopback_and_embedded_origins_need_none() {
+async fn a_file_that_is_in_place_runs_on_loopback_and_embedded_origins() {
     let bench = Bench::new();
     let built_in = bench.provider("kimi").await.site().start_url.clone();
     bench.drop_in("local.toml", "url = 'http://127.0.0.1:8080/chat'");
@@ -39,6 +39,23 @@ async fn loopback_and_embedded_origins_need_none() {
     );
     assert!(local.stamp().starts_with("generic "));
     assert_eq!(bench.provider("twin").await.site().start_url, built_in);
+}
+
+#[tokio::test]
+async fn adding_asks_for_every_origin_but_the_embedded_namesakes() {
+    let bench = Bench::new();
+    let kimi = bench.provider("kimi").await.site().start_url.clone();
+    let registry = bench.registry().await;
+    let asked = async |name, url: &str| {
+        registry.inspect_site_file(name, &format!("url = '{url}'")).await.unwrap().unapproved
+    };
+    let (local, kimis) = ("http://127.0.0.1:8080", crate::plugin::grants::origin_of(&kimi).unwrap());
+    assert_eq!(asked("local", local).await, [local]);
+    assert_eq!(asked("twin", &kimi).await, [kimis.as_str()]);
+    assert_eq!(asked("claude", &kimi).await, [kimis.as_str()]);
+    assert_eq!(asked("kimi", &kimi).await, [""; 0]);
+    registry.grant("local", &[local.into()]).await.unwrap();
+    assert_eq!(asked("local", local).await, [""; 0]);
 }
 
 #[tokio::test]

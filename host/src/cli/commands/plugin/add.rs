@@ -9,13 +9,13 @@ use crate::cli::{Context, terminal};
 use crate::model::{Exit, UserError};
 use crate::plugin::{Candidate, Registry};
 
-/// Check a plugin file, ask about any new origin, and install it; a running host takes it up at once
+/// Check a plugin file, ask about its origins, and install it; a running host takes it up at once
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tabcouncil plugin add ~/Downloads/kimi.toml")]
 pub struct Args {
     /// A .wasm component, a PROVIDER.toml or a ROLE.md
     file: PathBuf,
-    /// Approve its new origins without asking
+    /// Approve its origins without asking
     #[arg(long, short)]
     yes: bool,
 }
@@ -24,13 +24,21 @@ impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         let registry = super::registry(context).await?;
         let candidate = registry.inspect_file(&context.reader.resolve(&self.file)?).await?;
+        confirm(&registry, &candidate.name, &candidate.unapproved, self.yes).await?;
         install(&registry, &candidate, self.yes).await?;
         let Candidate { name, kind, origins, path, .. } = &candidate;
         match context.json() {
             true => {
                 terminal::print_json(&json!({ "name": name, "kind": kind, "file": path, "origins": origins }))
             }
-            false => terminal::print(&format!("Added the {kind} {name} as {}.", path.display())),
+            false if origins.is_empty() => {
+                terminal::print(&format!("Added the {kind} {name} as {}.", path.display()))
+            }
+            false => terminal::print(&format!(
+                "Added the {kind} {name} as {}.\nIt works on {}.",
+                path.display(),
+                origins.join(", ")
+            )),
         }
         Ok(Exit::Success)
     }
@@ -53,19 +61,24 @@ pub async fn approve(
     yes: bool,
 ) -> Result<Vec<String>, UserError> {
     let new = registry.unapproved(name, origins).await;
-    if new.is_empty() {
-        return Ok(new);
+    confirm(registry, name, &new, yes).await.map(|()| new)
+}
+
+/// Shows `origins` to the person, and records their approval.
+async fn confirm(registry: &Registry, name: &str, origins: &[String], yes: bool) -> Result<(), UserError> {
+    if origins.is_empty() {
+        return Ok(());
     }
-    let listed = new.join(", ");
+    let listed = origins.join(", ");
     if yes {
         terminal::say(&format!("Approved for {name}: {listed}"));
-    } else if !ask(name, &new) {
+    } else if !ask(name, origins) {
         return Err(UserError::plugin(
             format!("{name} asks for {listed}, and that was not approved; nothing was changed"),
             "run this in a terminal and answer yes, or add --yes",
         ));
     }
-    registry.grant(name, &new).await.map(|()| new)
+    registry.grant(name, origins).await
 }
 
 fn ask(name: &str, origins: &[String]) -> bool {
