@@ -24,6 +24,16 @@ pub fn private_file() -> OpenOptions {
     options
 }
 
+/// Writes a file that only the user can read, even if others could read the one that it replaces.
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = private_file().write(true).truncate(true).open(path)?;
+    #[cfg(unix)]
+    if file.metadata()?.is_file() {
+        file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+    }
+    io::Write::write_all(&mut file, bytes)
+}
+
 /// Waits for a lock that lasts as long as the file is open. Windows cannot lock a file that is open only for append.
 pub fn lock_file(path: &Path) -> io::Result<File> {
     let file = private_file().write(true).open(path)?;
