@@ -1,5 +1,7 @@
 //! The folder that holds all of tabcouncil's state, and what is where in it.
 
+mod pointer;
+
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;

@@ -76,6 +76,8 @@ fn execute(arguments: Vec<OsString>, wants_json: bool) -> Result<Exit, UserError
         }
     };
     let context = Context::new(globals)?;
+    // Where it cannot be written, as in a sandbox, the command still works.
+    let _ = context.home.leave_pointer(matches!(command, Command::Login(_)));
     let runtime = command.runtime().enable_all().build().map_err(|error| {
         UserError::new(
             ErrorKind::Host,

@@ -17,16 +17,27 @@ const STDIN: &str = "standard input";
 pub struct Reader {
     cwd: PathBuf,
     confined: bool,
+    /// tabcouncil's home folder, which holds other projects' runs and can lie inside the project.
+    closed: Option<PathBuf>,
 }
 
 impl Reader {
     pub fn new(cwd: PathBuf) -> Self {
-        Self { cwd, confined: false }
+        Self { cwd, confined: false, closed: None }
     }
 
     /// For MCP: no standard input, and no path outside `project`.
     pub fn confined(project: PathBuf) -> Self {
-        Self { cwd: project.canonicalize().unwrap_or(project), confined: true }
+        Self { cwd: project.canonicalize().unwrap_or(project), confined: true, closed: None }
+    }
+
+    pub fn closed_to(self, home: &Path) -> Self {
+        Self { closed: real_path(home), ..self }
+    }
+
+    /// `real` has no links in it.
+    pub(super) fn is_closed(&self, real: &Path) -> bool {
+        self.closed.as_ref().is_some_and(|home| real.starts_with(home))
     }
 
     pub fn cwd(&self) -> &Path {
@@ -81,7 +92,12 @@ impl Reader {
         if !self.confined {
             return Ok(absolute);
         }
-        real_path(&absolute).filter(|real| real.starts_with(&self.cwd)).ok_or_else(|| {
+        let real = real_path(&absolute).filter(|real| real.starts_with(&self.cwd));
+        if real.as_ref().is_some_and(|real| self.is_closed(real)) {
+            let message = format!("{} is among tabcouncil's own files", quoted(&path.to_string_lossy()));
+            return Err(UserError::input(message, "name a file of the project"));
+        }
+        real.ok_or_else(|| {
             UserError::input(
                 format!("{} is outside the project folder", quoted(&path.to_string_lossy())),
                 format!("name a path inside {}", self.cwd.display()),

@@ -31,7 +31,12 @@ impl Server {
         let context = &self.context;
         let (_, given) = call.matches.subcommand().expect("a call names its tool");
         let text = |name| given.get_one::<String>(name).cloned();
-        let run = || RunRef(text("run").unwrap_or_default());
+        let project = || context.reader.cwd().to_owned();
+        // Every tool that takes a run gets it from here, and so only one of this project.
+        let run = async || {
+            let request = Request::FindInProject { project: project(), run: text("run").map(RunRef) };
+            context.client().call::<u64>(&request).await.map(RunRef::from)
+        };
         let launch = match Command::from_arg_matches(&call.matches).map_err(|error| usage_error(&error))? {
             Command::Ask(args) => args.launch(context)?,
             Command::Run(args) => args.launch(context)?,
@@ -41,23 +46,24 @@ impl Server {
                 given.get_one::<PathBuf>("out").map_or(Ok(()), |out| self.check_target(out))?;
                 args.launch(context)?
             }
-            Command::Reply(args) => {
+            Command::Reply(mut args) => {
+                args.run = run().await?.0;
                 let (request, notes) = args.request(context, true)?;
                 return self.follow(request, call.wait, &notes, caller).await;
             }
             Command::Wait(_) => {
-                let request = Request::Wait { run: run(), attach: Attach::Watch };
+                let request = Request::Wait { run: run().await?, attach: Attach::Watch };
                 return self.follow(request, given.get_one("timeout").copied(), &[], caller).await;
             }
             Command::Stop(_) => {
-                let request =
-                    Request::Stop { run: text("run").map(RunRef), directory: context.reader.cwd().into() };
+                let request = Request::Stop { run: Some(run().await?), directory: project() };
                 return Document::of_run(&context.client().call(&request).await?).page(1);
             }
-            Command::Show(_) => return self.show(run(), text("step")).await?.page(call.page),
+            Command::Show(_) => return self.show(run().await?, text("step")).await?.page(call.page),
             Command::List(_) => {
                 let limit = given.get_one("limit").copied().or(Some(LISTED_RUNS));
-                let runs: Vec<render::ListedRun> = context.client().call(&Request::List { limit }).await?;
+                let request = Request::ListInProject { project: project(), limit };
+                let runs: Vec<render::ListedRun> = context.client().call(&request).await?;
                 return Document::plain(render::list(&runs), Some("`list`".into())).page(call.page);
             }
             _ => unreachable!("no other command is a tool"),
@@ -112,7 +118,7 @@ impl Server {
         let home = self.context.home.root();
         let home = home.canonicalize().unwrap_or_else(|_| home.into());
         let in_git = target.iter().any(|part| part.eq_ignore_ascii_case(".git"));
-        if in_git || target.starts_with(&home) || home.starts_with(&target) {
+        if in_git || home.starts_with(&target) {
             let message = format!("{} could change git's or tabcouncil's own files", out.display());
             return Err(UserError::input(message, "name another file or folder for `out`"));
         }

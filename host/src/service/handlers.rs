@@ -1,5 +1,6 @@
 //! Answers each kind of request with its JSON.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -9,6 +10,7 @@ use super::protocol::{BUILD, Detail, Event, HostStatus, Request, Verification};
 use super::steering::step_index;
 use super::{Service, view};
 use crate::engine::StepRecord;
+use crate::input::project;
 use crate::model::{Receipt, RunView, UserError};
 use crate::store::{RunRef, StoreError};
 
@@ -44,7 +46,9 @@ impl Service {
             Request::Stop { run, directory } => {
                 self.report(self.stop(run.as_ref(), &directory)?, caller).await
             }
-            Request::List { limit } => self.list(limit),
+            Request::List { limit } => self.list(limit, None),
+            Request::ListInProject { project, limit } => self.list(limit, Some(&project)),
+            Request::FindInProject { project, run } => encode(&self.find_in_project(&project, run.as_ref())?),
             Request::Remove { run } => encode(&self.remove(&run)?),
             Request::Verify { receipt } => encode(&self.verify(&receipt)?),
             Request::Doctor(settings) => caller.narrate(|_| self.doctor(&settings)).await,
@@ -89,12 +93,14 @@ impl Service {
         Ok(view::of(&run, &steps, detail, self.engine.clock.now()))
     }
 
-    fn list(&self, limit: Option<u32>) -> Result<String, UserError> {
+    fn list(&self, limit: Option<u32>, project: Option<&Path>) -> Result<String, UserError> {
+        let is_listed = |folder: &Path| project.is_none_or(|project| project::contains(project, folder));
         let store = &self.engine.store;
-        let (mut runs, unfinished) = {
+        let (mut runs, mut unfinished) = {
             let _steady = self.driven.lock();
-            (store.finished_summaries(limit)?, store.unfinished_runs()?)
+            (store.finished_summaries(limit, project.map(|_| &is_listed as _))?, store.unfinished_runs()?)
         };
+        unfinished.retain(|run| is_listed(&run.status.directory));
         // One may have ended, or even been removed, since.
         for run in unfinished.iter().filter_map(|run| self.show(&run.number.into(), &Detail::Summary).ok()) {
             runs.push((run.number, encode(&run)?));

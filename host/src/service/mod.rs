@@ -9,8 +9,10 @@ mod greeting;
 mod handlers;
 mod launch;
 mod probing;
+mod project;
 mod protocol;
 mod queue;
+mod removal;
 mod server;
 mod sites;
 mod steering;
@@ -29,8 +31,8 @@ use tokio_util::sync::CancellationToken;
 pub use client::{Client, Errands, Followed, HostState};
 pub use launch::relaunch_detached;
 pub use protocol::{
-    Accepted, Attach, Detail, DryRun, Event, HostStatus, Notice, Renewal, Request, Submission, Verification,
-    new_run_id,
+    Accepted, Attach, Detail, DryRun, Event, HostStatus, Notice, Removed, Renewal, Request, Submission,
+    Verification, new_run_id,
 };
 pub use server::serve;
 pub use sites::{SiteReport, Sites};

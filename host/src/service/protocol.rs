@@ -70,7 +70,17 @@ pub enum Request {
     List {
         limit: Option<u32>,
     },
-    /// Answers with the run's number.
+    /// The same, of one project's runs.
+    ListInProject {
+        project: PathBuf,
+        limit: Option<u32>,
+    },
+    /// Answers with the number of one of the project's runs: the one named, or else the newest unfinished one.
+    FindInProject {
+        project: PathBuf,
+        run: Option<RunRef>,
+    },
+    /// Answers with [`Removed`].
     Remove {
         run: RunRef,
     },
@@ -102,10 +112,18 @@ pub enum Request {
 impl Request {
     /// Whether sending it again is harmless when it is unknown whether the host acted on it.
     pub(super) fn is_repeatable(&self) -> bool {
-        use Request::{List, Observe, Preview, Show, Start, Verify, Wait};
+        use Request::{FindInProject, List, ListInProject, Observe, Preview, Show, Start, Verify, Wait};
         matches!(
             self,
-            Start { .. } | Preview(_) | Wait { .. } | Show { .. } | List { .. } | Verify { .. } | Observe
+            Start { .. }
+                | Preview(_)
+                | Wait { .. }
+                | Show { .. }
+                | List { .. }
+                | ListInProject { .. }
+                | FindInProject { .. }
+                | Verify { .. }
+                | Observe
         )
     }
 
@@ -199,6 +217,15 @@ pub enum Notice {
 pub struct DryRun {
     pub steps: Vec<Preview>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Removed {
+    pub number: u64,
+    /// What the person said to the run, so that the caller can erase its own copies.
+    pub messages: Vec<String>,
+    /// Why the database's file may still hold some of the run's text.
+    pub leftovers: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

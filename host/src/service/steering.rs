@@ -1,4 +1,4 @@
-//! What a person can do to a run that exists: reply, resume, stop and remove.
+//! What a person can do to a run that exists: reply, resume and stop.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -10,9 +10,9 @@ use super::driver::Conclusion;
 use super::protocol::{Attach, Renewal, Submission};
 use super::{Driven, Service};
 use crate::engine::StepRecord;
-use crate::input::{choices_hint, quoted};
+use crate::input::{choices_hint, project, quoted};
 use crate::model::{Reply, RunKind, RunOptions, RunState, Settings, StepState, UserError};
-use crate::store::{RunRecord, RunRef, RunStatus, StoreError, Survives};
+use crate::store::{RunRecord, RunRef, RunStatus, Survives};
 
 /// How many of the newest runs are searched for ones that would fit, and how many are named.
 const SEARCHED: u32 = 200;
@@ -58,8 +58,8 @@ impl Service {
         if !(is_plain && takes_plain_reply(&run.status))
             && let Some(objection) = objection_to_reply(&run, &self.engine.store.steps(run.number)?, &reply)
         {
-            let others =
-                self.fitting("runs that take a reply:", "no run takes a plain reply now", takes_plain_reply);
+            let fits = |other: &RunStatus| takes_plain_reply(other) && is_in_project_of(&run, other);
+            let others = self.fitting("runs that take a reply:", "no run here takes a plain reply now", fits);
             return Err(UserError { hint: format!("{}; {others}", objection.hint), ..objection });
         }
         let now = self.engine.clock.now();
@@ -139,18 +139,24 @@ impl Service {
 
     pub(super) fn stop(&self, name: Option<&RunRef>, directory: &Path) -> Result<Subscription, UserError> {
         let driven = self.driven.lock();
-        let nothing = |message: String| {
-            let unfinished = |status: &RunStatus| status.state.is_unfinished();
+        let nothing = |message: String, named: Option<&RunRecord>| {
+            let unfinished = |other: &RunStatus| {
+                other.state.is_unfinished() && named.is_none_or(|run| is_in_project_of(run, other))
+            };
             UserError::run(
                 message,
-                self.fitting("runs that can be stopped:", "no run is unfinished", unfinished),
+                self.fitting(
+                    "runs that can be stopped:",
+                    if named.is_some() { "no run here is unfinished" } else { "no run is unfinished" },
+                    unfinished,
+                ),
             )
         };
         let mut run = match name {
             Some(name) => self.find(&driven, name)?,
             None => (self.engine.store.unfinished_runs()?.into_iter())
                 .rfind(|run| run.status.directory == directory)
-                .ok_or_else(|| nothing("no unfinished run was started from this directory".into()))?,
+                .ok_or_else(|| nothing("no unfinished run was started from this directory".into(), None))?,
         };
         if let Some(Driven { live, .. }) = driven.get(&run.number) {
             let mut record = live.record.lock();
@@ -161,26 +167,9 @@ impl Service {
         } else if run.status.state.is_unfinished() {
             self.conclude(&mut run, Conclusion::stopped())?;
         } else {
-            return Err(nothing(format!("run {} is already {}", run.number, run.status.state)));
+            return Err(nothing(format!("run {} is already {}", run.number, run.status.state), Some(&run)));
         }
         Ok(Subscription::to(run, &driven, Attach::Watch))
-    }
-
-    pub(super) fn remove(&self, name: &RunRef) -> Result<u64, UserError> {
-        let driven = self.driven.lock();
-        let RunRecord { number, id, status } = self.find(&driven, name)?;
-        if status.state.is_unfinished() {
-            let hint = format!("run `tabcouncil stop {number}` first");
-            return Err(UserError::run(format!("run {number} is {}", status.state), hint));
-        }
-        self.release_tabs(&self.engine.store.steps(number)?);
-        match std::fs::remove_dir_all(self.engine.home.run_folder(&id)) {
-            Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-                return Err(StoreError::from(error).into());
-            }
-            _ => self.engine.store.remove_run(number)?,
-        }
-        Ok(number)
     }
 }
 
@@ -189,6 +178,11 @@ pub(super) fn step_index(run: u64, steps: &[StepRecord], id: &str) -> Result<usi
         let hint = choices_hint(id, steps.iter().map(|step| step.view.id.as_str()));
         UserError::run(format!("run {run} has no step {}", quoted(id)), hint)
     })
+}
+
+/// A hint can reach an MCP client, which must learn nothing of other projects' runs.
+fn is_in_project_of(run: &RunRecord, other: &RunStatus) -> bool {
+    project::contains(&run.status.directory, &other.directory)
 }
 
 fn takes_plain_reply(status: &RunStatus) -> bool {

@@ -1,6 +1,6 @@
 //! Runs: their numbers, their inputs and where each stands.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Transaction, params};
@@ -137,24 +137,44 @@ impl Store {
         self.runs("ORDER BY number DESC LIMIT ?", [count])
     }
 
-    /// The numbers and JSON summaries of the newest finished runs, newest first.
-    pub fn finished_summaries(&self, limit: Option<u32>) -> Result<Vec<(u64, String)>> {
+    /// The numbers and JSON summaries of the newest finished runs, newest first. `started_in` picks by directory.
+    pub fn finished_summaries(
+        &self,
+        limit: Option<u32>,
+        started_in: Option<&dyn Fn(&Path) -> bool>,
+    ) -> Result<Vec<(u64, String)>> {
         let database = self.database.lock();
+        // Reading the directory parses the whole status, which a list of every run has no need of.
         let mut statement = database.prepare_cached(
-            "SELECT number, summary FROM runs WHERE NOT unfinished ORDER BY number DESC LIMIT ?",
+            "SELECT number, summary, CASE WHEN ? THEN status ->> 'directory' ELSE '' END
+             FROM runs WHERE NOT unfinished ORDER BY number DESC",
         )?;
-        let rows = statement.query_map([limit.map_or(-1, i64::from)], |row| {
-            Ok((row.get::<_, i64>(0)?.unsigned_abs(), row.get(1)?))
+        let rows = statement.query_map([started_in.is_some()], |row| {
+            let directory: String = row.get(2)?;
+            let summary = (row.get::<_, i64>(0)?.unsigned_abs(), row.get(1)?);
+            Ok(started_in.is_none_or(|picks| picks(Path::new(&directory))).then_some(summary))
         })?;
-        Ok(rows.collect::<rusqlite::Result<_>>()?)
+        let picked = rows.filter_map(rusqlite::Result::transpose);
+        Ok(picked.take(limit.map_or(usize::MAX, |limit| limit as usize)).collect::<rusqlite::Result<_>>()?)
     }
 
     pub fn remove_run(&self, run: u64) -> Result<()> {
         self.write(Survives::PowerCut, |database| {
             database.execute("DELETE FROM runs WHERE number = ?", [signed(run)])?;
             Ok(())
-        })?;
-        Ok(self.database.lock().pragma_update(None, "wal_checkpoint", "TRUNCATE")?)
+        })
+    }
+
+    /// Rewrites the database and empties its log. `secure_delete` alone misses the copies left where a row has moved.
+    pub fn erase_deleted(&self) -> Result<()> {
+        let database = self.database.lock();
+        let rewritten = database.execute_batch("VACUUM");
+        let is_log_in_use: bool =
+            database.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if is_log_in_use {
+            return Err(std::io::Error::other("another program is reading it").into());
+        }
+        Ok(rewritten?)
     }
 
     fn runs(&self, clauses: &str, values: impl rusqlite::Params) -> Result<Vec<RunRecord>> {

@@ -37,9 +37,34 @@ fn a_removed_runs_number_is_not_used_again() {
     let store = Store::open(&home).unwrap();
     let first = store.create_run("ac-1", status(), &"secret words").unwrap();
     store.remove_run(first.number).unwrap();
+    store.erase_deleted().unwrap();
     drop(store);
     assert!(!String::from_utf8_lossy(&std::fs::read(home.database()).unwrap()).contains("secret words"));
     assert_eq!(Store::open(&home).unwrap().create_run("ac-2", status(), &"").unwrap().number, 2);
+}
+
+#[test]
+fn nothing_stays_of_a_removed_run_whose_rows_had_moved() {
+    const RUNS: u64 = 40;
+    let (_folder, home) = temporary_home();
+    let store = Store::open(&home).unwrap();
+    for run in 1..=RUNS {
+        store.create_run(&format!("ac-{run}"), status(), &"").unwrap();
+    }
+    // Rows that grow and shrink make SQLite move their neighbours between pages.
+    for turn in 0..600 {
+        let run = turn * 7 % RUNS + 1;
+        let text = format!("<{run}>").repeat((turn * turn * 31 % 293 + 5) as usize);
+        store.save_steps(run, [("step", &text)], Survives::Crash).unwrap();
+    }
+    for run in (0..RUNS).map(|turn| turn * 11 % RUNS + 1) {
+        store.remove_run(run).unwrap();
+        store.erase_deleted().unwrap();
+        for file in [home.database(), home.root().join("tabcouncil.db-wal")] {
+            let bytes = std::fs::read(file).unwrap();
+            assert!(!String::from_utf8_lossy(&bytes).contains(&format!("<{run}><{run}>")), "run {run}");
+        }
+    }
 }
 
 #[test]

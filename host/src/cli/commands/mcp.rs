@@ -14,7 +14,7 @@ use crate::model::{Exit, UserError};
   claude mcp add tabcouncil -- tabcouncil mcp
   codex mcp add tabcouncil -- tabcouncil mcp")]
 pub struct Args {
-    /// The only folder whose files the tools may read and write [default: CLAUDE_PROJECT_DIR, or the working directory]
+    /// The only folder whose files and runs the tools may use [default: CLAUDE_PROJECT_DIR, or the working directory]
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// How long a call stays with a run before it returns the run's number
@@ -33,8 +33,9 @@ impl Args {
                 "add `--project DIR` to this server's arguments in the MCP client",
             ));
         }
-        crate::mcp::serve(Context { reader: Reader::confined(project), ..context.clone() }, self.wait)
-            .await?;
+        let home = context.home.clone().follow_pointer();
+        let reader = Reader::confined(project).closed_to(home.root());
+        crate::mcp::serve(Context { home, reader, ..context.clone() }, self.wait).await?;
         Ok(Exit::Success)
     }
 }

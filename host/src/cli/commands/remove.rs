@@ -1,11 +1,12 @@
 //! `tabcouncil remove`
 
+use super::chat::history;
 use crate::cli::{Context, terminal};
-use crate::model::{Exit, UserError};
-use crate::service::Request;
+use crate::model::{ErrorKind, Exit, UserError};
+use crate::service::{Removed, Request};
 use crate::store::RunRef;
 
-/// Delete a finished run's prompts, answers and files; its receipts stay
+/// Erase a finished run's prompts, answers and files; its receipts stay
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tabcouncil remove 7")]
 pub struct Args {
@@ -15,7 +16,20 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let number: u64 = context.client().call(&Request::Remove { run: RunRef(self.run) }).await?;
+        let removed: Removed = context.client().call(&Request::Remove { run: RunRef(self.run) }).await?;
+        let number = removed.number;
+        let incomplete = |place: &std::path::Path, cause: String, hint: &str| {
+            let message =
+                format!("run {number} is removed, but its text may remain in {}: {cause}", place.display());
+            UserError::new(ErrorKind::Store, message, hint)
+        };
+        history::forget(&context.home, &removed).map_err(|error| {
+            incomplete(&history::path(&context.home), error.to_string(), "delete that file")
+        })?;
+        if let Some(cause) = removed.leftovers {
+            let hint = "make room on the disk, and close any program that has the file open; the next `remove` erases it";
+            return Err(incomplete(&context.home.database(), cause, hint));
+        }
         match context.json() {
             true => terminal::print_json(&serde_json::json!({ "removed": number })),
             false => terminal::print(&format!("Removed run {number}. Its chats are still on the sites.")),

@@ -75,7 +75,8 @@ pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, U
     let mut seen = HashSet::new();
     let mut bytes = 0;
     selection.visit(|path| {
-        if !seen.insert(path.to_owned()) {
+        let is_closed = reader.is_confined() && path.canonicalize().is_ok_and(|real| reader.is_closed(&real));
+        if is_closed || !seen.insert(path.to_owned()) {
             return Ok(());
         }
         let shown = shown(path, reader.cwd());

@@ -1,5 +1,6 @@
 //! `tabcouncil chat`: a conversation in front, with numbered tasks running behind it.
 
+pub(super) mod history;
 mod line;
 mod screen;
 

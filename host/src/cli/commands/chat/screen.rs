@@ -27,7 +27,7 @@ impl Keyboard {
         let printer =
             Printer(editor.create_external_printer().ok().map(|printer| Arc::new(Mutex::new(printer)) as _));
         // A chat works without its history, so trouble with that file is no error.
-        let history = home.root().join("chat-history");
+        let history = super::history::path(home);
         let _ = platform::create_private_dir(home.root());
         let _ = editor.load_history(&history);
         let (sender, requests) = mpsc::channel::<oneshot::Sender<String>>();
