@@ -202,6 +202,21 @@ cmd_js_plugin() {
   run_e2e tests/plugins/javascript.test.js
 }
 
+## agents [FILES]: run the real Codex, Claude Code and OpenCode against a mock model, with no network
+cmd_agents() {
+  [ "$(uname)" = Linux ] || die "this needs Linux, for a network namespace"
+  need_stand_ins
+  have ip || apt_install iproute2
+  # Without it, OpenCode tries to download it.
+  have rg || apt_install ripgrep
+  say "installing the newest agents from npm in .cache/agents"
+  npm install --prefix .cache/agents --loglevel=error @openai/codex@latest @anthropic-ai/claude-code@latest opencode-ai@latest >&2
+  [ $# -gt 0 ] || set -- tests/agents/*.test.js
+  # Codex's sandbox leaves /tmp writable, so the throw-away homes go elsewhere.
+  TMPDIR=/var/tmp unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' - \
+    node --test --test-reporter=spec --test-concurrency=1 "$@"
+}
+
 ## docs: write docs/commands.md from the commands' help
 cmd_docs() {
   need_rust
