@@ -27,7 +27,7 @@ impl Home {
         match path_from_env("TABCOUNCIL_HOME") {
             Some(root) => std::path::absolute(root).map(Self).map_err(|error| unknown(&error)),
             None => etcetera::choose_base_strategy()
-                .map(|base| Self(base.data_dir().join("tabcouncil")))
+                .map(|base| Self(default_root(&base)))
                 .map_err(|error| unknown(&error)),
         }
     }
@@ -87,6 +87,13 @@ impl Home {
     pub fn cache(&self) -> PathBuf {
         path_from_env("TABCOUNCIL_CACHE").unwrap_or_else(|| self.0.join("cache"))
     }
+}
+
+/// On Windows the data folder roams between machines, which neither Chrome's profile nor an open database can do.
+/// So a new home goes into `%LOCALAPPDATA%`, which etcetera calls the cache folder.
+fn default_root(base: &impl BaseStrategy) -> PathBuf {
+    let [usual, local] = [base.data_dir(), base.cache_dir()].map(|folder| folder.join("tabcouncil"));
+    if cfg!(windows) && (local.exists() || !usual.exists()) { local } else { usual }
 }
 
 /// An environment variable as a path; an empty one counts as unset.

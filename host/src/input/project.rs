@@ -26,7 +26,7 @@ fn holds_all_projects(folder: &Path) -> bool {
 
 /// Follows links. A folder that has since been deleted keeps its name.
 fn real(folder: &Path) -> PathBuf {
-    folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
+    dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned())
 }
 
 #[cfg(test)]

@@ -28,7 +28,7 @@ impl Reader {
 
     /// For MCP: no standard input, and no path outside `project`.
     pub fn confined(project: PathBuf) -> Self {
-        Self { cwd: project.canonicalize().unwrap_or(project), confined: true, closed: None }
+        Self { cwd: dunce::canonicalize(&project).unwrap_or(project), confined: true, closed: None }
     }
 
     pub fn closed_to(self, home: &Path) -> Self {
@@ -157,7 +157,7 @@ fn is_inline(argument: &str) -> bool {
 /// Where a path leads once its links are followed. The part that does not exist yet must be plain names.
 fn real_path(absolute: &Path) -> Option<PathBuf> {
     let existing = absolute.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok())?;
-    let mut real = existing.canonicalize().ok()?;
+    let mut real = dunce::canonicalize(existing).ok()?;
     for part in absolute.strip_prefix(existing).ok()?.components() {
         let Component::Normal(name) = part else { return None };
         real.push(name);

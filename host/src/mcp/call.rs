@@ -116,7 +116,7 @@ impl Server {
     fn check_target(&self, out: &Path) -> Result<(), UserError> {
         let target = self.context.reader.resolve(out)?;
         let home = self.context.home.root();
-        let home = home.canonicalize().unwrap_or_else(|_| home.into());
+        let home = dunce::canonicalize(home).unwrap_or_else(|_| home.into());
         let in_git = target.iter().any(|part| part.eq_ignore_ascii_case(".git"));
         if in_git || home.starts_with(&target) {
             let message = format!("{} could change git's or tabcouncil's own files", out.display());

@@ -57,7 +57,7 @@ fn address(folder: &Path) -> io::Result<PathBuf> {
     use std::os::unix::fs::MetadataExt;
     const LONGEST_SOCKET_PATH: usize = 100;
 
-    let folder = folder.canonicalize()?;
+    let folder = dunce::canonicalize(folder)?;
     let inside = folder.join("socket");
     if inside.as_os_str().len() <= LONGEST_SOCKET_PATH {
         return Ok(inside);
@@ -76,5 +76,5 @@ fn address(folder: &Path) -> io::Result<PathBuf> {
 
 #[cfg(windows)]
 fn address(folder: &Path) -> io::Result<PathBuf> {
-    Ok(format!(r"\\.\pipe\tabcouncil-{}", short_name(&folder.canonicalize()?)).into())
+    Ok(format!(r"\\.\pipe\tabcouncil-{}", short_name(&dunce::canonicalize(folder)?)).into())
 }

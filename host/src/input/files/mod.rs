@@ -75,7 +75,8 @@ pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, U
     let mut seen = HashSet::new();
     let mut bytes = 0;
     selection.visit(|path| {
-        let is_closed = reader.is_confined() && path.canonicalize().is_ok_and(|real| reader.is_closed(&real));
+        let is_closed =
+            reader.is_confined() && dunce::canonicalize(path).is_ok_and(|real| reader.is_closed(&real));
         if is_closed || !seen.insert(path.to_owned()) {
             return Ok(());
         }
@@ -102,7 +103,7 @@ pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, U
 /// Reads a file that a pattern matched, unless it is one that nobody means to send.
 fn screen(path: &Path, cwd: &Path) -> std::io::Result<Content> {
     let skip = |reason: &str| Ok(Content::Skip(reason.to_owned()));
-    let (real, real_cwd) = (path.canonicalize()?, cwd.canonicalize()?);
+    let (real, real_cwd) = (dunce::canonicalize(path)?, dunce::canonicalize(cwd)?);
     if path.is_symlink() && !real.starts_with(&real_cwd) {
         return skip("a link that leads out of this folder");
     }
