@@ -262,6 +262,22 @@ cmd_check_install() {
   done
 }
 
+## cross: test the Windows build under Wine, and type-check for macOS
+cmd_cross() {
+  need_rust
+  need_chromium
+  need_node
+  have x86_64-w64-mingw32-gcc || apt_install gcc-mingw-w64-x86-64-win32
+  have wine || apt_install wine wine64
+  local windows=x86_64-pc-windows-gnu macos=aarch64-apple-darwin
+  rustup target add "$windows" "$macos" >&2
+  cargo build -p tabcouncil --locked --profile cross --target "$windows"
+  tests/cross/with-wine "$TARGET_DIR/$windows/cross/tabcouncil.exe" node --test --test-reporter=spec tests/e2e/systems.test.js
+  # A type check links nothing, so it does without the dependencies' C, for which there is no compiler here.
+  CC_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true CRATE_CC_NO_DEFAULTS=1 \
+    cargo check -p tabcouncil --locked --profile cross --target "$macos"
+}
+
 ## fuzz [SECONDS] [TARGETS]: fuzz each parser, for 30 s unless told
 cmd_fuzz() {
   need_rust
