@@ -32,7 +32,12 @@ pub fn release(
     let opens_chat = matches!(place, Place::NewChat);
     Ok(Released {
         prompt: prompt.into(),
-        attachments: if opens_chat { run.scope.options.attachments.clone() } else { Vec::new() },
+        // A judge reads the answers, and has no need of the person's uploads.
+        attachments: if opens_chat && spec.judging.is_none() {
+            run.scope.options.attachments.clone()
+        } else {
+            Vec::new()
+        },
         allow_guest: !opens_chat || recipients.allows_guest(provider),
     })
 }

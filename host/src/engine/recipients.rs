@@ -18,6 +18,8 @@ pub enum Restriction {
     Only,
     #[strum(to_string = "a judge must have answered in this run")]
     HasNotAnswered,
+    #[strum(to_string = "in a council, each site has a step of its own")]
+    HasOwnStep,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,10 +62,11 @@ impl Recipients<'_> {
         if spec.primary.is_some() && !spec.primary_is_planned && !settings.chain_is_set {
             return Some(Restriction::Named);
         }
-        match self.judges() {
+        let outside = match self.judges() {
             Some(judges) => (!has(judges, provider)).then_some(Restriction::HasNotAnswered),
             None => (!has(&settings.chain, provider)).then_some(Restriction::NotInChain),
-        }
+        };
+        outside.or(spec.among.as_ref().filter(|among| !has(among, provider)).map(|_| Restriction::HasOwnStep))
     }
 
     /// A page that is signed out may answer only if somebody chose the site.

@@ -11,6 +11,8 @@ use crate::model::{Attempt, Outcome, Sent, StepState, StepView, Trust};
 #[serde(default)]
 pub struct StepRecord {
     pub view: StepView,
+    /// A judge's step, which callers see only if they ask for it by name.
+    pub is_unlisted: bool,
     /// Of all that shapes the prompt. If it differs on a replay, the step is a new one.
     pub(super) input_hash: String,
     pub(super) parsed: Value,
@@ -57,7 +59,7 @@ impl StepRecord {
             missing_inputs: spec.missing_inputs.clone(),
             ..StepView::default()
         };
-        Self { view, ..Self::default() }
+        Self { view, is_unlisted: spec.is_unlisted, ..Self::default() }
     }
 
     pub fn has_ended(&self) -> bool {

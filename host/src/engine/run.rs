@@ -87,6 +87,12 @@ impl Scope {
         }
     }
 
+    /// The providers that a step would try, in order, if none were busy or resting.
+    pub async fn route(&self, spec: &StepSpec) -> Vec<String> {
+        let role = self.role(spec).await.ok().flatten();
+        Route::new(spec, role.as_deref().map(Role::info), self).remaining()
+    }
+
     pub async fn preview(&self, spec: &StepSpec) -> Result<Preview, Failure> {
         let role = self.role(spec).await?;
         let mut prompt = frame(spec, role.as_deref()).await?;
@@ -289,6 +295,12 @@ impl Run {
 
     pub fn recorded(&self, step: &str) -> Result<Option<StepRecord>, Halt> {
         Ok(self.engine.store.step(self.live.number, step)?)
+    }
+
+    /// The ids of the listed steps that any pass has begun, oldest first.
+    pub fn step_ids(&self) -> Result<Vec<String>, Halt> {
+        let steps: Vec<StepRecord> = self.engine.store.steps(self.live.number)?;
+        Ok(steps.into_iter().filter(|step| !step.is_unlisted).map(|step| step.view.id).collect())
     }
 
     /// Waits until every step that was started has journalled its end.

@@ -15,6 +15,8 @@ pub struct StepSpec {
     pub(super) primary: Option<String>,
     pub(super) primary_is_planned: bool,
     pub(super) judging: Option<Judging>,
+    pub(super) is_unlisted: bool,
+    pub(super) among: Option<Vec<String>>,
     pub(super) preferred: Option<String>,
     pub(super) avoid: Vec<String>,
     pub(super) reserved: Vec<String>,
@@ -74,6 +76,20 @@ impl StepSpec {
     pub fn judging(mut self, answered: Vec<String>, all_named: bool) -> Self {
         self.avoid.extend(answered.iter().cloned());
         Self { judging: Some(Judging { answered, all_named }), ..self }
+    }
+
+    /// Keeps the step out of the run's `steps` and its receipt. It is journalled like any other.
+    pub fn unlisted(self) -> Self {
+        Self { is_unlisted: true, ..self }
+    }
+
+    pub fn is_unlisted(&self) -> bool {
+        self.is_unlisted
+    }
+
+    /// Narrows the providers that the step may go to. It allows none that the rules forbid.
+    pub fn among(self, providers: Vec<String>) -> Self {
+        Self { among: Some(providers), ..self }
     }
 
     /// The workflow's own first choice, which beats the role's.

@@ -39,6 +39,7 @@ impl Server {
         };
         let launch = match Command::from_arg_matches(&call.matches).map_err(|error| usage_error(&error))? {
             Command::Ask(args) => args.launch(context)?,
+            Command::Council(args) => args.launch(context)?,
             Command::Run(args) => args.launch(context)?,
             Command::Panel(args) => args.launch(context)?,
             Command::Task(args) => args.launch(context)?,

@@ -18,6 +18,7 @@ pub enum RunKind {
     Panel,
     Refine,
     Task,
+    Council,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]

@@ -63,9 +63,9 @@ fn every_field_stays_text() {
         "reasoning": bad, "notes": [bad], "url": "javascript:a", "sources": [{"title": bad, "url": "javascript:a"}],
         "attempts": [attempt(bad, 0, 0)],
     });
-    let result =
-        json!({"summary": bad, "strategy": bad, "notes": bad, "detail": bad, "blocking_issues": [bad]});
-    for kind in ["ask", "plan", "panel", "refine", "task"] {
+    let entry = json!({"detail": bad, "quotes": [{"step": bad, "text": bad}]});
+    let result = json!({"summary": bad, "strategy": bad, "notes": bad, "detail": bad, "blocking_issues": [bad], "verdict": bad, "members": [bad], "unweighed": [bad], "limits": [bad], "dissent": [entry], "gaps": [entry]});
+    for kind in ["ask", "plan", "panel", "refine", "task", "council"] {
         let html = page(&run(kind, json!([step]), result.clone())).unwrap();
         assert!(
             !html.contains("<script") && !html.contains("javascript:") && !html.contains("<b>title"),

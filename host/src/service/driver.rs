@@ -156,15 +156,15 @@ impl Service {
             )?;
         }
         let status = &mut run.status;
-        let used =
-            steps.iter().filter_map(|step| Some((step.view.id.clone(), step.view.provider_used.clone()?)));
+        let listed = || steps.iter().filter(|step| !step.is_unlisted);
+        let used = listed().filter_map(|step| Some((step.view.id.clone(), step.view.provider_used.clone()?)));
         let receipt = Receipt {
             run_id: run.id.clone(),
             seq: status.receipt.as_ref().map_or(0, |earlier| earlier.seq) + 1,
             skill: "tabcouncil".into(),
             exit: conclusion.exit,
-            nodes: steps.len(),
-            failed: steps.iter().filter(|step| step.has_ended() && step.view.answer.is_none()).count(),
+            nodes: listed().count(),
+            failed: listed().filter(|step| step.has_ended() && step.view.answer.is_none()).count(),
             providers_used: used.collect(),
             total_ms: now.saturating_sub(status.touched_at),
         };

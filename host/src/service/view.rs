@@ -9,9 +9,9 @@ use crate::store::RunRecord;
 
 pub fn of(run: &RunRecord, steps: &[StepRecord], detail: &Detail, now: u64) -> RunView {
     let status = &run.status;
-    let shown = steps.iter().map(|step| &step.view).filter(|step| match detail {
-        Detail::Step(id) => step.id == *id,
-        _ => true,
+    let shown = steps.iter().filter(|step| match detail {
+        Detail::Step(id) => step.view.id == *id,
+        _ => !step.is_unlisted,
     });
     let ending = status.ending.as_ref().filter(|_| *detail != Detail::Summary);
     RunView {
@@ -24,7 +24,7 @@ pub fn of(run: &RunRecord, steps: &[StepRecord], detail: &Detail, now: u64) -> R
         created_at: status.created_at,
         detail: status.detail.clone(),
         warnings: status.warnings.clone(),
-        steps: shown.map(|step| trimmed(step, status.kind, detail)).collect(),
+        steps: shown.map(|step| trimmed(&step.view, status.kind, detail)).collect(),
         needs: needs(steps),
         result: ending.map_or_else(|| json!({}), |ending| ending.result().clone()),
         receipt: status.receipt.clone(),

@@ -2,12 +2,15 @@
 
 pub mod arbitration;
 pub mod ask;
+pub mod council;
 pub mod judge;
 pub mod panel;
 pub mod plan;
 mod planner;
 pub mod refine;
 pub mod task;
+
+use std::borrow::Borrow;
 
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
@@ -24,6 +27,7 @@ pub enum Job {
     Panel(panel::PanelJob),
     Refine(Box<refine::RefineJob>),
     Task(task::TaskJob),
+    Council(council::CouncilJob),
 }
 
 impl Job {
@@ -34,6 +38,7 @@ impl Job {
             Self::Panel(job) => job,
             Self::Refine(job) => job.as_ref(),
             Self::Task(job) => job,
+            Self::Council(job) => job,
         }
     }
 }
@@ -79,4 +84,17 @@ pub async fn answer_follow_ups(run: &Run, replies: &[(String, String)]) -> Resul
         }
     }
     Ok(failure)
+}
+
+/// As in "a, b and c".
+fn in_prose(names: &[impl Borrow<str>]) -> String {
+    match names {
+        [most @ .., last] if !most.is_empty() => format!("{} and {}", most.join(", "), last.borrow()),
+        _ => names.concat(),
+    }
+}
+
+#[test]
+fn names_are_listed_as_in_a_sentence() {
+    assert_eq!([1, 2, 3].map(|count| in_prose(&["a", "b", "c"][..count])), ["a", "a and b", "a, b and c"]);
 }

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures::StreamExt;
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, join_all};
 use futures::stream::FuturesUnordered;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::arbitration::arbitrate;
-use super::{Workflow, planner};
+use super::arbitration::{self, Answered, arbitrate};
+use super::{Workflow, judge, planner};
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
 use crate::input::{FileSet, Plan, PlanStep};
 use crate::model::{Ending, RunKind, TierWish, Trust, UserError};
@@ -37,7 +37,7 @@ impl PlanJob {
         };
         let results = self.run_steps(run, &plan.subtasks).await?;
         let steps: Vec<_> = plan.subtasks.iter().map(|step| (step, &results[step.id.as_str()])).collect();
-        let result = json!(arbitrate(&steps));
+        let result = json!(arbitrate(run, &steps).await?);
         if results.values().all(|step| step.answer.is_none()) {
             return Ok(Ending::Failed { result, reason: "no step got an answer".into() });
         }
@@ -91,6 +91,16 @@ impl PlanJob {
     }
 }
 
+async fn foresee_judge(scope: &Scope, plan: &Plan, steps: &[StepSpec]) -> StepSpec {
+    let routes = join_all(steps.iter().map(|step| scope.route(step))).await;
+    let answered = plan.subtasks.iter().zip(&routes).map(|(step, route)| Answered {
+        step,
+        text: "[its answer]",
+        provider: route.first().map(String::as_str),
+    });
+    arbitration::Request::new(scope, &Vec::from_iter(&plan.subtasks), &Vec::from_iter(answered)).await.step
+}
+
 fn outline(step: &PlanStep, prompt: impl Into<String>) -> StepSpec {
     let spec = StepSpec::new(&step.id, prompt)
         .planned(step.primary.clone())
@@ -140,7 +150,11 @@ impl Workflow for PlanJob {
                 Some(request) => &planner::fixed(scope, request).await?,
                 None => &self.plan,
             };
-            Ok(plan.subtasks.iter().map(|step| self.foresee(step)).collect())
+            let mut steps = Vec::from_iter(plan.subtasks.iter().map(|step| self.foresee(step)));
+            if steps.len() > 1 && judge::is_wanted(scope) {
+                steps.push(foresee_judge(scope, plan, &steps).await);
+            }
+            Ok(steps)
         })
     }
 

@@ -3,6 +3,7 @@
 pub mod ask;
 mod chat;
 mod completions;
+pub mod council;
 pub mod doctor;
 mod host;
 mod list;
@@ -31,6 +32,7 @@ use crate::model::{Exit, UserError};
 #[derive(clap::Subcommand)]
 pub enum Command {
     Ask(ask::Args),
+    Council(council::Args),
     Run(run::Args),
     Panel(panel::Args),
     Refine(refine::Args),
@@ -68,6 +70,7 @@ impl Command {
     pub(super) async fn run(self, context: &Context) -> Result<Exit, UserError> {
         match self {
             Self::Ask(args) => args.launch(context)?.go(context).await,
+            Self::Council(args) => args.launch(context)?.go(context).await,
             Self::Run(args) => args.launch(context)?.go(context).await,
             Self::Panel(args) => args.launch(context)?.go(context).await,
             Self::Refine(args) => args.launch(context)?.go(context).await,

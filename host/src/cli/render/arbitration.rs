@@ -1,9 +1,8 @@
 //! The arbitration that opens a plan's report.
 
-use super::{lines, paragraphs};
+use super::{bullets, judge, paragraphs};
 use crate::model::RunView;
 use crate::workflow::arbitration::Arbitration;
-use crate::workflow::judge::Entry;
 
 pub fn section(run: &RunView) -> String {
     let found: Arbitration = serde_json::from_value(run.result.clone()).unwrap_or_default();
@@ -12,14 +11,10 @@ pub fn section(run: &RunView) -> String {
     }
     let trust: Vec<String> = found.trust.iter().map(|(step, trust)| format!("{step} {trust}")).collect();
     let lists = [("Dispute", &found.disputes), ("Conflict", &found.conflicts), ("Gap", &found.gaps)];
-    let entries =
-        lists.iter().flat_map(|(kind, entries)| entries.iter().map(move |found| entry(kind, found)));
-    let limits = found.limits.iter().map(|limit| format!("- Limit: {limit}"));
-    let list = lines([format!("- Trust: {}", trust.join(", "))].into_iter().chain(entries).chain(limits));
-    paragraphs(["## Arbitration", &found.strategy, &list])
-}
-
-fn entry(kind: &str, Entry { detail, quotes, .. }: &Entry) -> String {
-    let quotes = quotes.iter().map(|quote| format!("  - {}: “{}”", quote.step, quote.text));
-    lines([format!("- {kind}: {detail}")].into_iter().chain(quotes))
+    let entries = (lists.iter()).flat_map(|(kind, entries)| {
+        entries.iter().map(move |entry| format!("{kind}: {}", judge::entry(entry)))
+    });
+    let limits = found.limits.iter().map(|limit| format!("Limit: {limit}"));
+    let list = bullets([format!("Trust: {}", trust.join(", "))].into_iter().chain(entries).chain(limits));
+    paragraphs(["## Arbitration", &found.strategy, &list, &judge::credit(run, "Judge", found.judge.as_ref())])
 }

@@ -1,7 +1,9 @@
 //! A run as plain text, which reads as Markdown.
 
 mod arbitration;
+mod council;
 mod dry_run;
+mod judge;
 mod list;
 mod panel;
 mod plan;
@@ -44,9 +46,13 @@ pub fn lines(parts: impl IntoIterator<Item = String>) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
+fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    lines(items.into_iter().map(|item| format!("- {}", item.as_ref().replace('\n', "\n  "))))
+}
+
 /// A heading and its bullets, or nothing if there are none.
 fn listed(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let bullets = lines(items.into_iter().map(|item| format!("- {}", item.as_ref().replace('\n', "\n  "))));
+    let bullets = bullets(items);
     if bullets.is_empty() { bullets } else { format!("## {heading}\n\n{bullets}") }
 }
 
@@ -75,6 +81,7 @@ fn body(run: &RunView) -> String {
     match run.kind {
         RunKind::Task => task::body(run),
         RunKind::Panel => panel::body(run),
+        RunKind::Council => council::body(run),
         RunKind::Refine => refine::body(run),
         _ => plan::body(run),
     }

@@ -55,7 +55,11 @@ pub fn aside(run: &RunView, step: &StepView) -> String {
 
 /// A line for each step, and more for those with trouble.
 pub fn overview(run: &RunView) -> String {
-    lines(run.steps.iter().flat_map(|step| {
+    overview_of(run, &run.steps)
+}
+
+pub fn overview_of<'a>(run: &RunView, steps: impl IntoIterator<Item = &'a StepView>) -> String {
+    lines(steps.into_iter().flat_map(|step| {
         let remarks = remarks(run, step).lines().map(|line| format!("  {line}")).collect::<Vec<_>>();
         [format!("- {}", heading(step)), lines(remarks)]
     }))

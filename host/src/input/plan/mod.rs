@@ -82,6 +82,17 @@ impl Plan {
 }
 
 impl PlanStep {
+    /// The prompt alone, with what `name` gives for each placeholder of a dependency.
+    pub fn task_with(&self, name: impl Fn(&str) -> String) -> String {
+        let (mut task, mut copied) = (String::new(), 0);
+        let is_input = |id: &str| !self.is_verbatim && self.depends_on.iter().any(|input| input == id);
+        for (range, id) in placeholders(&self.prompt).filter(|(_, id)| is_input(id)) {
+            task.extend([&self.prompt[copied..range.start], &name(id)]);
+            copied = range.end;
+        }
+        task + &self.prompt[copied..]
+    }
+
     /// The prompt with its dependencies' answers, which are never searched for placeholders themselves.
     pub fn prompt_with(&self, inputs: &[(&str, Option<&str>)]) -> String {
         let text_of = |(id, answer): (&str, Option<&str>)| {

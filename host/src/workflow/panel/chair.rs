@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
 use super::merge::{Merge, Raised};
 use super::result::ChairUse;
 use crate::engine::{Halt, Run, StepSpec};
+use crate::workflow::judge::{shuffle_key, shuffle_seed};
 
 pub const STEP: &str = "chair";
 
@@ -21,8 +21,9 @@ struct Ruling {
     groups: Vec<Vec<String>>,
 }
 
-pub fn step(reviews: &str) -> StepSpec {
-    StepSpec::new(STEP, reviews).role("panel_chair")
+/// `answered` and `all_named` are as for [`StepSpec::judging`].
+pub fn step(reviews: &str, answered: Vec<String>, all_named: bool) -> StepSpec {
+    StepSpec::new(STEP, reviews).role("panel_chair").judging(answered, all_named)
 }
 
 #[derive(Default)]
@@ -34,12 +35,17 @@ pub struct Advice {
 }
 
 /// Adds the chair's matches to `merge`.
-pub async fn consult(run: &Run, raised: &[Raised<'_>], merge: &mut Merge<'_>) -> Result<Advice, Halt> {
-    // The order differs from run to run, but a replay must give the same prompt.
-    let seed = run.folder().file_name().unwrap_or_default().as_encoded_bytes();
-    let (reviews, ids) = unnamed(raised, seed);
+pub async fn consult(
+    run: &Run,
+    raised: &[Raised<'_>],
+    merge: &mut Merge<'_>,
+    answered: Vec<String>,
+    all_named: bool,
+) -> Result<Advice, Halt> {
+    let (reviews, ids) = unnamed(raised, shuffle_seed(run));
     let perspectives: indexmap::IndexSet<&str> = raised.iter().map(|finding| finding.perspective).collect();
-    let result = run.step(step(&format!("{reviews:#}")).depends_on(perspectives)).await?;
+    let result =
+        run.step(step(&format!("{reviews:#}"), answered, all_named).depends_on(perspectives)).await?;
     let Ok(ruling) = Ruling::deserialize(&result.parsed) else {
         let reason = result.reason.as_deref().unwrap_or("its role parsed nothing");
         let notes =
@@ -69,7 +75,7 @@ pub async fn consult(run: &Run, raised: &[Raised<'_>], merge: &mut Merge<'_>) ->
 fn unnamed(raised: &[Raised], seed: &[u8]) -> (Value, HashMap<String, usize>) {
     let mut shuffled = BTreeMap::<_, Vec<usize>>::new();
     for (finding, Raised { perspective, .. }) in raised.iter().enumerate() {
-        shuffled.entry(Sha256::digest([seed, perspective.as_bytes()].concat())).or_default().push(finding);
+        shuffled.entry(shuffle_key(seed, perspective)).or_default().push(finding);
     }
     let mut ids = HashMap::new();
     let mut entry = |finding: usize| {

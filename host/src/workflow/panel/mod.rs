@@ -5,7 +5,7 @@ mod merge;
 mod place;
 mod result;
 
-use futures::future::{BoxFuture, try_join_all};
+use futures::future::{BoxFuture, join_all, try_join_all};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -51,7 +51,10 @@ impl PanelJob {
         let advice = match reviews.as_slice() {
             [Some(only)] => Advice { summary: Some(only.opening.clone()), ..Advice::default() },
             _ if self.chair && answered > 1 && !raised.is_empty() => {
-                chair::consult(run, &raised, &mut merge).await?
+                let providers = Vec::from_iter(results.iter().filter_map(|step| step.provider.clone()));
+                let named = self.named_providers();
+                let all_named = providers.iter().all(|provider| named.contains(&provider.as_str()));
+                chair::consult(run, &raised, &mut merge, providers, all_named).await?
             }
             _ => Advice::default(),
         };
@@ -182,7 +185,13 @@ impl Workflow for PanelJob {
             let mut steps = self.steps(scope).await;
             if self.chair && steps.len() > 1 {
                 let seats = self.seats.iter().map(|seat| &seat.role);
-                steps.push(chair::step("[the findings, unnamed and shuffled]").depends_on(seats));
+                let routes = join_all(steps.iter().map(|step| scope.route(step))).await;
+                let providers = routes.into_iter().filter_map(|route| route.into_iter().next()).collect();
+                let all_named = self.seats.iter().all(|seat| seat.provider.is_some());
+                steps.push(
+                    chair::step("[the findings, unnamed and shuffled]", providers, all_named)
+                        .depends_on(seats),
+                );
             }
             Ok(steps)
         })

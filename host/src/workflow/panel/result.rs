@@ -1,13 +1,12 @@
 //! A panel's `result`, and the wording that it has without a chair.
 
-use std::borrow::Borrow;
-
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use super::chair::Advice;
 use super::merge::{Issue, Wording};
+use crate::workflow::in_prose;
 use crate::workflow::judge::ComparedBy;
 
 const ACTIONS: usize = 10;
@@ -167,14 +166,6 @@ impl PanelResult {
     }
 }
 
-/// As in "a, b and c".
-fn in_prose(names: &[impl Borrow<str>]) -> String {
-    match names {
-        [most @ .., last] if !most.is_empty() => format!("{} and {}", most.join(", "), last.borrow()),
-        _ => names.concat(),
-    }
-}
-
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -210,9 +201,4 @@ impl Issue {
         let action = finding.suggestion.clone().unwrap_or_else(|| format!("{verb} this: {}", finding.detail));
         format!("{} ({})", finding.placed(&action), perspectives.join(", "))
     }
-}
-
-#[test]
-fn names_are_listed_as_in_a_sentence() {
-    assert_eq!([1, 2, 3].map(|count| in_prose(&["a", "b", "c"][..count])), ["a", "a and b", "a, b and c"]);
 }

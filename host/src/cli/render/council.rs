@@ -1,0 +1,37 @@
+//! The body of a council's report: the verdict, the dissent, and then the answers.
+
+use super::{bullets, judge, listed, paragraphs, steps};
+use crate::model::RunView;
+use crate::workflow::council::CouncilResult;
+
+pub fn body(run: &RunView) -> String {
+    let council: CouncilResult = serde_json::from_value(run.result.clone()).unwrap_or_default();
+    let (answers, others): (Vec<_>, Vec<_>) =
+        run.steps.iter().partition(|step| council.members.is_empty() || council.members.contains(&step.id));
+    let others = match steps::overview_of(run, others) {
+        overview if overview.is_empty() => overview,
+        overview => {
+            format!("## Other steps\n\n{overview}\n\nFor one in full: tabcouncil show {} STEP", run.number)
+        }
+    };
+    let answers = answers.into_iter().map(|step| steps::section(run, step));
+    paragraphs([opening(run, &council)].into_iter().chain(answers).chain([others]))
+}
+
+fn opening(run: &RunView, council: &CouncilResult) -> String {
+    let Some(verdict) = &council.verdict else { return paragraphs(&council.limits) };
+    let unweighed =
+        council.unweighed.iter().map(|step| format!("{step}: the chair did not quote it, so read it below"));
+    let dissent = match listed("Dissent", council.dissent.iter().map(judge::entry)) {
+        none if none.is_empty() => "## Dissent\n\nNone with a verified quote.".into(),
+        dissent => dissent,
+    };
+    paragraphs([
+        format!("## Verdict\n\n{verdict}"),
+        dissent,
+        listed("Unweighed", unweighed),
+        listed("Agreements", council.agreements.iter().map(judge::entry)),
+        judge::credit(run, "Chair", council.judge.as_ref()),
+        bullets(council.limits.iter().map(|limit| format!("Limit: {limit}"))),
+    ])
+}

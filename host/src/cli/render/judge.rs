@@ -1,0 +1,25 @@
+//! A judge's entries, and the line that says who judged.
+
+use super::lines;
+use crate::model::{RunView, StepState};
+use crate::workflow::judge::{Entry, JudgeReport};
+
+/// A bullet's text, over its quotes.
+pub fn entry(Entry { detail, quotes, .. }: &Entry) -> String {
+    let quotes = quotes.iter().map(|quote| format!("- {}: “{}”", quote.step, quote.text));
+    lines([detail.clone()].into_iter().chain(quotes))
+}
+
+/// Empty unless a judge answered.
+pub fn credit(run: &RunView, title: &str, judge: Option<&JudgeReport>) -> String {
+    let Some(JudgeReport { step, provider: Some(provider), state: StepState::Done, dropped }) = judge else {
+        return String::new();
+    };
+    let is_author = run.steps.iter().any(|step| step.provider_used.as_ref() == Some(provider));
+    let author = if is_author { ", which also answered" } else { "" };
+    let dropped = match dropped {
+        0 => String::new(),
+        count => format!(" Dropped, since the answers do not bear them out: {count} of its points."),
+    };
+    format!("{title}: {provider}{author} (`tabcouncil show {} {step}`).{dropped}", run.number)
+}

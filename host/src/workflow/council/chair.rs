@@ -1,0 +1,165 @@
+//! One round's answers, unnamed and shuffled: the members' reviews of each other, and the chair's verdict.
+
+use futures::future::try_join_all;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::members::Member;
+use super::{CouncilResult, ROUND};
+use crate::engine::{Halt, Run, Scope, StepSpec};
+use crate::workflow::judge::{self, Answer, Answers, ComparedBy, Entry, JudgeReport, Point, excerpt};
+
+const CHAIR_ROLE: &str = "council_chair";
+const REVIEWER_ROLE: &str = "council_reviewer";
+/// With these, the whole prompt stays under 50,000 characters, which is the least that any of the sites takes.
+const QUESTIONS_CHARS: usize = 8000;
+const ANSWERS_CHARS: usize = 38_000;
+/// Taken from the answers' share.
+const REVIEWS_CHARS: usize = 8000;
+
+/// What the chair's role parses.
+#[derive(Deserialize)]
+struct Ruling {
+    verdict: String,
+    agreements: Vec<Point>,
+    dissent: Vec<Point>,
+}
+
+/// A member's assessment of the others' answers.
+pub struct Review {
+    label: String,
+    text: String,
+}
+
+pub struct Deliberation<'a> {
+    /// The first prompt, and then each follow-up.
+    questions: &'a [&'a str],
+    /// In the order of their labels.
+    members: Vec<&'a Member>,
+    /// In the order in which they were chosen, which is also that of the choice of a chair.
+    providers: Vec<String>,
+    all_named: bool,
+    answers: Answers<'a>,
+}
+
+impl<'a> Deliberation<'a> {
+    pub fn new(seed: &[u8], questions: &'a [&'a str], answered: &[&'a Member], all_named: bool) -> Self {
+        let providers = answered.iter().map(|member| member.provider.clone()).collect();
+        let mut members = answered.to_vec();
+        members.sort_by_key(|member| judge::shuffle_key(seed, &member.provider));
+        let answers = members.iter().map(|member| Answer {
+            step: &member.step,
+            name: &member.provider,
+            text: member.answer.as_deref().unwrap_or_default(),
+        });
+        Self { questions, answers: Answers::new(answers.collect()), members, providers, all_named }
+    }
+
+    pub fn without_verdict(&self, why: &str) -> CouncilResult {
+        let limits = vec![format!("The answers were not compared: {why}.")];
+        CouncilResult { unweighed: self.steps(), members: self.steps(), limits, ..CouncilResult::default() }
+    }
+
+    fn steps(&self) -> Vec<String> {
+        self.members.iter().map(|member| member.step.clone()).collect()
+    }
+
+    fn labelled(&self, room: usize, limits: &mut Vec<String>) -> Vec<Value> {
+        let excerpts = self.answers.excerpts(room, limits).into_iter().enumerate();
+        excerpts.map(|(index, text)| json!({ "label": Answers::label(index), "text": text })).collect()
+    }
+
+    pub fn review_steps(&self) -> Vec<(&'a Member, StepSpec)> {
+        let answers = self.labelled(ANSWERS_CHARS, &mut Vec::new());
+        let steps = self.members.iter().enumerate().map(|(own, &member)| {
+            // Each starts with a different answer, so that none is always read first.
+            let others = [&answers[own + 1..], &answers[..own]].concat();
+            let brief = json!({ "questions": self.shown_questions(), "answers": others });
+            (member, StepSpec::new(format!("{}:review", member.step), brief.to_string()).role(REVIEWER_ROLE))
+        });
+        steps.collect()
+    }
+
+    /// Each member writes in its own chat, which has the whole question and its files.
+    pub async fn reviews(&self, run: &Run) -> Result<Vec<Review>, Halt> {
+        let steps =
+            self.review_steps().into_iter().map(|(member, step)| run.step(step.follows(&member.step)));
+        let results = try_join_all(steps).await?.into_iter().enumerate();
+        Ok(results
+            .filter_map(|(at, result)| Some(Review { label: Answers::label(at), text: result.answer? }))
+            .collect())
+    }
+
+    fn shown_questions(&self) -> Vec<String> {
+        let share = QUESTIONS_CHARS / self.questions.len();
+        self.questions.iter().map(|question| excerpt(question, share)).collect()
+    }
+
+    pub fn chair_step(&self, scope: &Scope, reviews: &[Review], limits: &mut Vec<String>) -> StepSpec {
+        let questions = self.shown_questions();
+        if questions != self.questions {
+            limits.push("the chair saw only the start and the end of the question, as it is long".into());
+        }
+        let answers =
+            self.labelled(ANSWERS_CHARS - if reviews.is_empty() { 0 } else { REVIEWS_CHARS }, limits);
+        let share = REVIEWS_CHARS / reviews.len().max(1);
+        if reviews.iter().any(|review| review.text.chars().count() > share) {
+            limits.push("the chair saw only the start and the end of the longer reviews".into());
+        }
+        let reviews = reviews
+            .iter()
+            .map(|review| json!({ "label": review.label, "text": excerpt(&review.text, share) }));
+        let brief = json!({ "questions": questions, "answers": answers, "reviews": Vec::from_iter(reviews) });
+        let id = match self.questions.len() {
+            1 => judge::step_id("chair", scope.registry.provider_names().iter().map(String::as_str)),
+            round => format!("chair{ROUND}{round}"),
+        };
+        let spec = StepSpec::new(id, brief.to_string()).role(CHAIR_ROLE).depends_on(self.steps());
+        judge::step(scope, spec, self.providers.clone(), self.all_named)
+    }
+
+    pub async fn verdict(mut self, run: &Run, reviews: &[Review]) -> Result<CouncilResult, Halt> {
+        let mut found = CouncilResult { members: self.steps(), ..CouncilResult::default() };
+        let step = self.chair_step(&run.scope, reviews, &mut found.limits);
+        let id = step.id().to_owned();
+        let result = run.step(step).await?;
+        let Ok(ruling) = Ruling::deserialize(&result.parsed) else {
+            let (report, why) = JudgeReport::failed(run, &id, &result)?;
+            return Ok(CouncilResult { judge: Some(report), ..self.without_verdict(&why) });
+        };
+        let mut unweighed = self.take(&ruling, &mut found);
+        if !unweighed.is_empty() {
+            let labels = Vec::from_iter(unweighed.iter().copied().map(Answers::label)).join(", ");
+            let brief = json!({ "questions": self.shown_questions() }).to_string();
+            let again =
+                StepSpec::new(format!("{id}:again"), brief).role(CHAIR_ROLE).field("unweighed", labels);
+            if let Ok(ruling) = Ruling::deserialize(&run.step(again.follows(&id).unlisted()).await?.parsed) {
+                unweighed = self.take(&ruling, &mut found);
+            }
+        }
+        Ok(CouncilResult {
+            unweighed: unweighed.into_iter().map(|at| self.members[at].step.clone()).collect(),
+            compared_by: Some(ComparedBy::Judge),
+            judge: Some(JudgeReport::done(&id, &result, self.answers.dropped)),
+            ..found
+        })
+    }
+
+    /// Puts what is verified of a ruling into `found`, and returns the members that it still does not quote.
+    fn take(&mut self, ruling: &Ruling, found: &mut CouncilResult) -> Vec<usize> {
+        if !ruling.verdict.trim().is_empty() {
+            found.verdict = Some(self.answers.named(&ruling.verdict));
+        }
+        revise(&mut found.agreements, self.answers.verified(&ruling.agreements, 1));
+        revise(&mut found.dissent, self.answers.verified(&ruling.dissent, 1));
+        self.answers.unquoted(found.agreements.iter().chain(&found.dissent))
+    }
+}
+
+/// A second ruling replaces the first, but cannot take a member off a list.
+fn revise(entries: &mut Vec<Entry>, mut revised: Vec<Entry>) {
+    let is_quoted = |step: &String| revised.iter().any(|entry| entry.steps.contains(step));
+    entries.retain(|entry| !entry.steps.iter().all(is_quoted));
+    revised.append(entries);
+    *entries = revised;
+}
