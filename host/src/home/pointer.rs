@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
 
-use super::{Home, path_from_env};
+use super::{Home, default_root, path_from_env};
 use crate::platform;
 
 impl Home {
@@ -33,8 +33,11 @@ impl Home {
     /// Where the home folder is when no variable is set.
     fn standard() -> Option<Self> {
         let base = etcetera::choose_base_strategy().ok()?;
-        let data = if cfg!(windows) { base.data_dir() } else { base.home_dir().join(".local/share") };
-        Some(Self(data.join("tabcouncil")))
+        Some(Self(if cfg!(windows) {
+            default_root(&base)
+        } else {
+            base.home_dir().join(".local/share/tabcouncil")
+        }))
     }
 
     fn is_in_use(&self) -> bool {
