@@ -207,6 +207,8 @@ cmd_agents() {
   [ "$(uname)" = Linux ] || die "this needs Linux, for a network namespace"
   need_stand_ins
   have ip || apt_install iproute2
+  # Claude Code's sandbox needs these two.
+  have bwrap && have socat || apt_install bubblewrap socat
   # Without it, OpenCode tries to download it.
   have rg || apt_install ripgrep
   say "installing the newest agents from npm in .cache/agents"

@@ -5,7 +5,7 @@ import { test } from 'node:test';
 import { ClaudeSession } from './claude-session.js';
 import { CodexServer } from './codex-server.js';
 import { useAgents } from './desktop.js';
-import { loadInClaude } from './model.js';
+import { loadInClaude, repeatResult } from './model.js';
 
 const { model, newDesktop } = useAgents({ browser: false });
 const dryRun = (source) => ['refine', 'Write it up', '--history', source, '--dry-run', '--json'];
@@ -78,7 +78,10 @@ test('a Claude Code session keeps what was typed while it worked, and no output,
 
   model.script('re four');
   await desktop.run(cwd, 'claude', '-p', 'four', '--continue', '--fork-session');
-  console.log(await history(desktop, cwd, 'claude'));
+  // Claude Code starts a fork's file at the compaction, so there its summary stands for what came before.
+  const [summary, ...rest] = await history(desktop, cwd, 'claude');
+  assert.match(summary, /^U: This session is being continued/);
+  assert.deepEqual(rest.slice(-4), ['U: three', 'A: re three', 'U: four', 'A: re four']);
 });
 
 test("Claude Code's plan is kept, and so is the person's answer to its question", async () => {
@@ -96,6 +99,13 @@ test("Claude Code's plan is kept, and so is the person's answer to its question"
   await claude.say('plan it');
   await claude.close();
   assert.deepEqual(await history(desktop, cwd, 'claude'), ['U: plan it', 'U: Which one? Left', 'A: the plan', 'A: starting']);
+});
+
+test('inside Claude Code, `snapshot` copies the calling session', async () => {
+  const desktop = newDesktop();
+  model.script(bash('cd ~ && tabcouncil snapshot'), repeatResult);
+  const printed = await desktop.run(desktop.project('app'), 'claude', '-p', 'copy this', '--allowedTools', 'Bash');
+  assert.match(fs.readFileSync(printed.split('\n')[0], 'utf8'), /"content":"copy this"/);
 });
 
 const ONE_TURN = { codex: ['exec', '--skip-git-repo-check'], claude: ['-p'], opencode: ['run'] };

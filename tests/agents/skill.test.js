@@ -1,6 +1,7 @@
-// The skill inside the real agents, and the way that it gives out of Codex's sandbox.
+// The skill inside the real agents, and what it has them do in a sandbox.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { ClaudeSession } from './claude-session.js';
 import { CodexServer } from './codex-server.js';
 import { useAgents } from './desktop.js';
 import { repeatResult } from './model.js';
@@ -44,6 +45,28 @@ test('with the rule from the manual, Codex runs `ask` outside its sandbox unaske
   desktop.home.write('.codex/rules/tabcouncil.rules', 'prefix_rule(pattern = ["tabcouncil", "ask"], decision = "allow")\n');
   model.script(inCodex(ASK), repeatResult);
   await desktop.assertAnswered(await desktop.run(cwd, 'codex', 'exec', '--sandbox', 'workspace-write', 'Ask Gemini'), 'Short waves scatter most.');
+});
+
+test("in Codex's sandbox, a command that reads the conversation names the sandbox too", async () => {
+  const { desktop, cwd } = await withSkill();
+  model.script(inCodex("tabcouncil snapshot; tabcouncil refine 'Write it up' --history codex"), repeatResult);
+  const printed = await desktop.run(cwd, 'codex', 'exec', '--sandbox', 'workspace-write', 'Write it up');
+  assert.equal(printed.match(/^error: a sandbox blocks/gm)?.length, 2, printed);
+});
+
+test("in Claude Code's sandbox, the skill's remedy gets the answer", async () => {
+  const { desktop, cwd } = await withSkill();
+  await desktop.run(cwd, 'tabcouncil', 'list');
+  desktop.home.write('app/.claude/settings.json', { sandbox: { enabled: true } });
+  const claude = new ClaudeSession(desktop, cwd);
+  const inShell = (more) => ({ tool: /^Bash$/, input: { command: ASK, ...more } });
+  model.script(inShell(), inShell({ dangerouslyDisableSandbox: true }), 'Done.');
+  await claude.say('Ask Gemini');
+  await claude.close();
+  const [blocked, answered] = model.requests.at(-1).results;
+  assert.match(blocked, /error: a sandbox blocks/);
+  await desktop.assertAnswered(answered, 'Short waves scatter most.');
+  assert.equal(world.sites.received.length, 1);
 });
 
 const OTHERS = {

@@ -14,7 +14,7 @@ const VIEWS = { light: [1180, 'light'], dark: [1180, 'dark'], narrow: [360, 'lig
 /** Runs a command, opens its report, checks it in each view, and gives a way to read the texts that a selector finds. */
 async function report(name, args) {
   const { number } = (await world.run([...args, '--json'])).json;
-  const file = (await world.run(['report', String(number), '--out', `reports/${name}.html`, '--json'])).json.path;
+  const file = (await world.run(['report', String(number), '--prompts', '--out', `reports/${name}.html`, '--json'])).json.path;
   const tab = await world.chrome.openTab(pathToFileURL(file).href);
   const value = (expression) => world.chrome.evaluate(tab, expression);
   await until(() => value('document.querySelector("#receipt") !== null').catch(() => false));

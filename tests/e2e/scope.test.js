@@ -54,7 +54,7 @@ test("every MCP tool sees its own project's runs, and no others", async (t) => {
   assert.doesNotMatch((await atHome.call('ask', { prompt: 'Read this', dry_run: true, file: ['**/*.jsonl', 'app/*.md'] })).text, /run_id/);
 });
 
-test('a run from an earlier release belongs to the folder that it was started in', async (t) => {
+test('a run from an earlier release is hidden from another project', async (t) => {
   const home = world.newHome();
   fs.cpSync(path.join(ROOT, 'tests/fixtures/homes/format-1/state'), home.state, { recursive: true });
   const [{ number }] = (await home.run(['list', '--json'])).json;

@@ -8,7 +8,7 @@ const world = useWorld();
 
 test('a provider written in JavaScript chooses a model and gets an answer', async () => {
   const component = path.join(ROOT, 'examples/plugins/javascript/deepseek-js.wasm');
-  const added = await world.run(['plugin', 'add', component], { timeout: 1_200_000 });
+  const added = await world.run(['plugin', 'add', component, '--yes'], { timeout: 1_200_000 });
   assert.equal(added.status, 0, added.stderr);
 
   const site = world.site('deepseek').reply('From **JavaScript**.');
