@@ -106,12 +106,13 @@ test('when the chair fails the merge stands, and it can be asked again without t
 test('a stopped panel resumes without asking twice, and falls back to a provider that no other seat has', async () => {
   for (const site of ['gemini', 'deepseek', 'chatgpt']) world.site(site).reply(review());
   const gate = world.site('deepseek').hold();
-  const running = world.spawn(['panel', '-', '--json', ...TWO], { input: DIFF });
+  const home = world.newHome({ config: 'chain = ["gemini", "chatgpt"]' });
+  const running = home.spawn(['panel', '-', '--json', ...TWO], { input: DIFF });
   await Promise.all([gate.reached, running.printed(/answered by gemini/)]);
   running.kill('SIGINT');
   const stopped = await running.done;
   assert.deepEqual([stopped.status, stopped.json.state], [130, 'cancelled']);
-  const { status, json } = await world.run(['resume', String(stopped.json.number), '--json']);
+  const { status, json } = await home.run(['resume', String(stopped.json.number), '--json']);
   assert.deepEqual([status, json.receipt.providers_used], [0, { correctness: 'gemini', security: 'chatgpt' }]);
   assert.deepEqual(['gemini', 'deepseek'].map((site) => received(site).length), [1, 1]);
 });

@@ -7,13 +7,14 @@ import { pathToFileURL } from 'node:url';
 import { PASS, findings } from '../support/any-role.js';
 import { FOUR_ANSWERS, FOUR_ROLES } from '../support/four-roles.js';
 import { until, useWorld } from '../support/index.js';
+import { ARBITER, CHAIR, WITH_JUDGE, point, ruling, verdict } from '../support/judge.js';
 
 const world = useWorld();
 const VIEWS = { light: [1180, 'light'], dark: [1180, 'dark'], narrow: [360, 'light'] };
 
 /** Runs a command, opens its report, checks it in each view, and gives a way to read the texts that a selector finds. */
 async function report(name, args) {
-  const { number } = (await world.run([...args, '--json'])).json;
+  const { number } = (await world.run([...args, '--json'], { env: WITH_JUDGE })).json;
   const file = (await world.run(['report', String(number), '--prompts', '--out', `reports/${name}.html`, '--json'])).json.path;
   const tab = await world.chrome.openTab(pathToFileURL(file).href);
   const value = (expression) => world.chrome.evaluate(tab, expression);
@@ -49,7 +50,8 @@ test('a plan shows its graph, fallback, arbitration and rendered answers', async
 | Claim | Verdict |\n|---|---|\n| One writer at a time | Confirmed |\n| Streaming replication | Confirmed |`,
     chatgpt: `${FOUR_ANSWERS.chatgpt} The maximum size of an SQLite database is 281 TB, not 140 TB.\n\n\`\`\`sql\nPRAGMA journal_mode = WAL;\n\`\`\``,
   };
-  for (const [site, text] of Object.entries(answers)) world.site(site).reply({ text, ms });
+  const size = point('The size limit is 281 TB, and not 140 TB.', 'The maximum size of an SQLite database is 140 TB.', 'is wrong: it is 281 TB.');
+  for (const [site, text] of Object.entries(answers)) world.site(site).reply({ text, ms }).when(ARBITER, ruling({ disputes: [size] }));
   world.site('gemini').reply({ text: 'At this load', fail: 'error', ms: ms / 3 });
   world.home.write('state/config.toml', 'chain = ["claude", "kimi", "gemini", "qwen", "chatgpt"]');
   const texts = await report('plan', ['run', FOUR_ROLES]);
@@ -63,6 +65,18 @@ test('a plan shows its graph, fallback, arbitration and rendered answers', async
   assert.deepEqual(await texts('mfrac'), ['λμ', '502000']);
   assert.deepEqual(await texts('pre[data-language=sql]'), ['PRAGMA journal_mode = WAL;']);
   assert.deepEqual(await texts('th'), ['Claim', 'Verdict']);
+});
+
+test('a council shows its verdict, its dissent and then its answers side by side', async () => {
+  const answers = { gemini: FOUR_ANSWERS.gemini, chatgpt: FOUR_ANSWERS.chatgpt, claude: 'Take PostgreSQL now. A second host always comes sooner than planned.' };
+  const chair = verdict('**Start with SQLite**, and plan the move before you need a second host.', {
+    agreements: [point('One writer is enough.', 'a single writer is idle most of the time', 'one writer at a time is enough for this load')],
+    dissent: [point('The move may come soon.', 'A second host always comes sooner than planned.')],
+  });
+  for (const [site, text] of Object.entries(answers)) world.site(site).reply(text).when(CHAIR, chair);
+  const texts = await report('council', ['council', 'SQLite or PostgreSQL?']);
+  assert.deepEqual(await texts('h2, #result h3, .members > .card > header > h3'), ['Verdict', 'Dissent', 'Answers', 'gemini', 'chatgpt', 'claude', 'Timeline']);
+  assert.deepEqual(await texts('#result > .entries cite'), ['claude']);
 });
 
 test('markup in a prompt or an answer stays text', async () => {
