@@ -6,11 +6,7 @@ pub mod encoding;
 pub mod plan;
 #[path = "../../host/src/input/history/records/mod.rs"]
 pub mod records;
-#[path = "../../host/src/input/secrets.rs"]
-mod secrets;
+#[path = "../../host/src/input/secrets/mod.rs"]
+pub mod secrets;
 #[path = "../../host/src/input/text.rs"]
 mod text;
-
-pub fn mask(text: &str) -> (String, usize) {
-    secrets::mask(text)
-}

@@ -2,13 +2,14 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { PROVIDERS } from '../sites/index.js';
-import { FOUR_ROLES, scriptFourRoles } from '../support/four-roles.js';
+import { FOUR_ANSWERS, FOUR_ROLES, scriptFourRoles } from '../support/four-roles.js';
 import { ARBITER, WITH_JUDGE, ruling } from '../support/judge.js';
 import { repeat } from '../support/numbers.js';
 import { ANSWER_MS, criticalMs, ourShare, rest, timed } from './timing.js';
 
 const PROMPT = 'Name one fact about the sea.';
-const FOUR_STEPS = JSON.parse(fs.readFileSync(FOUR_ROLES, 'utf8')).subtasks;
+/** Each on the site that its role prefers, named so that a peer can run the plan too. */
+const FOUR_STEPS = JSON.parse(fs.readFileSync(FOUR_ROLES, 'utf8')).subtasks.map((step, index) => ({ ...step, primary: Object.keys(FOUR_ANSWERS)[index] }));
 export const stepOn = (provider) => ({ id: provider, primary: provider, prompt: PROMPT });
 
 const writePlan = (home, steps) => home.write('plan.json', { subtasks: steps });

@@ -50,3 +50,11 @@ test('a dry run says where a step may go, and which sites are ruled out', async 
   assert.deepEqual(step.ruled_out, ['chatgpt', 'qwen', 'kimi', 'minimax'].map((provider) => ({ provider, reason: 'not_in_chain' })));
   assert.match((await home.run(['run', plan('mimo'), '--dry-run', '--only'])).stdout, /ruled out: gemini, deepseek \(--only\); chatgpt/);
 });
+
+test('with no chain, a page that is signed out is passed over, unless the person named it', async () => {
+  const home = world.newHome();
+  await world.site('gemini').set({ guest: true });
+  const { step } = await home.step(['ask', 'Hi']);
+  assert.deepEqual([step.attempts[0].outcome, step.attempts[0].sent, reached()], ['signed_out', 'no', ['chatgpt']]);
+  assert.equal((await home.step(['ask', 'Hi', '--provider', 'gemini'])).step.provider_used, 'gemini');
+});

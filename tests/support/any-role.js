@@ -4,7 +4,7 @@ import { PROVIDERS } from '../sites/index.js';
 export const PASS = '**Conclusion**\nPASS\n\n**Audit Notes**\nNone\n\n**Human Escalation**\nNone\n\n**Next Step**\nPublish it.\n\n**Evidence**\nLine 1';
 export const findings = (summary, list) => `\`\`\`json\n${JSON.stringify({ summary, findings: list })}\n\`\`\``;
 
-function replyTo(prompt) {
+export function replyTo(prompt) {
   if (prompt.includes('Audit Notes')) return PASS;
   if (prompt.includes('four backticks')) return '````\nThe finished text, as the spec asks for it.\n````';
   if (prompt.includes('DONE_WITH_CONCERNS')) return 'The work is finished, and here is its result.\n\nDONE';

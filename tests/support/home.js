@@ -70,13 +70,13 @@ export class Home {
     return fs.readFileSync(path.resolve(this.dir, name), 'utf8');
   }
 
-  /** Starts a command and does not wait. Standard input stays open unless `input` is given. */
-  spawn(args, { input, env, cwd = this.dir, program = BINARY, detached = false, timeout = HANG_MS } = {}) {
+  /** Starts a command and does not wait. With `input: null`, the default for another `program`, standard input stays open. */
+  spawn(args, { program = BINARY, input = program === BINARY ? '' : null, env, cwd = this.dir, detached = false, timeout = HANG_MS } = {}) {
     const child = spawn(program, args, { cwd, env: { ...this.env, ...env }, detached, timeout, killSignal: 'SIGKILL' });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
     child.stdin.on('error', () => {});
-    if (input !== undefined) child.stdin.end(input);
+    if (input !== null) child.stdin.end(input);
     this.#children.add(child);
     const done = once(child, 'close').then(() => outcome(child, output)).finally(() => this.#children.delete(child));
     const printed = (pattern) => until(() => (output.stdout + output.stderr).match(pattern), { what: `${pattern} in the output` });

@@ -68,7 +68,7 @@ async fn check(command: &str, draft: &Path, limit: Duration) -> CheckOutcome {
     // The output goes to a site, which has no use for our paths; and they differ from round to round.
     let folder = if draft.is_dir() { draft } else { draft.parent().unwrap_or(draft) };
     let output = output.replace(&folder.join("").display().to_string(), "");
-    CheckOutcome { passed, status, output: crate::input::mask(&output).0 }
+    CheckOutcome { passed, status, output }
 }
 
 async fn execute(command: &str, draft: &Path) -> io::Result<(ExitStatus, String)> {

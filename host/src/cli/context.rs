@@ -1,9 +1,11 @@
 //! What every command starts with: where it is, and the global flags.
 
 use super::Globals;
+use super::terminal::say;
 use crate::config::Config;
 use crate::home::Home;
-use crate::input::Reader;
+use crate::input::stdin::{self, PIPE_WAIT, Piped, STDIN};
+use crate::input::{FileSet, Reader, TextFile, estimate_tokens};
 use crate::model::{Settings, UserError};
 use crate::service::Client;
 
@@ -38,7 +40,35 @@ impl Context {
         self.config()?.settings(&self.home, self.globals.cdp.as_deref(), &self.globals.plugins)
     }
 
+    /// The files of `--file`, after any piped input. Call it once the text arguments are read, since `-` comes first.
+    pub fn files(&self, patterns: &[String], no_stdin: bool) -> Result<FileSet, UserError> {
+        let (dashes, patterns): (Vec<String>, Vec<String>) =
+            patterns.iter().cloned().partition(|pattern| pattern == "-");
+        let mut set = self.reader.files(&patterns)?;
+        let piped = match dashes.first() {
+            Some(dash) => Piped::Text(self.reader.text(dash)?),
+            None if no_stdin || self.reader.is_confined() => Piped::Nothing,
+            None => stdin::piped()?,
+        };
+        match piped {
+            Piped::Text(text) => {
+                say(&format!(
+                    "added {} bytes (about {} tokens) from {STDIN}",
+                    text.len(),
+                    estimate_tokens(&text)
+                ));
+                set.files.insert(0, TextFile { path: STDIN.into(), text });
+            }
+            Piped::Silent => say(&format!(
+                "{STDIN} was silent for {} s, and is left out; `--file -` waits for it, and `--no-stdin` skips it",
+                PIPE_WAIT.as_secs()
+            )),
+            Piped::Nothing => {}
+        }
+        Ok(set)
+    }
+
     pub fn client(&self) -> Client {
-        Client::new(&self.home, super::terminal::say)
+        Client::new(&self.home, say)
     }
 }

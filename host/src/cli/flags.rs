@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Context;
-use crate::input::parse_duration;
+use crate::input::{FileSet, parse_duration, unreadable};
 use crate::model::{RunOptions, Tier, UserError};
 use crate::service::{Attach, Renewal};
 
@@ -17,9 +17,12 @@ pub struct RunFlags {
     /// Print what would be sent, and where, and send nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Put these text files into the prompt; `!GLOB` leaves some out; can be repeated
+    /// Put these text files into the prompt; `!GLOB` leaves some out, and `-` is standard input; can be repeated
     #[arg(long, value_name = "GLOB")]
     pub file: Vec<String>,
+    /// Do not read piped input beside the prompt
+    #[arg(long)]
+    pub no_stdin: bool,
     /// Upload this file through the site's own file input; can be repeated
     #[arg(long, value_name = "FILE")]
     pub attach: Vec<PathBuf>,
@@ -46,6 +49,9 @@ pub struct Conduct {
     /// Send nothing to this provider; can be repeated
     #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
     pub exclude: Vec<String>,
+    /// Send likely secrets as they are, and not masked
+    #[arg(long)]
+    pub allow_secrets: bool,
     /// Fail when a selector misses, instead of finding the part by its behaviour
     #[arg(long)]
     pub no_heal: bool,
@@ -70,6 +76,7 @@ impl Conduct {
         RunOptions {
             only: self.only,
             exclude: self.exclude.clone(),
+            allow_secrets: self.allow_secrets,
             no_heal: self.no_heal,
             wait_for_fix: self.wait_for_fix,
             timeout: self.timeout.or((!self.background).then_some(FOREGROUND_TIMEOUT)),
@@ -92,6 +99,11 @@ impl Conduct {
 }
 
 impl RunFlags {
+    /// See [`Context::files`].
+    pub fn files(&self, context: &Context) -> Result<FileSet, UserError> {
+        context.files(&self.file, self.no_stdin)
+    }
+
     pub fn options(&self, context: &Context) -> Result<RunOptions, UserError> {
         let readable = |path: &PathBuf| {
             let refuse = |cause: String| {
@@ -101,7 +113,7 @@ impl RunFlags {
                 )
             };
             let file = context.reader.resolve(path)?;
-            if !file.metadata().map_err(|error| refuse(error.to_string()))?.is_file() {
+            if !file.metadata().map_err(|error| unreadable(path, &file, &error))?.is_file() {
                 return Err(refuse("it is not a file".into()));
             }
             std::fs::File::open(&file).map(|_| file).map_err(|error| refuse(error.to_string()))

@@ -63,16 +63,20 @@ pub fn main() -> ExitCode {
         terminal::print_error(&error, wants_json);
         if error.kind == ErrorKind::Unanswered { Exit::StillRunning } else { Exit::BadInput }
     });
-    u8::from(exit).into()
+    u8::from(if terminal::report_failed_write() { Exit::NoResult } else { exit }).into()
 }
 
 fn execute(arguments: Vec<OsString>, wants_json: bool) -> Result<Exit, UserError> {
     let Cli { command, globals } = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && wants_json => return Err(usage_error(&error)),
-        Err(error) => {
+        Err(error) if error.use_stderr() => {
             let _ = error.print();
-            return Ok(if error.use_stderr() { Exit::BadInput } else { Exit::Success });
+            return Ok(Exit::BadInput);
+        }
+        Err(help) => {
+            terminal::remember_failure(help.print());
+            return Ok(Exit::Success);
         }
     };
     let context = Context::new(globals)?;

@@ -4,9 +4,13 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::model::UserError;
+
+/// The first write to standard output that failed.
+static FAILED_WRITE: Mutex<Option<io::Error>> = Mutex::new(None);
 
 fn is_dangerous(character: char) -> bool {
     character.is_control() && !matches!(character, '\n' | '\t')
@@ -29,21 +33,35 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
-fn write_lines(mut output: impl Write, text: &str) {
-    if !text.is_empty() {
-        let ending = if text.ends_with('\n') { "" } else { "\n" };
-        let _ = output.write_all(format!("{}{ending}", harmless(text)).as_bytes());
+fn write_lines(mut output: impl Write, text: &str) -> io::Result<()> {
+    let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    output.write_all(format!("{}{ending}", harmless(text)).as_bytes())?;
+    output.flush()
+}
+
+/// Takes the result of a write to standard output.
+pub fn remember_failure(written: io::Result<()>) {
+    if let Some(error) = written.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+        FAILED_WRITE.lock().get_or_insert(error);
     }
+}
+
+/// Says so, and gives true, if some of the output was lost.
+pub fn report_failed_write() -> bool {
+    let Some(error) = FAILED_WRITE.lock().take() else { return false };
+    let hint = "what was written is incomplete; make room, then `tabcouncil show RUN` prints a run again without sending";
+    print_error(&UserError::usage(format!("cannot write to standard output: {error}"), hint), false);
+    true
 }
 
 /// A result, on standard output.
 pub fn print(text: &str) {
-    write_lines(io::stdout().lock(), text);
+    remember_failure(write_lines(io::stdout().lock(), text));
 }
 
 /// Progress or a remark, on standard error.
 pub fn say(text: &str) {
-    write_lines(io::stderr().lock(), text);
+    let _ = write_lines(io::stderr().lock(), text);
 }
 
 pub fn print_json(value: &impl Serialize) {

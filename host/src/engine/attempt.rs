@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::journal::{Journal, Witness};
 use super::leases::Desk;
-use super::outbound::release;
+use super::outbound::{Released, release};
 use super::record::{Message, Sending, leaves_chat_open};
 use super::run::brief;
 use super::{Halt, StepSpec};
@@ -63,7 +63,6 @@ impl Try<'_> {
                 .await
                 .map(|()| Next::End);
         }
-        self.journal.edit(|record| record.view.prompt = Some(prompt.clone()));
         self.converse(Turn {
             prompt,
             place: chat.map_or(Place::NewChat, Place::Continue),
@@ -93,7 +92,12 @@ impl Try<'_> {
         loop {
             let mut attempt = self.journal.begin(self.provider).await;
             let started = Instant::now();
-            let result = self.exchange(&turn).await;
+            let result = match release(&self.journal.run, self.spec, self.provider, &turn.prompt, &turn.place)
+                .await?
+            {
+                Ok(released) => self.exchange(&turn, released).await,
+                Err(refusal) => Err(refusal),
+            };
             attempt.ms = millis(started.elapsed());
             let answer = match result {
                 Ok(answer) => answer,
@@ -127,13 +131,15 @@ impl Try<'_> {
         }
     }
 
-    async fn exchange(&self, turn: &Turn) -> Result<Answer, Failure> {
+    async fn exchange(&self, turn: &Turn, released: Released) -> Result<Answer, Failure> {
         let run = &self.journal.run;
         let options = &run.scope.options;
         let allowed = options.step_timeout.or(options.timeout).unwrap_or(DEFAULT_STEP_TIMEOUT);
         let own_deadline = Instant::now() + allowed;
         let opens_chat = matches!(turn.place, Place::NewChat);
-        let released = release(run, self.spec, self.provider, &turn.prompt, &turn.place)?;
+        if turn.earlier_answer.is_none() {
+            self.journal.edit(|record| record.view.prompt = Some(released.prompt.clone()));
+        }
         let witness =
             Witness::new(self.journal, self.provider, &released.prompt, turn.earlier_answer.clone());
         let request = Exchange {

@@ -1,10 +1,23 @@
-//! The one way out: every prompt, follow-up and upload of a run passes through [`release`].
+//! The one way out. Every prompt, follow-up and upload of a run passes through [`release`], which decides whether
+//! the site may get it, and masks its secrets.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use super::{Run, StepSpec};
+use anyhow::Context;
+use sha2::{Digest, Sha256};
+
+use super::{Halt, Restriction, Run, StepSpec};
 use crate::chat::Place;
+use crate::input::TextAttachment;
+use crate::input::secrets::{Masks, Unmasked, describe, masks_in};
 use crate::model::{Failure, Outcome};
+use crate::platform::create_private_dir;
+
+/// The key under which a run's masks are stored among its effects.
+pub const MASKS: &str = "masks";
+const KEEP_MASKS: &str = "Each masked value in square brackets stands for a secret that is put back afterwards. It \
+    must be copied exactly wherever that value belongs.";
 
 /// What a site may be given.
 pub struct Released {
@@ -13,31 +26,101 @@ pub struct Released {
     pub allow_guest: bool,
 }
 
-pub fn release(
+/// A prompt and its uploads with their secrets masked.
+pub struct MaskedMessage {
+    pub prompt: String,
+    /// The content for each upload that changed, by its index.
+    copies: Vec<(usize, Vec<u8>)>,
+    /// How many secrets were masked, and where.
+    pub remarks: Vec<String>,
+}
+
+/// The inner error is a refusal, after which the step may try another site.
+pub async fn release(
     run: &Run,
     spec: &StepSpec,
     provider: &str,
     prompt: &str,
     place: &Place,
-) -> Result<Released, Failure> {
+) -> Result<Result<Released, Failure>, Halt> {
     let recipients = run.scope.recipients(spec);
+    let mut released = Released { prompt: prompt.into(), attachments: Vec::new(), allow_guest: true };
     let refusal = match place {
-        Place::NewChat => recipients.restriction(provider),
-        Place::Continue(_) => run.scope.excludes(provider).then_some(super::Restriction::Excluded),
-        Place::Recover(_) => None,
+        // Nothing is sent. The prompt is only looked for on the page, as it went.
+        Place::Recover(_) => return Ok(Ok(released)),
+        Place::Continue(_) => run.scope.excludes(provider).then_some(Restriction::Excluded),
+        Place::NewChat => {
+            released.attachments = run.scope.attachments(spec).to_vec();
+            released.allow_guest = recipients.allows_guest(provider);
+            recipients.restriction(provider)
+        }
     };
     if let Some(reason) = refusal {
-        return Err(Failure::new(Outcome::Cancelled, format!("it may not get this text: {reason}")));
+        return Ok(Err(Failure::new(Outcome::Cancelled, format!("it may not get this text: {reason}"))));
     }
-    let opens_chat = matches!(place, Place::NewChat);
-    Ok(Released {
-        prompt: prompt.into(),
-        // A judge reads the answers, and has no need of the person's uploads.
-        attachments: if opens_chat && spec.judging.is_none() {
-            run.scope.options.attachments.clone()
-        } else {
-            Vec::new()
-        },
-        allow_guest: !opens_chat || recipients.allows_guest(provider),
-    })
+    if run.scope.options.allow_secrets {
+        return Ok(Ok(released));
+    }
+    let (run, explains) = (run.clone(), spec.explains_masks);
+    let masking = tokio::task::spawn_blocking(move || mask_for_run(&run, released, explains));
+    masking.await.map_err(anyhow::Error::from)?.map(Ok)
+}
+
+fn mask_for_run(run: &Run, mut released: Released, explains: bool) -> Result<Released, Halt> {
+    let mut masks = run.masks.lock();
+    let known = masks.count();
+    let masked = mask(&mut masks, &released.prompt, &released.attachments, explains)?;
+    // A mask is on disk before any site has it, or an answer could hold one that nobody can undo.
+    if masks.count() > known {
+        run.engine.store.save_effect(run.number(), MASKS, &*masks)?;
+    }
+    let folder = run.folder().join("tmp").join("masked");
+    for (index, content) in masked.copies {
+        let path = &mut released.attachments[index];
+        *path =
+            write_copy(&folder, path, &content).context("cannot save the masked copy of an attachment")?;
+    }
+    masked.remarks.into_iter().for_each(|remark| run.warn(remark));
+    Ok(Released { prompt: masked.prompt, ..released })
+}
+
+pub fn mask(
+    masks: &mut Masks,
+    prompt: &str,
+    attachments: &[PathBuf],
+    explains: bool,
+) -> anyhow::Result<MaskedMessage> {
+    let mut files = Vec::new();
+    for (index, path) in attachments.iter().enumerate() {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let file =
+            TextAttachment::read(path).with_context(|| format!("cannot read the attachment {name}"))?;
+        files.extend(file.map(|file| (index, name, file)));
+    }
+    let uploads = files.iter().map(|(_, name, file)| Unmasked { text: &file.text, file: Some(name) });
+    let texts: Vec<_> = [Unmasked { text: prompt, file: None }].into_iter().chain(uploads).collect();
+    let masked = masks.apply(&texts);
+    let remarks = describe(&masked);
+    let mut masked = masked.into_iter().map(|masked| masked.text);
+    let mut prompt = masked.next().flatten().unwrap_or_else(|| prompt.into());
+    let copies =
+        files.iter().zip(masked).filter_map(|((index, _, file), text)| Some((*index, file.bytes_of(text?))));
+    let copies: Vec<_> = copies.collect();
+    if explains && (!copies.is_empty() || masks_in(&prompt).next().is_some()) {
+        prompt = format!("{}\n\n{KEEP_MASKS}", prompt.trim_end());
+    }
+    Ok(MaskedMessage { prompt, copies, remarks })
+}
+
+/// The folder is named by the content, so a copy never changes while another step uploads it.
+fn write_copy(folder: &Path, original: &Path, content: &[u8]) -> io::Result<PathBuf> {
+    let folder = folder.join(hex::encode(&Sha256::digest(content)[..8]));
+    let copy = folder.join(original.file_name().unwrap_or_default());
+    if !copy.exists() {
+        create_private_dir(&folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+        file.write_all(content)?;
+        file.persist(&copy)?;
+    }
+    Ok(copy)
 }

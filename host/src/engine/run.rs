@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,11 +13,13 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::outbound::{self, MASKS};
 use super::recipients::{self, Recipients};
 use super::replay::{Input, Replay};
 use super::route::Route;
 use super::{Engine, Halt, Live, RuledOut, StepRecord, StepResult, StepSpec, step};
-use crate::model::{Failure, Progress, Reply, RunOptions, Settings, StepState, Tier, TierWish};
+use crate::input::secrets::Masks;
+use crate::model::{Failure, Outcome, Progress, Reply, RunOptions, Settings, StepState, Tier, TierWish};
 use crate::plugin::{Brief, Registry, Role};
 use crate::store::Survives;
 
@@ -44,11 +47,18 @@ pub struct Preview {
     pub tier: Option<Tier>,
     pub prompt: String,
     pub tokens: usize,
+    /// How many secrets are masked, and where.
+    #[serde(default)]
+    pub masked: Vec<String>,
 }
 
 impl Scope {
     pub fn excludes(&self, provider: &str) -> bool {
         recipients::is_excluded(&self.settings, &self.options, provider)
+    }
+
+    pub fn exclusions(&self) -> impl Iterator<Item = &str> {
+        self.options.exclude.iter().chain(&self.settings.exclude).map(String::as_str)
     }
 
     pub fn plan_may_name(&self, provider: &str) -> bool {
@@ -77,6 +87,11 @@ impl Scope {
         }
     }
 
+    /// A judge reads the answers, and has no need of the person's uploads.
+    pub(super) fn attachments(&self, spec: &StepSpec) -> &[PathBuf] {
+        if spec.judging.is_some() { &[] } else { &self.options.attachments }
+    }
+
     pub(super) fn tier(&self, spec: &StepSpec, role: Option<&Role>) -> Option<TierWish> {
         match (spec.tier, self.options.tier) {
             // A chat keeps the model with which it began.
@@ -93,7 +108,8 @@ impl Scope {
         Route::new(spec, role.as_deref().map(Role::info), self).remaining()
     }
 
-    pub async fn preview(&self, spec: &StepSpec) -> Result<Preview, Failure> {
+    /// `masks` serves all the steps of one dry run.
+    pub async fn preview(&self, spec: &StepSpec, masks: &mut Masks) -> Result<Preview, Failure> {
         let role = self.role(spec).await?;
         let mut prompt = frame(spec, role.as_deref()).await?;
         let route = Route::new(spec, role.as_deref().map(Role::info), self);
@@ -103,6 +119,12 @@ impl Scope {
         let provider = order.next();
         if let Some(name) = &provider {
             prompt = spec.suffixed(&prompt, self.registry.provider(name).await?.site().suffix.as_ref());
+        }
+        let mut masked = Vec::new();
+        if !self.options.allow_secrets {
+            let message = outbound::mask(masks, &prompt, self.attachments(spec), spec.explains_masks)
+                .map_err(|error| Failure::new(Outcome::Cancelled, format!("{error:#}")))?;
+            (prompt, masked) = (message.prompt, message.remarks);
         }
         Ok(Preview {
             id: spec.id.clone(),
@@ -115,6 +137,7 @@ impl Scope {
             tier: self.tier(spec, role.as_deref()).map(TierWish::tier),
             tokens: crate::input::estimate_tokens(&prompt),
             prompt,
+            masked,
         })
     }
 }
@@ -141,6 +164,7 @@ pub struct Pass {
     pub scope: Scope,
     pub(super) deadline: Option<Instant>,
     pub(super) replay: Replay,
+    pub(super) masks: Mutex<Masks>,
     folder: PathBuf,
     replies_seen: AtomicUsize,
     steps: TaskTracker,
@@ -164,9 +188,22 @@ impl Run {
         deadline: Option<Instant>,
     ) -> Result<Self, Halt> {
         let replay = Replay::of(engine.store.steps(live.number)?);
-        let folder = engine.home.run_folder(&live.record.lock().id);
+        let id = live.record.lock().id.clone();
+        let folder = engine.home.run_folder(&id);
+        let masks = Mutex::new(engine.store.effect(live.number, MASKS)?.unwrap_or_else(|| Masks::new(&id)));
         let (replies_seen, steps, lull) = Default::default();
-        Ok(Self(Arc::new(Pass { engine, live, scope, deadline, replay, folder, replies_seen, steps, lull })))
+        Ok(Self(Arc::new(Pass {
+            engine,
+            live,
+            scope,
+            deadline,
+            replay,
+            masks,
+            folder,
+            replies_seen,
+            steps,
+            lull,
+        })))
     }
 
     /// The run's own private folder, which may not exist yet. `tmp` inside it goes when the run expires.
@@ -259,6 +296,11 @@ impl Run {
         };
         self.engine.store.save_effect(self.live.number, key, &value)?;
         Ok(Some(value))
+    }
+
+    /// Puts back the secrets whose masks an answer holds.
+    pub fn unmask(&self, text: &str) -> String {
+        self.masks.lock().restore(text)
     }
 
     pub fn is_out_of_time(&self) -> bool {

@@ -25,6 +25,7 @@ pub struct StepSpec {
     pub(super) depends_on: Vec<String>,
     pub(super) missing_inputs: Vec<String>,
     pub(super) reviews: Vec<String>,
+    pub(super) explains_masks: bool,
     suffix: Option<Language>,
 }
 
@@ -131,6 +132,11 @@ impl StepSpec {
 
     pub fn missing_inputs(self, missing_inputs: Vec<String>) -> Self {
         Self { missing_inputs, ..self }
+    }
+
+    /// For a step whose answer is unmasked: a prompt with masks in it asks the model to keep them.
+    pub fn explaining_masks(self) -> Self {
+        Self { explains_masks: true, ..self }
     }
 
     /// Adds the suffix of whichever provider is used, in the language of `sample`.

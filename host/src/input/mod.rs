@@ -1,5 +1,7 @@
 //! Everything that a caller hands in: text, files, plans and durations, read within limits and checked before a send.
 
+mod argument;
+mod attachment;
 mod duration;
 mod encoding;
 mod files;
@@ -7,15 +9,16 @@ pub mod history;
 pub mod plan;
 pub mod project;
 mod reader;
-mod secrets;
+pub mod secrets;
+pub mod stdin;
 mod text;
 
+pub use attachment::TextAttachment;
 pub use duration::parse_duration;
 pub use encoding::decode;
 pub use files::{FileSet, Skipped, TextFile};
 pub use plan::{Plan, PlanStep};
-pub use reader::{Reader, expand_home};
-pub use secrets::mask;
+pub use reader::{Reader, expand_home, unreadable};
 pub use text::{
     check_prompt_size, choices_hint, estimate_tokens, fenced, is_chinese, nearest, place, quoted,
 };

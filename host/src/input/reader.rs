@@ -1,17 +1,15 @@
 //! Reads what a caller names: an argument, standard input or a file. It never reads past a limit.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::encoding::{decode, tidy, utf16};
+use super::stdin::{self, STDIN};
 use super::text::{check_prompt_size, nearest, prompt_too_large, quoted};
 use super::{FileSet, Plan, files, plan};
 use crate::model::UserError;
 use crate::model::limits::{PLAN_BYTES, PROMPT_BYTES};
-
-const STDIN: &str = "standard input";
 
 #[derive(Clone, Debug)]
 pub struct Reader {
@@ -119,24 +117,13 @@ impl Reader {
     }
 
     fn stdin(&self, limit: usize) -> Result<Option<String>, UserError> {
-        static TAKEN: AtomicBool = AtomicBool::new(false);
         if self.confined {
             return Err(UserError::usage(
                 "`-` means standard input, and there is none",
                 "give the text itself",
             ));
         }
-        if TAKEN.swap(true, Ordering::Relaxed) {
-            return Err(UserError::usage("standard input can be read only once", "use `-` for one argument"));
-        }
-        if io::stdin().is_terminal() {
-            let end = if cfg!(windows) { "Ctrl-Z, Enter" } else { "Ctrl-D" };
-            eprintln!("Type the text, and end it with {end} on a line of its own.");
-        }
-        let bytes = read_within(io::stdin().lock(), limit).map_err(|error| {
-            UserError::input(format!("cannot read {STDIN}: {error}"), "give the text as an argument")
-        })?;
-        bytes.map(|bytes| decode(&bytes, STDIN)).transpose()
+        stdin::read(limit)
     }
 }
 
@@ -180,7 +167,8 @@ pub(super) fn read_within(mut source: impl Read, limit: usize) -> io::Result<Opt
     Ok((bytes.len() <= 2 * limit + bom).then_some(bytes))
 }
 
-pub(super) fn unreadable(given: &Path, absolute: &Path, error: &io::Error) -> UserError {
+/// Names the nearest file to one that does not exist.
+pub fn unreadable(given: &Path, absolute: &Path, error: &io::Error) -> UserError {
     let shown = quoted(&given.to_string_lossy());
     if error.kind() != io::ErrorKind::NotFound {
         return UserError::input(

@@ -44,6 +44,18 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .map(|(_, candidate)| candidate)
 }
 
+/// Stricter than [`nearest`]: one slip of the hand, or two in a long word.
+pub fn is_slip_for(word: &str, known: &str) -> bool {
+    let length = known.chars().count();
+    let allowed = match length {
+        0..3 => 0,
+        3..8 => 1,
+        _ => 2,
+    };
+    word.chars().count().abs_diff(length) <= allowed
+        && strsim::osa_distance(&word.to_lowercase(), &known.to_lowercase()) <= allowed
+}
+
 /// The remedy for an unknown word: the nearest known one, or else the choices.
 pub fn choices_hint<'a>(word: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
     const SHOWN: usize = 20;

@@ -22,7 +22,7 @@ pub(super) struct Tool {
 const RUN_FLAGS: [&str; 8] =
     ["file", "attach", "tier", "only", "exclude", "background", "dry_run", "timeout"];
 /// Accepted too, but left out of the schemas, which every conversation pays for.
-const UNLISTED: [&str; 4] = ["step_timeout", "upload_timeout", "no_heal", "wait_for_fix"];
+const UNLISTED: [&str; 5] = ["no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix"];
 
 const TOOLS: [Tool; 10] = [
     Tool {
@@ -271,6 +271,7 @@ mod tests {
             ("ask", json!({"prompt": "a", "only": "yes"}), "`only`", "true or false"),
             ("wait", json!({"run": 1, "timeout": 30}), "write 30s", "timeout"),
             ("show", json!({"step": "a"}), "<RUN>", "run"),
+            ("ask", json!({"prompt": "a", "allow_secrets": true}), "not available through MCP", "terminal"),
             ("refine", json!({"task": "a", "check": "true"}), "not available through MCP", "terminal"),
             ("refine", json!({"task": "a", "history": "codex"}), "not available through MCP", "terminal"),
         ];

@@ -71,6 +71,8 @@ pub struct RunOptions {
     pub exclude: Vec<String>,
     pub attachments: Vec<PathBuf>,
     pub tier: Option<Tier>,
+    /// Secrets are not masked.
+    pub allow_secrets: bool,
     pub no_heal: bool,
     pub wait_for_fix: Option<Duration>,
     pub timeout: Option<Duration>,

@@ -9,6 +9,7 @@ use super::Service;
 use super::connection::Subscription;
 use super::protocol::{Attach, DryRun, Submission};
 use crate::engine::{Restriction, Scope};
+use crate::input::secrets::Masks;
 use crate::input::{choices_hint, quoted};
 use crate::model::{RunOptions, RunState, Settings, UserError};
 use crate::platform;
@@ -38,14 +39,16 @@ impl Service {
     }
 
     pub(super) async fn preview(&self, submission: &Submission) -> Result<DryRun, UserError> {
-        let (scope, warnings) = self.check(submission).await?;
-        let mut steps = Vec::new();
+        let (scope, mut warnings) = self.check(submission).await?;
+        let (mut steps, mut masks) = (Vec::new(), Masks::new("0000"));
         for spec in submission.job.workflow().foreseen_steps(&scope).await? {
-            let preview = scope.preview(&spec).await;
+            let preview = scope.preview(&spec, &mut masks).await;
             steps.push(
                 preview.map_err(|fault| UserError::plugin(fault.detail, "see `tabcouncil plugin list`"))?,
             );
         }
+        let masked: indexmap::IndexSet<&String> = steps.iter().flat_map(|step| &step.masked).collect();
+        warnings.extend(masked.into_iter().cloned());
         Ok(DryRun { steps, warnings })
     }
 
@@ -98,10 +101,7 @@ impl Service {
 fn check_recipients(scope: &Scope, named: &[&str], planned: &[&str]) -> Result<(), UserError> {
     let Scope { settings, options, .. } = scope;
     let chosen = || named.iter().chain(planned).copied();
-    check_providers(
-        scope,
-        chosen().chain(options.exclude.iter().chain(&settings.exclude).map(String::as_str)),
-    )?;
+    check_providers(scope, chosen().chain(scope.exclusions()))?;
     if let Some(name) = chosen().find(|name| options.only && scope.excludes(name)) {
         return Err(UserError::usage(
             format!("{name} is excluded, and --only allows no other provider"),

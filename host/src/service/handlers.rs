@@ -41,7 +41,7 @@ impl Service {
                 self.report(self.reply(&run, reply, *renewal, rejoin, attach).await?, caller).await
             }
             Request::Resume { run, redo, renewal, attach } => {
-                self.report(self.resume(&run, &redo, *renewal, attach)?, caller).await
+                self.report(self.resume(&run, &redo, *renewal, attach).await?, caller).await
             }
             Request::Stop { run, directory } => {
                 self.report(self.stop(run.as_ref(), &directory)?, caller).await

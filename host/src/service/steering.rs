@@ -45,7 +45,7 @@ impl Service {
         attach: Attach,
     ) -> Result<Subscription, UserError> {
         let scope = self.scope(&renewal.settings, &renewal.options).await?;
-        check_providers(&scope, reply.provider.as_deref())?;
+        check_providers(&scope, reply.provider.as_deref().into_iter().chain(scope.exclusions()))?;
         let mut driven = self.driven.lock();
         let mut run = self.find(&driven, name)?;
         // An ask has one chat, so naming its step adds nothing.
@@ -64,6 +64,7 @@ impl Service {
         }
         let now = self.engine.clock.now();
         if let Some(Driven { live, .. }) = driven.get(&run.number) {
+            self.check_unchanged(run.number, &renewal, true)?;
             let mut run = live.record.lock();
             run.status.replies.push(reply);
             touch(&mut run.status, now);
@@ -77,17 +78,20 @@ impl Service {
         self.take_up(&mut driven, run, renewal, attach)
     }
 
-    pub(super) fn resume(
+    pub(super) async fn resume(
         self: &Arc<Self>,
         name: &RunRef,
         redo: &[String],
         renewal: Renewal,
         attach: Attach,
     ) -> Result<Subscription, UserError> {
+        let scope = self.scope(&renewal.settings, &renewal.options).await?;
+        check_providers(&scope, scope.exclusions())?;
         let mut driven = self.driven.lock();
         let mut run = self.find(&driven, name)?;
         let number = run.number;
         if driven.contains_key(&number) && redo.is_empty() {
+            self.check_unchanged(number, &renewal, false)?;
             return Ok(Subscription::to(run, &driven, attach));
         }
         let mut steps: Vec<StepRecord> = self.engine.store.steps(number)?;
@@ -119,6 +123,26 @@ impl Service {
         )?;
         run.status.ending = None;
         self.take_up(&mut driven, run, renewal, attach)
+    }
+
+    /// A run that is at work keeps its settings, so a caller that wants less to leave must not be passed over.
+    fn check_unchanged(&self, number: u64, renewal: &Renewal, adds_text: bool) -> Result<(), UserError> {
+        let Submission { settings, options, .. } = self.engine.store.request(number)?;
+        let mut excluded = renewal.options.exclude.iter().chain(&renewal.settings.exclude);
+        let change =
+            if excluded.any(|name| !options.exclude.contains(name) && !settings.exclude.contains(name)) {
+                "exclude another provider"
+            } else if renewal.options.only && !options.only {
+                "take --only"
+            } else if adds_text && options.allow_secrets && !renewal.options.allow_secrets {
+                "mask this reply, since it began with --allow-secrets"
+            } else {
+                return Ok(());
+            };
+        Err(UserError::run(
+            format!("run {number} is at work, and cannot now {change}"),
+            format!("run `tabcouncil wait {number}` or `tabcouncil stop {number}` first"),
+        ))
     }
 
     fn take_up(
@@ -255,6 +279,7 @@ fn renewed(mut submission: Submission, Renewal { settings, options }: Renewal) -
         only: old_options.only || options.only,
         exclude: joined(options.exclude, old_options.exclude),
         no_heal: old_options.no_heal || options.no_heal,
+        allow_secrets: options.allow_secrets,
         timeout: options.timeout,
         wait_for_fix: options.wait_for_fix.or(old_options.wait_for_fix),
         step_timeout: options.step_timeout.or(old_options.step_timeout),

@@ -9,11 +9,12 @@ use crate::workflow::ask::AskJob;
 #[derive(Default, clap::Args)]
 #[command(after_help = "Examples:
   tabcouncil ask \"Why is the sky blue?\"
+  cat error.log | tabcouncil ask \"Explain this\"
   tabcouncil ask --provider claude --only --file 'src/**/*.rs' \"Where can this deadlock?\"")]
 pub struct Args {
     /// The prompt, or - for standard input
     pub prompt: String,
-    /// The provider to try first
+    /// The provider to ask; it falls back only to a `chain` that you have set
     #[arg(long, value_parser = provider_name)]
     pub provider: Option<String>,
     #[command(flatten)]
@@ -22,8 +23,9 @@ pub struct Args {
 
 impl Args {
     pub fn launch(self, context: &Context) -> Result<Launch, UserError> {
-        let files = context.reader.files(&self.flags.file)?;
-        let prompt = files.append_to(&context.reader.text(&self.prompt)?)?;
+        let prompt = context.reader.request(&self.prompt)?;
+        let files = self.flags.files(context)?;
+        let prompt = files.append_to(&prompt)?;
         Ok(Launch::new(Job::Ask(AskJob { prompt, provider: self.provider }), self.flags).listing(&files))
     }
 }

@@ -30,8 +30,9 @@ pub struct Args {
 
 impl Args {
     pub fn launch(self, context: &Context) -> Result<Launch, UserError> {
-        let files = context.reader.files(&self.flags.file)?;
-        let prompt = files.append_to(&context.reader.text(&self.prompt)?)?;
+        let prompt = context.reader.request(&self.prompt)?;
+        let files = self.flags.files(context)?;
+        let prompt = files.append_to(&prompt)?;
         let providers = IndexSet::<String>::from_iter(self.provider).into_iter().collect();
         let job = CouncilJob { prompt, providers, all: self.all, review: self.review };
         Ok(Launch::new(Job::Council(job), self.flags).listing(&files))

@@ -1,10 +1,9 @@
 //! `tabcouncil panel`
 
 use std::io::{self, IsTerminal};
-use std::path::Path;
 
 use crate::cli::{Context, Launch, RunFlags};
-use crate::input::{FileSet, TextFile, quoted};
+use crate::input::quoted;
 use crate::model::UserError;
 use crate::workflow::Job;
 use crate::workflow::panel::{DEFAULT_PERSPECTIVES, PanelJob, Seat, Severity};
@@ -16,7 +15,7 @@ use crate::workflow::panel::{DEFAULT_PERSPECTIVES, PanelJob, Seat, Severity};
   git diff --cached | tabcouncil panel - --no-chair --fail-on critical
   tabcouncil panel design.md --perspective security=claude")]
 pub struct Args {
-    /// What to review: text, a file, or - for standard input
+    /// What to review: text, a file, a folder, or - for standard input
     pub input: String,
     /// A perspective, with its provider if you like; can be repeated [default: correctness, security, performance,
     /// maintainability]
@@ -34,9 +33,9 @@ pub struct Args {
 
 impl Args {
     pub fn launch(self, context: &Context) -> Result<Launch, UserError> {
-        let files = context.reader.files(&self.flags.file)?;
-        let named = self.named_file(context)?;
+        let named = context.reader.named_files(&self.input)?.unwrap_or_default();
         let text = if named.files.is_empty() { context.reader.text(&self.input)? } else { String::new() };
+        let files = self.flags.files(context)?;
         let input = files.append_to(&named.after(text))?;
         let seats = match self.perspective.as_slice() {
             [] if self.may_ask(context) => seats(&choose()?)?,
@@ -45,22 +44,6 @@ impl Args {
         };
         let job = PanelJob { input, seats, chair: !self.no_chair, fail_on: self.fail_on };
         Ok(Launch::new(Job::Panel(job), self.flags).listing(&named).listing(&files))
-    }
-
-    /// Nobody wants a review of a file's name.
-    fn named_file(&self, context: &Context) -> Result<FileSet, UserError> {
-        let path = Path::new(&self.input);
-        if self.input == "-" || !context.reader.resolve(path).is_ok_and(|path| path.is_file()) {
-            return Ok(FileSet::default());
-        }
-        let text = context.reader.file(path)?;
-        if text.trim().is_empty() {
-            return Err(UserError::input(
-                format!("{} is empty", quoted(&self.input)),
-                "name a file with text in it",
-            ));
-        }
-        Ok(FileSet { files: vec![TextFile { path: self.input.clone(), text }], skipped: Vec::new() })
     }
 
     /// A script, a hook or a pipe must never wait for a key.

@@ -51,7 +51,7 @@ impl Args {
     pub fn launch(self, context: &Context) -> Result<Launch, UserError> {
         let reader = &context.reader;
         let errands = self.check.errands(context, &self.flags.conduct)?;
-        let task = reader.text(&self.task)?;
+        let task = reader.request(&self.task)?;
         let files = self.spec_files(context)?;
         let (work, skipped) =
             self.review_only.as_deref().map(|path| Work::read(reader, path)).transpose()?.unzip();
@@ -82,7 +82,7 @@ impl Args {
             Ok(TextFile { path: path.display().to_string(), text: context.reader.file(path)? })
         };
         let mut files: Vec<TextFile> = self.spec.iter().map(read).collect::<Result<_, UserError>>()?;
-        let others = context.reader.files(&self.flags.file)?;
+        let others = self.flags.files(context)?;
         files.extend(others.files);
         Ok(FileSet { files, skipped: others.skipped })
     }
@@ -103,11 +103,11 @@ fn conversation(context: &Context, source: &str) -> Result<(String, String), Use
             "put what matters into the task",
         ));
     }
-    let history::History { text, messages, masked, origin } =
+    let history::History { text, messages, origin } =
         history::load(source, context.reader.cwd(), &context.home)?;
     let (bytes, tokens) = (text.len(), estimate_tokens(&text));
     let note = format!(
-        "history: {messages} messages from {origin} ({bytes} bytes, about {tokens} tokens) go to both roles; likely secrets masked: {masked}"
+        "history: {messages} messages from {origin} ({bytes} bytes, about {tokens} tokens) go to both roles"
     );
     Ok((text, note))
 }

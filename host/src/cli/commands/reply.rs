@@ -33,6 +33,9 @@ pub struct Args {
     /// Put these text files into the reply; can be repeated
     #[arg(long, value_name = "GLOB")]
     pub file: Vec<String>,
+    /// Do not read piped input beside the reply
+    #[arg(long)]
+    pub no_stdin: bool,
     #[command(flatten)]
     pub check: CheckFlag,
     #[command(flatten)]
@@ -42,8 +45,8 @@ pub struct Args {
 impl Args {
     /// The request, and what to say about files that were skipped.
     pub fn request(self, context: &Context, rejoin: bool) -> Result<(Request, Vec<String>), UserError> {
-        let files = context.reader.files(&self.file)?;
         let text = self.text.map(|text| context.reader.text(&text)).transpose()?.unwrap_or_default();
+        let files = context.files(&self.file, self.no_stdin)?;
         let reply = Reply {
             text: files.append_to(&text)?,
             step: self.step,

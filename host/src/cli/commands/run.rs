@@ -31,11 +31,11 @@ pub struct Args {
 impl Args {
     pub fn launch(mut self, context: &Context) -> Result<Launch, UserError> {
         let plan = self.plan.map(|plan| context.reader.plan(&plan)).transpose()?.unwrap_or_default();
-        let decompose = self.decompose.map(|request| context.reader.text(&request)).transpose()?;
+        let decompose = self.decompose.map(|request| context.reader.request(&request)).transpose()?;
         if plan.subtasks.is_empty() == decompose.is_none() {
             return Err(UserError::usage("give either a plan or --decompose", "see `tabcouncil run --help`"));
         }
-        let files = context.reader.files(&self.flags.file)?;
+        let files = self.flags.files(context)?;
         files.append_to(decompose.as_deref().unwrap_or_default())?;
         let shared_bytes = files.after(String::new()).len();
         let mut step_files = BTreeMap::new();

@@ -49,7 +49,6 @@ pub struct Args {
 impl Args {
     pub fn launch(mut self, context: &Context) -> Result<Launch, UserError> {
         let config = context.config()?.task;
-        let files = context.reader.files(&self.flags.file)?;
         let optional = |text: &Option<String>| match text.as_deref() {
             None | Some("") => Ok(String::new()),
             Some(text) => context.reader.text(text),
@@ -57,8 +56,9 @@ impl Args {
         let each =
             |texts: &[String]| texts.iter().map(|text| context.reader.text(text)).collect::<Result<_, _>>();
         let mut job = TaskJob {
-            text: context.reader.text(&self.text)?,
-            context: files.append_to(&optional(&self.context)?)?,
+            text: context.reader.request(&self.text)?,
+            context: (self.context.as_deref().filter(|text| !text.is_empty()))
+                .map_or(Ok(String::new()), |text| context.reader.request(text))?,
             goals: each(&self.goal)?,
             constraints: each(&self.constraint)?,
             format: optional(&self.format)?,
@@ -68,6 +68,8 @@ impl Args {
             review: self.review,
             max_review_rounds: config.max_review_rounds,
         };
+        let files = self.flags.files(context)?;
+        job.context = files.append_to(&job.context)?;
         check_prompt_size(job.text.len() + job.context.len(), "the task with its context")?;
         let notes = vec![self.choose_place(&job, &config), self.choose_tier(&mut job, &config)];
         Ok(Launch { notes, ..Launch::new(Job::Task(job), self.flags).listing(&files) })

@@ -15,7 +15,7 @@ use super::Reader;
 use super::encoding::{SAMPLE_BYTES, decode, is_binary};
 use super::reader::read_within;
 use super::secrets::{holds_private_key, is_secret_path};
-use super::text::{check_prompt_size, fenced, prompt_too_large};
+use super::text::{check_prompt_size, fenced, prompt_too_large, quoted};
 use crate::model::UserError;
 use crate::model::limits::PROMPT_BYTES;
 
@@ -97,6 +97,13 @@ pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, U
         }
         Ok(())
     })?;
+    if let ([], [pattern, ..]) = (&set.files[..], patterns) {
+        let hint = match set.skipped.first() {
+            Some(first) => format!("{first}; `--attach` uploads a file that is not text"),
+            None => "every file that it matches is left out by a `!` pattern".into(),
+        };
+        return Err(UserError::input(format!("{} selects no file that can be sent", quoted(pattern)), hint));
+    }
     Ok(set)
 }
 
@@ -106,6 +113,9 @@ fn screen(path: &Path, cwd: &Path) -> std::io::Result<Content> {
     let (real, real_cwd) = (dunce::canonicalize(path)?, dunce::canonicalize(cwd)?);
     if path.is_symlink() && !real.starts_with(&real_cwd) {
         return skip("a link that leads out of this folder");
+    }
+    if real.is_dir() {
+        real.read_dir()?;
     }
     if !real.is_file() {
         return skip("not a regular file");

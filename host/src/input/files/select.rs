@@ -1,11 +1,13 @@
 //! Turns `--file` patterns into paths, honouring `.gitignore` and `!exclusions`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 use ignore::WalkBuilder;
 
 use crate::input::reader::unreadable;
+use crate::input::text::is_slip_for;
 use crate::input::{Reader, quoted};
 use crate::model::UserError;
 
@@ -33,7 +35,7 @@ impl Selection {
                 Some(name) if !name.trim_end_matches('/').contains(std::path::is_separator) => {
                     unwanted.push(Pattern::new(reader, &format!("**/{name}"))?);
                 }
-                Some(path) => unwanted.push(Pattern::new(reader, path)?),
+                Some(path) => unwanted.push(Pattern::new(reader, path)?.existing(reader)?),
                 None => wanted.push(Pattern::new(reader, text)?),
             }
         }
@@ -52,11 +54,16 @@ impl Selection {
 
     /// Calls `each` with the selected files: pattern by pattern, and by name within one.
     pub fn visit(&self, mut each: impl FnMut(&Path) -> Result<(), UserError>) -> Result<(), UserError> {
+        let mut names = BTreeSet::new();
+        let mut unused: Vec<&Pattern> = self.unwanted.iter().collect();
         for pattern in &self.wanted {
             let mut matched = false;
             for path in pattern.paths(&self.cwd)? {
                 matched = true;
+                unused.retain(|unwanted| !unwanted.covers(&path));
                 if !self.unwanted.iter().any(|unwanted| unwanted.covers(&path)) {
+                    let parts = path.strip_prefix(&self.cwd).unwrap_or(&path).iter();
+                    names.extend(parts.map(|part| part.to_string_lossy().into_owned()));
                     each(&path)?;
                 }
             }
@@ -67,11 +74,29 @@ impl Selection {
                 ));
             }
         }
+        // A name that leaves nothing out may only be absent here, unless it is one slip from a name that goes.
+        let unused = unused.iter().filter_map(|pattern| pattern.text.strip_prefix("**/"));
+        for name in unused.map(|name| name.trim_end_matches('/')) {
+            let is_ignored = self.cwd.join(name).exists();
+            if let Some(near) = names.iter().find(|near| !is_ignored && is_slip_for(name, near)) {
+                return Err(UserError::input(
+                    format!("{} leaves nothing out", quoted(&format!("!{name}"))),
+                    format!("did you mean {}?", quoted(&format!("!{near}"))),
+                ));
+            }
+        }
         Ok(())
     }
 }
 
 impl Pattern {
+    /// A misspelt path would leave nothing out.
+    fn existing(self, reader: &Reader) -> Result<Self, UserError> {
+        let given = self.base.strip_prefix(reader.cwd()).unwrap_or(&self.base);
+        self.base.symlink_metadata().map_err(|error| unreadable(given, &self.base, &error))?;
+        Ok(self)
+    }
+
     fn new(reader: &Reader, text: &str) -> Result<Self, UserError> {
         let refuse = |cause: &dyn std::fmt::Display| {
             UserError::input(
@@ -134,9 +159,14 @@ impl Pattern {
                 !matches!(entry.file_name().to_str(), Some(".git" | ".hg" | ".svn" | ".jj"))
             })
             .build();
-        Ok(Box::new(entries.flatten().map(ignore::DirEntry::into_path).filter(|path| {
-            let below = path.strip_prefix(&self.base).unwrap_or(path);
-            self.rest.as_ref().is_none_or(|rest| rest.is_match(below)) && !path.is_dir()
+        Ok(Box::new(entries.filter_map(|entry| match entry {
+            Ok(entry) => Some(entry.into_path()).filter(|path| {
+                let below = path.strip_prefix(&self.base).unwrap_or(path);
+                self.rest.as_ref().is_none_or(|rest| rest.is_match(below)) && !path.is_dir()
+            }),
+            // A folder that cannot be listed is passed on, so that it is named as skipped.
+            Err(ignore::Error::WithPath { path, .. }) => Some(path),
+            Err(_) => None,
         })))
     }
 }

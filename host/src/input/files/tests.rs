@@ -7,7 +7,7 @@ use crate::model::ErrorKind;
 
 fn project() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let key = format!("-----BEGIN RSA {} KEY-----\nAAAA\n", "PRIVATE");
+    let key = format!("-----BEGIN RSA {} KEY-----\n{}\n", "PRIVATE", "A".repeat(64));
     let files = [
         (".gitignore", "build/\n*.log\n"),
         (".env", "TOKEN=1"),
@@ -44,7 +44,7 @@ fn patterns_select_and_exclude() {
     assert_eq!(paths(&folder, &["!*.test.rs", "./src/*.rs", "src/a.rs"]), ["src/a.rs"]);
     assert_eq!(paths(&folder, &["src", "!src/[id]"]), ["src/a.rs", "src/a.test.rs"]);
     assert_eq!(paths(&folder, &["src/[id]/*"]), ["src/[id]/my pagé.rs"]);
-    assert_eq!(paths(&folder, &[".", "!src/", "!.*"]), [""; 0]);
+    assert_eq!(paths(&folder, &["src/a.rs", "!node_modules", "!build/out.rs"]), ["src/a.rs"]);
 }
 
 #[test]
@@ -68,9 +68,21 @@ fn selecting_nothing_is_an_error() {
     for pattern in ["*.rs", "build/*", "*.log", "absent/*"] {
         assert!(select(&folder, &[pattern]).unwrap_err().message.contains("matches no file"), "{pattern}");
     }
+    assert!(select(&folder, &["*.png"]).unwrap_err().hint.contains("skipped logo.png: binary"));
+    assert!(select(&folder, &["src", "!src/"]).unwrap_err().hint.contains("left out"));
     assert_eq!(select(&folder, &["src/b.rs"]).unwrap_err().message, "there is no file `src/b.rs`");
     assert!(select(&folder, &["src/[a"]).unwrap_err().message.contains("not a file pattern"));
     assert!(select(&folder, &["!src"]).unwrap_err().message.contains("exclusion"));
+}
+
+#[test]
+fn a_misspelt_exclusion_is_an_error() {
+    let folder = project();
+    assert_eq!(select(&folder, &["src", "!a.tset.rs"]).unwrap_err().hint, "did you mean `!a.test.rs`?");
+    assert_eq!(
+        select(&folder, &["src", "!src/a.tset.rs"]).unwrap_err().hint,
+        "did you mean `src/a.test.rs`?"
+    );
 }
 
 #[cfg(unix)]
@@ -79,8 +91,8 @@ fn a_link_smuggles_nothing_in() {
     let (folder, outside) = (project(), project());
     std::os::unix::fs::symlink(outside.path().join("src/a.rs"), folder.path().join("out.md")).unwrap();
     std::os::unix::fs::symlink(".env", folder.path().join("notes.md")).unwrap();
-    let set = select(&folder, &["*.md"]).unwrap();
-    assert_eq!((set.files.len(), set.skipped.len()), (0, 2));
+    let set = select(&folder, &["*.md", "src/a.rs"]).unwrap();
+    assert_eq!((set.files.len(), set.skipped.len()), (1, 2));
     let pattern = format!("{}/src/*.rs", outside.path().display());
     assert!(
         Reader::confined(folder.path().into()).files(&[pattern]).unwrap_err().message.contains("outside")

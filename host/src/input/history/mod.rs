@@ -1,4 +1,4 @@
-//! A coding agent's conversation: a private copy of it, and its messages with likely secrets masked.
+//! A coding agent's conversation: a private copy of it, and its messages.
 
 mod locate;
 mod opencode;
@@ -15,7 +15,6 @@ use strum::{Display, EnumString, VariantNames};
 use tempfile::NamedTempFile;
 
 use self::locate::Places;
-use super::secrets::mask;
 use super::{choices_hint, quoted};
 use crate::home::Home;
 use crate::model::UserError;
@@ -38,7 +37,6 @@ pub struct History {
     /// The messages in order, each under `User:` or `Assistant:`.
     pub text: String,
     pub messages: usize,
-    pub masked: usize,
     /// The file or session that was read, so that the person can see that it is the right one.
     pub origin: String,
 }
@@ -156,8 +154,7 @@ impl Copy {
         if transcript.len() > PROMPT_BYTES {
             return Err(too_long());
         }
-        let (text, masked) = mask(&transcript);
-        Ok(History { text, messages: messages.len(), masked, origin })
+        Ok(History { text: transcript, messages: messages.len(), origin })
     }
 }
 

@@ -96,10 +96,10 @@ fn texts(messages: io::Result<Vec<records::Message>>) -> Vec<String> {
 #[test]
 fn a_snapshot_is_exact_and_private_and_a_load_leaves_no_copy() {
     let machine = Machine::new();
-    let rollout = lines(&[started(machine.project()), said("password=hunter22")]) + "{\"type\": \"event_m";
+    let rollout = lines(&[started(machine.project()), said("Keep it short")]) + "{\"type\": \"event_m";
     machine.rollout("a.jsonl", &rollout, 0);
     let history = machine.load("Codex").unwrap();
-    assert_eq!((history.text.as_str(), history.messages, history.masked), ("User:\npassword=[masked]", 1, 1));
+    assert_eq!((history.text.as_str(), history.messages), ("User:\nKeep it short", 1));
     assert_eq!(fs::read_dir(folder(&machine.home)).unwrap().count(), 0);
 
     let path = Copy::take("codex", &machine.places, &machine.home).unwrap().keep(&machine.home).unwrap();

@@ -8,12 +8,38 @@ use jsonc_parser::common::Ranged;
 
 use super::syntax::Source;
 use super::{LONGEST_ID, Plan, PlanStep, SHAPE};
-use crate::input::text::{check_prompt_size, choices_hint, nearest, quoted};
+use crate::input::text::{check_prompt_size, choices_hint, is_slip_for, nearest, quoted};
 use crate::model::limits::PLAN_STEPS;
 use crate::model::{Tier, UserError};
 
 const PLAN_KEYS: [&str; 2] = ["subtasks", "exclude"];
 const STEP_KEYS: [&str; 7] = ["id", "prompt", "role", "primary", "depends_on", "tier", "files"];
+/// The keys that say where text goes and what it is, each with other words that people use for it.
+const VITAL_KEYS: [(&str, &[&str]); 4] = [
+    (
+        "exclude",
+        &[
+            "excluding",
+            "exclusion",
+            "exclusions",
+            "excludeproviders",
+            "excludedproviders",
+            "avoid",
+            "deny",
+            "block",
+            "blocklist",
+            "blacklist",
+            "except",
+            "never",
+            "skip",
+        ],
+    ),
+    ("primary", &["provider", "providers", "site", "sites"]),
+    ("depends_on", &["depends", "dependencies", "deps", "needs", "after"]),
+    ("files", &["attach", "attachments"]),
+];
+/// Limits on where text goes that a plan cannot set.
+const FALLBACK_KEYS: [&str; 6] = ["only", "chain", "fallback", "nofallback", "allow", "allowlist"];
 const MOST_WARNINGS: usize = 20;
 
 /// An object's known keys, without those that are `null`.
@@ -43,6 +69,24 @@ pub(super) fn read(source: &Source, root: &Value) -> Result<(Plan, Vec<Offsets>)
     let exclude = reading.list(&fields, "exclude")?.iter().map(|name| name.to_lowercase()).collect();
     let (subtasks, offsets) = steps.iter().map(|step| reading.step(step)).collect::<Result<_, _>>()?;
     Ok((Plan { exclude, subtasks, warnings: reading.warnings }, offsets))
+}
+
+/// The remedy for an unknown key without which a site would get what it should not, or less than it should.
+fn vital_hint(letters: &str, known: &[&str]) -> Option<String> {
+    if FALLBACK_KEYS.iter().any(|key| *key == letters || (key.len() > 5 && is_slip_for(letters, key))) {
+        return Some("use the plan's `exclude`, the flag `--only`, or `chain` in the config file".into());
+    }
+    let is_meant = |(key, others): &&(&str, &[&str])| {
+        is_slip_for(letters, key)
+            || others.contains(&letters)
+            || (*key == "exclude" && letters.starts_with("excl"))
+    };
+    let (key, _) = VITAL_KEYS.iter().find(is_meant)?;
+    Some(match (known.contains(key), PLAN_KEYS.contains(key)) {
+        (true, _) => format!("did you mean `{key}`?"),
+        (false, true) => format!("put `{key}` beside `subtasks`, where it holds for every step"),
+        (false, false) => format!("put `{key}` in each step"),
+    })
 }
 
 struct Reading<'s> {
@@ -108,7 +152,13 @@ impl Reading<'_> {
                     return Err(self.source.fault(property.start(), message, "keep one of them"));
                 }
                 Some(_) => {}
-                None => self.warn_of(key, property.start(), known),
+                None => match vital_hint(&key_letters, known) {
+                    Some(hint) => {
+                        let message = format!("{what} cannot have the key {}", quoted(key));
+                        return Err(self.source.fault(property.start(), message, hint));
+                    }
+                    None => self.warn_of(key, property.start(), known),
+                },
             }
         }
         fields.retain(|_, value| value.as_null_keyword().is_none());

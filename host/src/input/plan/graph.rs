@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::fields::Offsets;
 use super::syntax::Source;
 use super::{PlanStep, placeholders};
-use crate::input::text::{choices_hint, quoted};
+use crate::input::text::{choices_hint, nearest, quoted};
 use crate::model::UserError;
 
 pub(super) fn check(steps: &[PlanStep], offsets: &[Offsets], source: &Source) -> Result<(), UserError> {
@@ -72,12 +72,18 @@ pub(super) fn unfilled_placeholders(steps: &[PlanStep]) -> Vec<String> {
     let ids: HashSet<&str> = steps.iter().map(|step| step.id.as_str()).collect();
     let warning = |step: &PlanStep| {
         let inputs: HashSet<&str> = step.depends_on.iter().map(String::as_str).collect();
-        let (_, id) = placeholders(&step.prompt).find(|(_, id)| ids.contains(id) && !inputs.contains(id))?;
-        Some(format!(
-            "step {} sends {{{{{id}}}}} as it stands; add {} to its `depends_on` to get that answer",
-            quoted(&step.id),
-            quoted(id)
-        ))
+        let is_name = |id: &str| {
+            !id.is_empty() && id.chars().all(|next| next.is_alphanumeric() || "_-. ".contains(next))
+        };
+        let unfilled = placeholders(&step.prompt).map(|(_, id)| id).filter(|id| !inputs.contains(id));
+        let id = unfilled.filter(|id| ids.contains(id) || is_name(id)).min_by_key(|id| !ids.contains(id))?;
+        let advice = match nearest(id, step.depends_on.iter().map(String::as_str)) {
+            _ if ids.contains(id) => format!("add {} to its `depends_on` to get that answer", quoted(id)),
+            Some(near) => format!("did you mean {}?", quoted(near)),
+            None => "no step has that id".into(),
+        };
+        let braced = quoted(&format!("{{{{{id}}}}}"));
+        Some(format!("step {} sends {} as it stands; {advice}", quoted(&step.id), braced.trim_matches('`')))
     };
     steps.iter().filter_map(warning).collect()
 }

@@ -76,14 +76,34 @@ fn an_unknown_provider_names_its_step() {
 
 #[test]
 fn unknown_keys_and_unfilled_placeholders_warn() {
-    let steps = r#"{"id": "a", "prompt": "{{x}}", "primry": 1}, {"id": "b", "prompt": "{{a}}", "primry": 1}"#;
+    let steps = r#"{"id": "a", "prompt": "{{x}}", "roles": 1}, {"id": "b", "prompt": "{{a}}", "roles": 1}"#;
     assert_eq!(
         parse(&with_steps(steps), "p").unwrap().warnings,
         [
-            "p, line 2, column 32: the unknown key `primry` is ignored; did you mean `primary`?",
+            "p, line 2, column 32: the unknown key `roles` is ignored; did you mean `role`?",
+            "step `a` sends {{x}} as it stands; no step has that id",
             "step `b` sends {{a}} as it stands; add `a` to its `depends_on` to get that answer"
         ]
     );
+}
+
+#[test]
+fn an_unknown_key_that_says_what_goes_where_is_an_error() {
+    let cases = [
+        (r#""excludes": ["gemini"],"#, "", "did you mean `exclude`?"),
+        (r#""primary": "claude","#, "", "in each step"),
+        (r#""only": true,"#, "", "`--only`"),
+        ("", r#""exclude": ["gemini"],"#, "beside `subtasks`"),
+        ("", r#""primry": "claude","#, "did you mean `primary`?"),
+        ("", r#""provider": "claude","#, "did you mean `primary`?"),
+        ("", r#""file": "a.rs","#, "did you mean `files`?"),
+        ("", r#""depend_on": [],"#, "did you mean `depends_on`?"),
+    ];
+    for (in_plan, in_step, hint) in cases {
+        let text =
+            format!(r#"{{{in_plan} "subtasks": [{{{in_step} "id": "a", "prompt": "p", "title": "t"}}]}}"#);
+        assert!(parse(&text, "p").unwrap_err().hint.contains(hint), "{text}");
+    }
 }
 
 #[test]

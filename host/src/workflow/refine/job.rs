@@ -39,9 +39,16 @@ impl RefineJob {
     fn step(&self, id: &str, role: &str, decisions: &[String]) -> StepSpec {
         StepSpec::new(id, &self.task)
             .role(role)
+            .explaining_masks()
             .field("files", self.files.after(String::new()).trim_start())
             .field("history", self.history.clone().unwrap_or_default())
             .field("decisions", decisions.join("\n\n"))
+    }
+
+    /// Whether the person's own text holds this.
+    pub(super) fn quotes(&self, text: &str) -> bool {
+        let files = self.files.files.iter().map(|file| &file.text);
+        files.chain([&self.task]).chain(&self.history).any(|own| own.contains(text))
     }
 
     pub(super) fn create_step(&self, id: &str, decisions: &[String]) -> StepSpec {

@@ -141,7 +141,7 @@ impl Workflow for RefineJob {
                 return Ok(vec![self.review_step("review-1", &[], work.draft.numbered())]);
             }
             let create = self.create_step("create-1", &[]);
-            let author = scope.preview(&create).await.ok().and_then(|preview| preview.provider);
+            let author = scope.route(&create).await.into_iter().next();
             let review = self
                 .review_step("review-1", &[], "[the draft, with line numbers]".into())
                 .depends_on(["create-1"]);

@@ -27,6 +27,8 @@ pub enum Judge {
     Check,
     /// The draft has a file name that is refused.
     Names,
+    /// The draft has a mask that stands for no secret.
+    Masks,
     /// The creator lacks a file.
     Creator,
 }

@@ -10,7 +10,8 @@ use super::draft::Draft;
 use super::result::{Conclusion, Fault, Judge, RefineResult, Verdict};
 use super::{RefineJob, Target};
 use crate::engine::{Halt, Run, StepResult};
-use crate::input::fenced;
+use crate::input::secrets::masks_in;
+use crate::input::{TextFile, fenced};
 
 /// What the host asks of the caller for `--check`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,7 +44,7 @@ impl From<Halt> for Pause {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Created {
-    files: Vec<crate::input::TextFile>,
+    files: Vec<TextFile>,
     missing: Option<String>,
 }
 
@@ -53,7 +54,10 @@ pub struct Rounds<'a> {
     run: &'a Run,
     pub result: RefineResult,
     pub target: Option<Target>,
+    /// With its secrets put back.
     pub draft: Draft,
+    /// The same as the creator wrote it, which is what sites are shown.
+    masked: Draft,
     pub decisions: Vec<String>,
     /// What the creator is to mend next.
     pub notes: Option<String>,
@@ -65,13 +69,14 @@ pub struct Rounds<'a> {
 
 impl<'a> Rounds<'a> {
     pub fn new(job: &'a RefineJob, run: &'a Run) -> Self {
-        let (result, draft, decisions, authors) = Default::default();
+        let (result, draft, masked, decisions, authors) = Default::default();
         Self {
             job,
             run,
             result,
             target: job.out.clone(),
             draft,
+            masked,
             decisions,
             notes: None,
             chat: None,
@@ -107,7 +112,7 @@ impl<'a> Rounds<'a> {
         self.result.artifacts = vec![work.path.clone()];
         Ok(match read {
             Ok(draft) => {
-                self.draft = draft;
+                (self.masked, self.draft) = (draft.clone(), draft);
                 Ok(work.path.clone())
             }
             Err(escalation) => Err(Box::new(Verdict { escalation, ..Verdict::default() })),
@@ -123,7 +128,15 @@ impl<'a> Rounds<'a> {
             };
             return Ok(Err(Box::new(Verdict { judge: Judge::Creator, escalation, ..Verdict::default() })));
         }
-        self.draft = Draft { files: created.files };
+        let unmasked =
+            |file: &TextFile| TextFile { path: file.path.clone(), text: self.run.unmask(&file.text) };
+        self.draft = Draft { files: created.files.iter().map(unmasked).collect() };
+        self.masked = Draft { files: created.files };
+        if let Some(mask) = self.altered_mask() {
+            let fault =
+                format!("{mask} stands for no value. Copy each masked value exactly as the spec has it.");
+            return Ok(Err(Box::new(retry(Judge::Masks, fault.clone(), Some(fault)))));
+        }
         if let Some(fault) = self.draft.bad_name() {
             return Ok(Err(Box::new(retry(Judge::Names, fault.clone(), Some(fault)))));
         }
@@ -134,6 +147,14 @@ impl<'a> Rounds<'a> {
             .map_err(Halt::from)?;
         self.result.artifacts = self.draft.paths_in(&folder);
         Ok(Ok(self.job.file_name().map_or_else(|| folder.clone(), |name| folder.join(name))))
+    }
+
+    /// A mask that could not be undone would be written in place of the person's secret.
+    fn altered_mask(&self) -> Option<String> {
+        let mut left = self.draft.files.iter().flat_map(|file| masks_in(&file.text)).map(|(_, mask)| mask);
+        left.find(|mask| {
+            !self.job.quotes(mask) && !self.decisions.iter().any(|decision| decision.contains(mask))
+        })
     }
 
     /// In the creator's own chat if that still works, or else in a new one that is given the last draft.
@@ -155,7 +176,7 @@ impl<'a> Rounds<'a> {
         let result = match result {
             Some(result) => result,
             None if round == 1 => self.run.step(step(&id)).await?,
-            None => self.run.step(step(&id).field("draft", self.draft.plain())).await?,
+            None => self.run.step(step(&id).field("draft", self.masked.plain())).await?,
         };
         if let Some(reason) = &result.reason {
             return Err(Pause::NoAnswer(format!("the creator gave no draft ({reason})")));
@@ -187,7 +208,7 @@ impl<'a> Rounds<'a> {
                 ));
             }
         }
-        let step = self.job.review_step(&format!("review-{round}"), &self.decisions, self.draft.numbered());
+        let step = self.job.review_step(&format!("review-{round}"), &self.decisions, self.masked.numbered());
         let step = self.authors.iter().fold(step.depends_on(&self.chat), |step, author| step.avoid(author));
         let result =
             self.run.step(self.reviewer.iter().fold(step, |step, provider| step.prefer(provider))).await?;

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use clap::ValueEnum;
 use regex_lite::Regex;
 
-use crate::model::Tier;
+use crate::input::{nearest, quoted};
+use crate::model::{Tier, UserError};
 
 #[derive(Debug, PartialEq)]
 pub enum Line<'a> {
@@ -18,6 +19,8 @@ pub enum Line<'a> {
     To(u64, ToTask<'a>),
     Task(&'a str),
     Message(&'a str),
+    /// It has the form of a command, so it was not meant for a site.
+    Unknown(&'a str),
 }
 
 #[derive(Debug, PartialEq)]
@@ -38,6 +41,7 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
 });
 static STOP_NUMBER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:stop|interrupt|停|打断) ?#?(\d+)(?:号任务)?$"));
+static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"^/[A-Za-z?][A-Za-z_-]*(?:\s|$)"));
 static LIST_ITEM: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?m)^\s*[-*•]\s|(?:^|\s|[；。：])\d{1,2}(?:[.)]\s|、)"));
 
@@ -58,7 +62,10 @@ impl<'a> Line<'a> {
         if let Some(found) = ADDRESS.captures(line)
             && let Some(number) = number(&found)
         {
-            return Self::To(number, ToTask::parse(line[found[0].len()..].trim()));
+            return match ToTask::parse(line[found[0].len()..].trim()) {
+                ToTask::Say(text) if COMMAND.is_match(text) => Self::Unknown(text),
+                what => Self::To(number, what),
+            };
         }
         if let Some(number) = STOP_NUMBER.captures(&word).as_ref().and_then(number) {
             return Self::To(number, ToTask::Stop);
@@ -71,7 +78,9 @@ impl<'a> Line<'a> {
             "/quit" | "/exit" | "quit" | "exit" => Self::Quit,
             "/new" => Self::New,
             "tasks" | "任务列表" | "有哪些在跑" => Self::List,
-            _ => line.strip_prefix("/task ").map_or(Self::Message(text), Self::Task),
+            _ if let Some(task) = line.strip_prefix("/task ") => Self::Task(task),
+            _ if COMMAND.is_match(line) => Self::Unknown(line),
+            _ => Self::Message(text),
         }
     }
 }
@@ -86,6 +95,23 @@ impl<'a> ToTask<'a> {
             _ => Self::Say(text),
         }
     }
+}
+
+pub fn unknown_command(line: &str) -> UserError {
+    let word = line.split_whitespace().next().unwrap_or_default();
+    let advice = match nearest(word, ["/help", "/new", "/quit", "/task", "/provider", "/tier"]) {
+        Some("/provider") => {
+            "`#3 /provider NAME` moves task 3, and `tabcouncil chat --provider NAME` chooses the chat's site"
+                .into()
+        }
+        Some("/tier") => "`#3 /tier fast|standard|strongest` moves task 3".into(),
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "`/help` lists the commands".into(),
+    };
+    UserError::usage(
+        format!("{} is not a command, and was not sent", quoted(line)),
+        format!("{advice} (to send it as a message, put it in quotes)"),
+    )
 }
 
 /// How many bulleted or numbered items a message has.
@@ -110,6 +136,9 @@ mod tests {
             ("stop 3", Line::To(3, ToTask::Stop)),
             ("#3", Line::To(3, ToTask::Show)),
             ("#3 /tier fast", Line::To(3, ToTask::Tier(Tier::Fast))),
+            ("/provider gemini", Line::Unknown("/provider gemini")),
+            ("/nwe", Line::Unknown("/nwe")),
+            ("#3 /tier fastest", Line::Unknown("/tier fastest")),
             ("/task stop the rain", Line::Task("stop the rain")),
         ] {
             assert_eq!(Line::parse(text), expected, "{text}");
@@ -124,6 +153,7 @@ mod tests {
             "停车场怎么走",
             "tasks in tokio are cheap",
             "Is task 3 hard?",
+            "/etc/hosts is what?",
             "#333fff is which colour?",
             "task 3.5 of the exam",
             "我的任务列表太长了",

@@ -56,6 +56,7 @@ struct Chat<'a> {
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         context.settings()?;
+        crate::input::stdin::reserve();
         let (keyboard, printer) = Keyboard::open(&context.home)?;
         let mut chat = Chat { args: self, context, printer, conversation: None };
         chat.printer.print("Type a message, or /help.");
@@ -98,6 +99,7 @@ impl Chat<'_> {
                 None => self.printer.print("No task is running."),
             },
             Line::To(number, what) => self.address(number, what).await?,
+            Line::Unknown(command) => return Err(line::unknown_command(command)),
             Line::Task(text) => self.hand_over(text, true).await?,
             Line::Message(text) => self.hand_over(text, false).await?,
         }

@@ -1,0 +1,172 @@
+//! Reads the value that follows a name, in the syntax of common languages, config files and prose.
+
+use std::ops::Range;
+
+use crate::input::secrets::sample;
+use crate::input::secrets::words::{is_one_of, run_length};
+
+const BLANK: [char; 2] = [' ', '\t'];
+const QUOTES: [&str; 5] = ["\"", "'", "`", "\\\"", "\\'"];
+const OPERATORS: [&str; 10] = ["===", "==", "!==", "!=", ":=", "=>", "?=", "=", "：", ":"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Link {
+    Assignment,
+    /// "The password is …", or a command's flag.
+    Stated,
+    /// Only a space or a comma stands between the two.
+    Adjacent,
+}
+
+pub struct Value<'a> {
+    pub start: usize,
+    /// The value, or the start of a long one.
+    pub sample: &'a str,
+    /// The rest of the line from the value's start.
+    pub line: &'a str,
+    pub link: Link,
+    pub is_quoted: bool,
+    /// Written as in a `.env` or YAML file.
+    pub is_config: bool,
+    /// Followed by the punctuation of a program.
+    pub is_in_code: bool,
+    ending: Ending,
+}
+
+#[derive(Clone, Copy)]
+enum Ending {
+    Quote(&'static str),
+    /// White space, or one of these.
+    Any(&'static str),
+}
+
+impl<'a> Value<'a> {
+    pub fn after(text: &'a str, name: Range<usize>) -> Option<Self> {
+        let (link, rest) = link(&text[name.clone()], &text[name.end..])?;
+        let between = &text[name.end..text.len() - rest.len()];
+        let rest = rest
+            .strip_prefix(['b', 'r', 'u', '@'])
+            .filter(|rest| rest.starts_with(['"', '\'']))
+            .unwrap_or(rest);
+        let quote = QUOTES.into_iter().find(|quote| rest.starts_with(quote));
+        if quote.is_none() && (between.contains("==") || between.contains("!=")) {
+            return None;
+        }
+        let rest = without_scheme(&rest[quote.map_or(0, str::len)..]);
+        let is_variable =
+            between == "=" && !text[name.clone()].contains(|letter: char| letter.is_lowercase());
+        let ending = match quote {
+            Some(quote) => Ending::Quote(quote),
+            None if text[..name.start].ends_with(['?', '&']) => Ending::Any("\"'`\\&#)<>"),
+            None if between == ">" => Ending::Any("<"),
+            None if is_variable => Ending::Any("\"'`\\"),
+            None => Ending::Any("\"'`\\;,"),
+        };
+        let line = sample(rest).lines().next().unwrap_or_default();
+        let length = ending.length(line);
+        // A quote that does not close on its line closed some other text.
+        if quote.is_some() && length == line.len() && line.len() + 4 < crate::input::secrets::SAMPLE_BYTES {
+            return None;
+        }
+        let next = line[length..].trim_start_matches(BLANK);
+        let is_last = next.is_empty() || next.starts_with('#');
+        let is_connection_string = between == "=" && next.starts_with(';');
+        let is_in_code = link == Link::Assignment
+            && !is_connection_string
+            && next.starts_with([',', ';', ')', '}', '{', '=', '|', '?', '+', '&']);
+        Some(Self {
+            start: text.len() - rest.len(),
+            sample: &line[..length],
+            line,
+            link,
+            is_quoted: quote.is_some() || between == ">",
+            is_config: (between == "=" && !is_in_code) || (between.starts_with(':') && is_last),
+            is_in_code,
+            ending,
+        })
+    }
+
+    pub fn end(&self, text: &str) -> usize {
+        self.start + self.ending.length(&text[self.start..])
+    }
+}
+
+impl Ending {
+    fn length(self, text: &str) -> usize {
+        match self {
+            Self::Quote(quote) => {
+                let mut characters = text.char_indices();
+                while let Some((at, character)) = characters.next() {
+                    if text[at..].starts_with(quote) || matches!(character, '\n' | '\r') {
+                        return at;
+                    }
+                    if character == '\\' && !text[at + 1..].starts_with(['\n', '\r']) {
+                        characters.next();
+                    }
+                }
+                text.len()
+            }
+            Self::Any(marks) => {
+                let is_end = |next: char| next.is_whitespace() || marks.contains(next) || next >= '\u{2000}';
+                let run = &text[..text.find(is_end).unwrap_or(text.len())];
+                // What closes the sentence or the call around it is no part of it.
+                let closers: &[char] =
+                    if run.contains(['(', '{']) { &['.', ',', ';'] } else { &['.', ',', ';', ')', '}'] };
+                run.trim_end_matches(closers).len()
+            }
+        }
+    }
+}
+
+/// How the name leads to a value, and the text from there on.
+fn link<'a>(name: &str, after: &'a str) -> Option<(Link, &'a str)> {
+    let closed = after.trim_start_matches(['"', '\'', '`', '*', ']', '\\']);
+    let rest = closed.trim_start_matches(BLANK);
+    let assigned =
+        |rest: &'a str| Some((Link::Assignment, rest.trim_start_matches("** ").trim_start_matches(BLANK)));
+    if rest.starts_with("::") {
+        return None;
+    }
+    if let Some(rest) = after_type(rest).or_else(|| after_value_key(rest)) {
+        return assigned(rest);
+    }
+    if let Some(rest) = OPERATORS.iter().find_map(|operator| rest.strip_prefix(operator)) {
+        // In a shell, `NAME= command` gives the name no value.
+        return assigned(rest).filter(|_| !after.starts_with("= ") || name.contains(char::is_lowercase));
+    }
+    if let Some(rest) = after.strip_prefix('>') {
+        let (_, closing) = sample(rest).split_once('<')?;
+        return closing.strip_prefix('/')?.starts_with(name).then_some((Link::Assignment, rest));
+    }
+    if let Some(rest) = ["is ", "is: ", "是", "为"].iter().find_map(|verb| rest.strip_prefix(verb)) {
+        return Some((Link::Stated, rest.trim_start_matches([' ', '：'])));
+    }
+    if closed.len() < after.len() {
+        let rest = rest.strip_prefix(',')?.trim_start_matches(BLANK);
+        return rest.starts_with(['"', '\'']).then_some((Link::Adjacent, rest));
+    }
+    let is_stated = name.starts_with("--") || name.eq_ignore_ascii_case("bearer");
+    (rest.len() < after.len()).then_some((if is_stated { Link::Stated } else { Link::Adjacent }, rest))
+}
+
+/// Passes over the type in `: &str = "…"` and `string = "…"`.
+fn after_type(text: &str) -> Option<&str> {
+    let rest = sample(text).trim_start_matches([':', ' ']);
+    let length = run_length(rest, |byte| byte.is_ascii_alphanumeric() || b"&'[]<>?| ".contains(&byte));
+    let is_type =
+        ["str", "Str"].iter().any(|word| rest[..length].contains(word)) && rest[..length].ends_with(' ');
+    let at = sample(text).len() - rest.len() + length;
+    text[at..].strip_prefix("= ").filter(|_| is_type)
+}
+
+/// Passes over the key in `name: TOKEN` followed by `value: …`, as Kubernetes and .NET write it.
+fn after_value_key(text: &str) -> Option<&str> {
+    let gap = run_length(sample(text), |byte| byte.is_ascii_whitespace() || b"+-,\"".contains(&byte));
+    text[gap..].strip_prefix("value")?.trim_start_matches('"').strip_prefix([':', '='])
+}
+
+/// An HTTP header's value begins with a word for its scheme.
+fn without_scheme(text: &str) -> &str {
+    let (word, rest) = text.split_at(run_length(sample(text), |byte| byte.is_ascii_alphabetic()));
+    rest.strip_prefix(' ').filter(|_| is_one_of(word, &["bearer", "basic", "token"])).unwrap_or(text)
+}
