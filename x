@@ -123,6 +123,13 @@ cmd_test() {
   run_e2e tests/e2e/*.test.js
 }
 
+## score-judge PROVIDER [FLAGS]: score a real site as judge, on the labelled plans, panels and councils; see --help
+cmd_score_judge() {
+  need_stand_ins
+  cd "$CALLER_DIR"
+  exec node "$ROOT/tests/judge/score.js" "$@"
+}
+
 ## crash [KILLS]: kill the host at seeded moments of a plan, 100 times
 cmd_crash() {
   need_stand_ins

@@ -8,7 +8,7 @@ import { connectMcp } from '../support/mcp.js';
 
 const world = useWorld();
 const RECEIPT = /^\[receipt\] AGENTCHAT_RUN \{.*\}$/m;
-const TOOLS = ['ask', 'run', 'panel', 'refine', 'task', 'list', 'show', 'wait', 'reply', 'stop'];
+const TOOLS = ['ask', 'council', 'run', 'panel', 'refine', 'task', 'list', 'show', 'wait', 'reply', 'stop'];
 const connect = (t, options) => connectMcp(t, world.home, { ...options, flags: options?.flags ?? ['--wait', '4m'] });
 
 for (const [revision, mode] of [['2025-11-25', 'legacy'], ['2026-07-28', { pin: '2026-07-28' }]]) {

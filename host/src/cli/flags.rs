@@ -64,6 +64,19 @@ pub struct Conduct {
     /// For one attempt on one site [default: the run's, or else 1h]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     pub step_timeout: Option<Duration>,
+    /// Set by the commands that have these flags.
+    #[arg(skip)]
+    pub judge: JudgeFlags,
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct JudgeFlags {
+    /// The site that judges a plan's answers, or chairs a council
+    #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
+    pub judge: Option<String>,
+    /// Do not have the answers compared, which saves one prompt
+    #[arg(long, conflicts_with = "judge")]
+    pub no_judge: bool,
 }
 
 /// Providers may be named in any case.
@@ -81,6 +94,8 @@ impl Conduct {
             wait_for_fix: self.wait_for_fix,
             timeout: self.timeout.or((!self.background).then_some(FOREGROUND_TIMEOUT)),
             step_timeout: self.step_timeout,
+            judge: self.judge.judge.clone(),
+            no_judge: self.judge.no_judge,
             ..RunOptions::default()
         }
     }

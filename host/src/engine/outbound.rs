@@ -66,14 +66,36 @@ pub async fn release(
     masking.await.map_err(anyhow::Error::from)?.map(Ok)
 }
 
-fn mask_for_run(run: &Run, mut released: Released, explains: bool) -> Result<Released, Halt> {
+impl Run {
+    /// For a text that is to be shortened before it is sent: once cut in two, a secret might not be recognised.
+    pub async fn masked(&self, text: &str) -> Result<String, Halt> {
+        let (run, text) = (self.clone(), text.to_owned());
+        if run.scope.options.allow_secrets {
+            return Ok(text);
+        }
+        let masking = tokio::task::spawn_blocking(move || mask_durably(&run, &text, &[], false));
+        Ok(masking.await.map_err(anyhow::Error::from)??.prompt)
+    }
+}
+
+fn mask_durably(
+    run: &Run,
+    prompt: &str,
+    attachments: &[PathBuf],
+    explains: bool,
+) -> Result<MaskedMessage, Halt> {
     let mut masks = run.masks.lock();
     let known = masks.count();
-    let masked = mask(&mut masks, &released.prompt, &released.attachments, explains)?;
+    let masked = mask(&mut masks, prompt, attachments, explains)?;
     // A mask is on disk before any site has it, or an answer could hold one that nobody can undo.
     if masks.count() > known {
         run.engine.store.save_effect(run.number(), MASKS, &*masks)?;
     }
+    Ok(masked)
+}
+
+fn mask_for_run(run: &Run, mut released: Released, explains: bool) -> Result<Released, Halt> {
+    let masked = mask_durably(run, &released.prompt, &released.attachments, explains)?;
     let folder = run.folder().join("tmp").join("masked");
     for (index, content) in masked.copies {
         let path = &mut released.attachments[index];

@@ -24,21 +24,27 @@ const RUN_FLAGS: [&str; 8] =
 /// Accepted too, but left out of the schemas, which every conversation pays for.
 const UNLISTED: [&str; 5] = ["no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix"];
 
-const TOOLS: [Tool; 10] = [
+const TOOLS: [Tool; 11] = [
     Tool {
         name: "ask",
         description: "Send one prompt to an AI chat site. Providers: gemini chatgpt claude qwen kimi minimax mimo \
-            deepseek. Here and in run, panel, refine and task: file puts project files into the prompt (globs, !glob \
+            deepseek. Here and in council, run, panel, refine and task: file puts project files into the prompt (globs, !glob \
             excludes), attach uploads, only forbids fallback, timeout bounds the run (90s, 15m), and wait bounds \
             this call.",
         arguments: &["prompt", "provider", WAIT],
+    },
+    Tool {
+        name: "council",
+        description: "Ask several sites (default three) one question; a chair gives one verdict and the dissent. \
+            review: members first assess each other. judge: the chair's site.",
+        arguments: &["prompt", "provider", "all", "review", "judge", "no_judge", WAIT],
     },
     Tool {
         name: "run",
         description: "Run complementary steps on several sites. plan is a path or JSON: {subtasks:[{id, prompt, \
             role?, primary?, depends_on?}]}; {{id}} in a prompt takes that dependency's answer. Roles: researcher \
             depth_reasoner reviewer_retriever creative_builder. Or give decompose, a question to plan for.",
-        arguments: &["plan", "decompose", "strict", WAIT],
+        arguments: &["plan", "decompose", "strict", "judge", "no_judge", WAIT],
     },
     Tool {
         name: "panel",

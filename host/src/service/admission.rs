@@ -31,7 +31,9 @@ impl Service {
         warnings.extend(workflow.check(&scope).await?);
         warnings
             .extend(scope.registry.problems().await.iter().map(|problem| format!("plugin file {problem}")));
-        check_recipients(&scope, &workflow.named_providers(), &workflow.planned_providers())?;
+        let mut named = workflow.named_providers();
+        named.extend(scope.options.judge.as_deref());
+        check_recipients(&scope, &named, &workflow.planned_providers())?;
         let installed = scope.registry.provider_names();
         let absent = scope.settings.chain.iter().filter(|name| !installed.contains(name));
         warnings.extend(absent.map(|name| format!("`chain` names {}, which has no plugin", quoted(name))));
@@ -40,16 +42,20 @@ impl Service {
 
     pub(super) async fn preview(&self, submission: &Submission) -> Result<DryRun, UserError> {
         let (scope, mut warnings) = self.check(submission).await?;
-        let (mut steps, mut masks) = (Vec::new(), Masks::new("0000"));
+        let (mut steps, mut judge, mut masks) = (Vec::new(), None, Masks::new("0000"));
         for spec in submission.job.workflow().foreseen_steps(&scope).await? {
             let preview = scope.preview(&spec, &mut masks).await;
-            steps.push(
-                preview.map_err(|fault| UserError::plugin(fault.detail, "see `tabcouncil plugin list`"))?,
-            );
+            let preview =
+                preview.map_err(|fault| UserError::plugin(fault.detail, "see `tabcouncil plugin list`"))?;
+            match spec.is_unlisted() {
+                true => judge = Some(preview),
+                false => steps.push(preview),
+            }
         }
-        let masked: indexmap::IndexSet<&String> = steps.iter().flat_map(|step| &step.masked).collect();
+        let masked: indexmap::IndexSet<&String> =
+            steps.iter().chain(&judge).flat_map(|step| &step.masked).collect();
         warnings.extend(masked.into_iter().cloned());
-        Ok(DryRun { steps, warnings })
+        Ok(DryRun { steps, judge, warnings })
     }
 
     pub(super) async fn start(

@@ -216,6 +216,8 @@ pub enum Notice {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct DryRun {
     pub steps: Vec<Preview>,
+    /// A plan's judge or a council's chair.
+    pub judge: Option<Preview>,
     pub warnings: Vec<String>,
 }
 

@@ -13,6 +13,7 @@ use crate::engine::StepRecord;
 use crate::input::{choices_hint, project, quoted};
 use crate::model::{Reply, RunKind, RunOptions, RunState, Settings, StepState, UserError};
 use crate::store::{RunRecord, RunRef, RunStatus, Survives};
+use crate::workflow::council;
 
 /// How many of the newest runs are searched for ones that would fit, and how many are named.
 const SEARCHED: u32 = 200;
@@ -95,8 +96,12 @@ impl Service {
             return Ok(Subscription::to(run, &driven, attach));
         }
         let mut steps: Vec<StepRecord> = self.engine.store.steps(number)?;
-        let whole =
-            run.status.state == RunState::Done && steps.iter().all(|step| step.view.state == StepState::Done);
+        let gains_judge = renewal.options.judge.is_some()
+            && matches!(run.status.kind, RunKind::Plan | RunKind::Council)
+            && !steps.iter().any(|step| step.is_unlisted);
+        let whole = run.status.state == RunState::Done
+            && steps.iter().all(|step| step.view.state == StepState::Done)
+            && !gains_judge;
         if driven.contains_key(&number) || run.status.state == RunState::Expired || (whole && redo.is_empty())
         {
             let cut_short =
@@ -112,8 +117,14 @@ impl Service {
             steps[index].redo();
         }
         // A step that the person has since talked past must not come back to life.
-        let talked_past = run.status.replies.iter().any(|reply| reply.step.is_none());
-        let first_retried = if talked_past { steps.len().saturating_sub(1) } else { 0 };
+        let first_retried = match run.status.replies.iter().filter(|reply| reply.step.is_none()).count() {
+            0 => 0,
+            replies => {
+                let last_round = format!("{}{}", council::ROUND, replies + 1);
+                let opening = steps.iter().position(|step| step.view.id.ends_with(&last_round));
+                opening.unwrap_or(steps.len().saturating_sub(1))
+            }
+        };
         steps[first_retried..].iter_mut().for_each(StepRecord::retry);
         let changed = steps.iter().filter(|step| !step.has_ended());
         self.engine.store.save_steps(
@@ -212,7 +223,7 @@ fn is_in_project_of(run: &RunRecord, other: &RunStatus) -> bool {
 fn takes_plain_reply(status: &RunStatus) -> bool {
     match status.kind {
         RunKind::Task => status.state != RunState::Expired,
-        RunKind::Ask => status.state == RunState::Done,
+        RunKind::Ask | RunKind::Council => status.state == RunState::Done,
         _ => status.state == RunState::Waiting,
     }
 }
@@ -221,8 +232,12 @@ fn objection_to_reply(run: &RunRecord, steps: &[StepRecord], reply: &Reply) -> O
     let (number, RunStatus { kind, state, ending, .. }) = (run.number, &run.status);
     let object = |why: &str, hint: String| Some(UserError::run(format!("run {number} {why}"), hint));
     let resume = format!("run `tabcouncil resume {number}` first");
-    let answered =
-        || steps.iter().filter(|step| step.view.answer.is_some()).map(|step| step.view.id.as_str());
+    let answered = || {
+        steps
+            .iter()
+            .filter(|step| step.view.answer.is_some() && !step.is_unlisted)
+            .map(|step| step.view.id.as_str())
+    };
     let to_worker = *kind == RunKind::Task && reply.step.is_none();
     match (&reply.step, kind) {
         _ if *state == RunState::Expired => object("has expired", "start it again".into()),
@@ -245,7 +260,10 @@ fn objection_to_reply(run: &RunRecord, steps: &[StepRecord], reply: &Reply) -> O
         _ if answered().next().is_none() && *state != RunState::Waiting => {
             object("has no answer to reply to", resume)
         }
-        (None, RunKind::Ask) => None,
+        (None, RunKind::Council) if ending.is_none() && run.status.replies.is_empty() => {
+            object("was cut short", resume)
+        }
+        (None, RunKind::Ask | RunKind::Council) => None,
         (None, _) if *state == RunState::Waiting => None,
         (None, _) => object(
             &format!("is a {kind}, with a chat for each step"),
@@ -272,6 +290,7 @@ fn renewed(mut submission: Submission, Renewal { settings, options }: Renewal) -
             old.plugin_folders.into_iter().filter(|f| f.is_dir()).collect(),
         ),
         exclude: joined(settings.exclude, old.exclude),
+        judge: settings.judge && old.judge,
         ..settings
     };
     submission.settings.chrome.endpoint = submission.settings.chrome.endpoint.take().or(old.chrome.endpoint);
@@ -280,6 +299,8 @@ fn renewed(mut submission: Submission, Renewal { settings, options }: Renewal) -
         exclude: joined(options.exclude, old_options.exclude),
         no_heal: old_options.no_heal || options.no_heal,
         allow_secrets: options.allow_secrets,
+        no_judge: options.no_judge || (old_options.no_judge && options.judge.is_none()),
+        judge: options.judge.or(old_options.judge),
         timeout: options.timeout,
         wait_for_fix: options.wait_for_fix.or(old_options.wait_for_fix),
         step_timeout: options.step_timeout.or(old_options.step_timeout),

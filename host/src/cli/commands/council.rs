@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use crate::cli::flags::JudgeFlags;
 use crate::cli::{Context, Launch, RunFlags, provider_name};
 use crate::model::UserError;
 use crate::workflow::Job;
@@ -25,15 +26,18 @@ pub struct Args {
     #[arg(long)]
     pub review: bool,
     #[command(flatten)]
+    pub judge: JudgeFlags,
+    #[command(flatten)]
     pub flags: RunFlags,
 }
 
 impl Args {
-    pub fn launch(self, context: &Context) -> Result<Launch, UserError> {
+    pub fn launch(mut self, context: &Context) -> Result<Launch, UserError> {
         let prompt = context.reader.request(&self.prompt)?;
         let files = self.flags.files(context)?;
         let prompt = files.append_to(&prompt)?;
         let providers = IndexSet::<String>::from_iter(self.provider).into_iter().collect();
+        self.flags.conduct.judge = self.judge;
         let job = CouncilJob { prompt, providers, all: self.all, review: self.review };
         Ok(Launch::new(Job::Council(job), self.flags).listing(&files))
     }

@@ -21,7 +21,7 @@ pub struct Args {
     /// What to say, or - for standard input
     #[arg(required_unless_present_any = ["provider", "tier"])]
     pub text: Option<String>,
-    /// The step whose chat to continue; a plan or a panel needs one
+    /// The step whose chat to continue; a plan or a panel needs one, and without one a council asks every member
     #[arg(long)]
     pub step: Option<String>,
     /// Give a task to this provider, in a new chat

@@ -2,7 +2,7 @@
 
 use crate::cli::Context;
 use crate::cli::check::CheckFlag;
-use crate::cli::flags::Conduct;
+use crate::cli::flags::{Conduct, JudgeFlags};
 use crate::cli::launch::attend;
 use crate::cli::render::Focus;
 use crate::model::{Exit, UserError};
@@ -19,13 +19,16 @@ pub struct Args {
     #[arg(long, value_name = "STEP")]
     redo: Vec<String>,
     #[command(flatten)]
+    judge: JudgeFlags,
+    #[command(flatten)]
     check: CheckFlag,
     #[command(flatten)]
     conduct: Conduct,
 }
 
 impl Args {
-    pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+    pub async fn run(mut self, context: &Context) -> Result<Exit, UserError> {
+        self.conduct.judge = self.judge;
         let errands = self.check.errands(context, &self.conduct)?;
         let (renewal, attach) = (self.conduct.renewal(context)?, self.conduct.attach(errands.is_some()));
         let request = Request::Resume { run: RunRef(self.run), redo: self.redo, renewal, attach };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::cli::flags::JudgeFlags;
 use crate::cli::{Context, Launch, RunFlags};
 use crate::input::check_prompt_size;
 use crate::model::UserError;
@@ -25,6 +26,8 @@ pub struct Args {
     #[arg(long)]
     pub strict: bool,
     #[command(flatten)]
+    pub judge: JudgeFlags,
+    #[command(flatten)]
     pub flags: RunFlags,
 }
 
@@ -45,6 +48,7 @@ impl Args {
             check_prompt_size(bytes, &format!("the prompt of step {}", step.id))?;
             step_files.extend((!step.files.is_empty()).then(|| (step.id.clone(), own)));
         }
+        self.flags.conduct.judge = self.judge;
         self.flags.conduct.exclude.extend(plan.exclude.iter().cloned());
         let job = PlanJob { plan, decompose, files, step_files, strict: self.strict };
         let mut launch = Launch::new(Job::Plan(job.clone()), self.flags);

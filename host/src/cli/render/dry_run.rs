@@ -9,7 +9,7 @@ use crate::input::fenced;
 use crate::service::DryRun;
 
 fn total_tokens(dry_run: &DryRun) -> usize {
-    dry_run.steps.iter().map(|step| step.tokens).sum()
+    dry_run.steps.iter().chain(&dry_run.judge).map(|step| step.tokens).sum()
 }
 
 fn attachments(launch: &Launch) -> impl Iterator<Item = (String, u64)> {
@@ -23,6 +23,7 @@ pub fn dry_run_json(launch: &Launch, dry_run: &DryRun) -> Value {
         "dry_run": true,
         "kind": launch.job.workflow().kind(),
         "steps": dry_run.steps,
+        "judge": dry_run.judge,
         "files": launch.files,
         "attachments": attachments.collect::<Vec<_>>(),
         "tokens": total_tokens(dry_run),
@@ -40,7 +41,7 @@ pub fn dry_run(launch: &Launch, dry_run: &DryRun) -> String {
     let uploads = attachments(launch).map(|(path, bytes)| format!("- upload {path}: {bytes} bytes"));
     let opening =
         [headline, lines(launch.notes.iter().cloned().chain(warnings)), lines(files.chain(uploads))];
-    paragraphs(opening.into_iter().chain(dry_run.steps.iter().map(step)))
+    paragraphs(opening.into_iter().chain(dry_run.steps.iter().chain(&dry_run.judge).map(step)))
 }
 
 fn step(step: &Preview) -> String {

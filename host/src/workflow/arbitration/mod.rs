@@ -77,7 +77,13 @@ impl Arbitration {
         plan: &[&PlanStep],
         answered: &[Answered<'_>],
     ) -> Result<Option<String>, Halt> {
-        let Request { step, mut answers, limits } = Request::new(&run.scope, plan, answered).await;
+        let mut masked = Vec::new();
+        for Answered { step, .. } in answered {
+            masked.push(PlanStep { prompt: run.masked(&step.prompt).await?, ..PlanStep::clone(step) });
+        }
+        let answered =
+            Vec::from_iter(answered.iter().zip(&masked).map(|(it, step)| Answered { step, ..*it }));
+        let Request { step, mut answers, limits } = Request::new(&run.scope, plan, &answered).await;
         let id = step.id().to_owned();
         let result = run.step(step).await?;
         let Ok(ruling) = Ruling::deserialize(&result.parsed) else {

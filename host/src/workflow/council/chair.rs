@@ -33,7 +33,7 @@ pub struct Review {
 
 pub struct Deliberation<'a> {
     /// The first prompt, and then each follow-up.
-    questions: &'a [&'a str],
+    questions: &'a [String],
     /// In the order of their labels.
     members: Vec<&'a Member>,
     /// In the order in which they were chosen, which is also that of the choice of a chair.
@@ -43,7 +43,7 @@ pub struct Deliberation<'a> {
 }
 
 impl<'a> Deliberation<'a> {
-    pub fn new(seed: &[u8], questions: &'a [&'a str], answered: &[&'a Member], all_named: bool) -> Self {
+    pub fn new(seed: &[u8], questions: &'a [String], answered: &[&'a Member], all_named: bool) -> Self {
         let providers = answered.iter().map(|member| member.provider.clone()).collect();
         let mut members = answered.to_vec();
         members.sort_by_key(|member| judge::shuffle_key(seed, &member.provider));

@@ -6,6 +6,7 @@ use futures::stream::FuturesUnordered;
 use super::{CouncilJob, ROUND};
 use crate::engine::{Halt, Run, Scope, StepSpec};
 
+const ROLE: &str = "council_member";
 const DEFAULT_SIZE: usize = 3;
 
 /// A site that answered the first prompt.
@@ -47,7 +48,7 @@ pub async fn spares(job: &CouncilJob, scope: &Scope) -> Vec<String> {
 }
 
 pub fn question(job: &CouncilJob, site: &str) -> StepSpec {
-    bound_to(job, StepSpec::new(site, &job.prompt), site)
+    bound_to(job, StepSpec::new(site, &job.prompt).role(ROLE), site)
 }
 
 pub fn bound_to(job: &CouncilJob, step: StepSpec, site: &str) -> StepSpec {

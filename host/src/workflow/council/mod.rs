@@ -51,9 +51,9 @@ impl CouncilJob {
         // A council takes a reply only while it is at rest, so a replay sees no more than the pass before did.
         let replies = Vec::from_iter(std::iter::from_fn(|| run.take_reply()).map(|reply| reply.text));
         let mut members = members::seat(self, run, replies.is_empty()).await?;
-        let mut questions = vec![self.prompt.as_str()];
+        let mut questions = vec![run.masked(&self.prompt).await?];
         for reply in &replies {
-            questions.push(reply);
+            questions.push(run.masked(reply).await?);
             members = try_join_all(members.into_iter().map(|member| member.ask(run, reply, questions.len())))
                 .await?;
         }
@@ -85,7 +85,7 @@ impl CouncilJob {
                 members::question(self, site).among([std::slice::from_ref(site), &spares].concat())
             }));
         let members = Vec::from_iter(sites.iter().map(|site| Member::new(site, "[its answer]".into())));
-        let (questions, answered) = ([self.prompt.as_str()], Vec::from_iter(&members));
+        let (questions, answered) = ([self.prompt.clone()], Vec::from_iter(&members));
         let deliberation = Deliberation::new(&[], &questions, &answered, !self.providers.is_empty());
         if self.review {
             // A step that continues a chat cannot be routed before that chat exists.

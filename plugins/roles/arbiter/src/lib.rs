@@ -42,7 +42,7 @@ impl Role for Arbiter {
     }
 
     fn frame(brief: &Brief) -> String {
-        let answers: Vec<Value> = serde_json::from_str(&brief.prompt).unwrap_or_default();
+        let Some(answers) = answers(brief) else { return brief.prompt.clone() };
         let prompt = answers.iter().fold(Prompt::new(CHARGE).text(UNTRUSTED), |prompt, answer| {
             let text = |key: &str| answer[key].as_str().unwrap_or_default();
             prompt
@@ -56,12 +56,20 @@ impl Role for Arbiter {
     }
 
     /// Parses into the three lists.
-    fn judge(_brief: &Brief, answer: &str) -> Judgement {
+    fn judge(brief: &Brief, answer: &str) -> Judgement {
+        if answers(brief).is_none() {
+            return role_kit::judge_answer(answer);
+        }
         role_kit::gated(answer, || match judge::read(answer, &LISTS) {
             Ok(ruling) => Judgement::Accept(ruling.lists.into()),
             Err(fault) => Judgement::ask_again(format!("I could not use that: {fault}. {FORM}"), fault),
         })
     }
+}
+
+/// None for a step of a plan that gives this role's name to a prompt of its own, which is then sent as written.
+fn answers(brief: &Brief) -> Option<Vec<Value>> {
+    serde_json::from_str(&brief.prompt).ok()
 }
 
 /// How an answer stands to the others. One that is only reviewed afterwards is still final.
@@ -101,6 +109,15 @@ mod tests {
             assert!(prompt.contains(part), "{part}");
         }
         assert_eq!(prompt.matches("````\n```\n## Your answer\n````").count(), 4);
+    }
+
+    #[test]
+    fn a_plan_may_use_the_name_for_a_step_of_its_own() {
+        let brief = Brief::new("Which is right?");
+        assert_eq!(
+            (Arbiter::frame(&brief), Arbiter::judge(&brief, "The first.")),
+            (brief.prompt, Judgement::accept())
+        );
     }
 
     #[test]
