@@ -41,6 +41,9 @@ fn a_secret_is_masked_by_its_kind_and_what_is_around_it_stays() {
         ("  POSTGRES_PASSWORD: «swordfish»\n", "password"),
         ("  password: «hunter2»\n", "password"),
         ("  password: «Sup3rSecret»\n", "password"),
+        ("user: bob, password: «hunter22», port: 22", "password"),
+        ("  password: «my.Pass123»\n", "password"),
+        ("DB_PASSWORD=«Oxi(Ed)RoSC3»", "password"),
         ("password = «Passw0rd»\n", "password"),
         ("password = «S3cr3t!pass»\n", "password"),
         ("- name: DB_PASSWORD\n  value: «hunter22»", "password"),
@@ -91,6 +94,7 @@ fn ordinary_code_and_talk_about_secrets_pass_unchanged() {
         r#"if line == "-----BEGIN PRIVATE KEY-----" { return parsePrivateKeyFromPemFile(rest) }"#,
         r#"<input type="password" value="typed"> if (token === node$1) { this.#secret = this.#secret2 }"#,
         "const packageIdKey = packageIdToString(id);",
+        "def load(private_key: ed25519.Ed25519PrivateKey) -> None: ['NSHTTPCookie', 'NSHTTPURLResponse']",
         "docker run -u 1000:1000 image",
     ];
     for case in cases.map(|case| case.replace('~', RANDOM)) {

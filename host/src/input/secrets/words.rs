@@ -61,11 +61,12 @@ pub fn is_placeholder(value: &str) -> bool {
         let digits = name[..length].bytes().filter(u8::is_ascii_digit).count();
         let is_whole =
             matches!(&name[length..], "" | "%") || name[length..].starts_with(['[', '-', '.', '/', ':']);
-        name.starts_with('(') || (is_whole && digits <= 1)
+        name.strip_prefix('(').is_some_and(|command| command.starts_with(char::is_alphabetic))
+            || (is_whole && digits <= 1)
     });
     let is_bracketed = [('<', '>'), ('{', '}'), ('[', ']'), ('(', ')')]
         .iter()
-        .any(|(open, close)| value.starts_with(*open) && value.contains(*close));
+        .any(|(open, close)| value.starts_with(*open) && value.ends_with(*close));
     let has_field =
         value.split_once('{').and_then(|(_, rest)| rest.split_once('}')).is_some_and(|(field, _)| {
             field.bytes().all(|byte| byte.is_ascii_lowercase() || b"_.:?".contains(&byte))

@@ -2,6 +2,7 @@
 //!
 //! The plainer the name and the syntax say so, the less the value itself has to look like a secret.
 
+mod code;
 mod name;
 mod value;
 
@@ -9,10 +10,11 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
+use self::code::is_code;
 use self::name::{Meaning, Name};
 use self::value::{Link, Value};
 use super::Secret;
-use super::words::{is_one_of, is_placeholder, is_random, run_length, words};
+use super::words::{is_one_of, is_placeholder, is_random, words};
 
 /// Each name of a secret has one of these in it.
 static HINTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
@@ -69,6 +71,7 @@ pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
         let range = name::around(text, hit.range());
         read_to = range.end;
         if let Some(value) = Value::after(text, range.clone())
+            && (value.is_quoted || !is_code(&value))
             && let Some(name) = Name::read(text, range)
             && is_secret(&name, &value)
         {
@@ -84,12 +87,7 @@ fn is_secret(name: &Name, value: &Value) -> bool {
     if text.starts_with(['"', '\'']) || (text.ends_with('_') && text.len() < 16) {
         return false;
     }
-    if text.len() < 4
-        || is_placeholder(text)
-        || is_one_of(text, &SETTINGS)
-        || is_reference(text)
-        || repeats(name, text)
-    {
+    if is_placeholder(text) || is_one_of(text, &SETTINGS) || is_reference(text) || repeats(name, text) {
         return false;
     }
     let is_password = name.meaning == Meaning::Password;
@@ -99,18 +97,16 @@ fn is_secret(name: &Name, value: &Value) -> bool {
             text.starts_with(' ') || text.ends_with(' ') || words(text).any(|word| is_one_of(word, &PROSE));
         return is_password && value.link == Link::Assignment && is_phrase && !is_prose;
     }
-    let is_setting = value.is_quoted || (name.is_upper_case() && value.is_config);
-    if !text.is_ascii() && !text.bytes().any(|byte| byte.is_ascii_digit())
-        || (!value.is_quoted && is_code(value, is_setting))
-    {
+    if !text.is_ascii() && !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return false;
     }
     let is_mixed = text.contains(|next: char| next.is_ascii_digit() || "!@#$%^&*+".contains(next))
         && (is_password || text.contains(|next: char| next.is_ascii_alphabetic()));
     match (name.meaning, value.link) {
-        (Meaning::Possible, _) | (_, Link::Adjacent) => text.len() >= 16 && is_random(text),
-        (Meaning::Password, Link::Assignment) if is_setting => true,
-        (Meaning::Token, Link::Assignment) if is_setting && !value.is_quoted && text.len() >= 12 => true,
+        (_, Link::Adjacent) => is_mixed && is_random(text),
+        (Meaning::Possible, _) => text.len() >= 16 && is_random(text),
+        (Meaning::Password, Link::Assignment) if value.is_quoted || value.is_setting => true,
+        (Meaning::Token, Link::Assignment) if value.is_setting && text.len() >= 12 => true,
         (Meaning::Password, _) => is_mixed && text.len() >= 6 || is_random(text) || is_long_word(value),
         (Meaning::Token, _) => is_mixed && text.len() >= 8 || is_random(text),
     }
@@ -143,46 +139,4 @@ fn repeats(name: &Name, text: &str) -> bool {
     own.contains(&given)
         || (is_variable && HINTS.is_match(text))
         || (given.ends_with(&own) && words(name.text).count() > 1 && !is_random(text))
-}
-
-/// Whether a value with no quotes is an expression or a type.
-fn is_code(value: &Value, is_setting: bool) -> bool {
-    let text = value.sample.trim_start_matches(['&', '*', '!', '@', ':', '$', '-', '+', '(', '[', '{', '<']);
-    let (path, rest) =
-        text.split_at(run_length(text, |byte| byte.is_ascii_alphanumeric() || b"_.:$#".contains(&byte)));
-    let is_closed = value.line.contains([')', ']', '>', '}']);
-    if (rest.starts_with(['(', '[', '<', '{', '?']) && is_closed)
-        || rest.ends_with(['(', '[', '{'])
-        || rest.starts_with("->")
-        || rest.starts_with("!(")
-    {
-        return true;
-    }
-    let is_name = |part: &str| {
-        !part.starts_with(|first: char| first.is_ascii_digit()) && (part.len() < 16 || !is_random(part))
-    };
-    if !path.split(['.', ':']).all(is_name) {
-        return path.starts_with("0x") && path.len() <= 10;
-    }
-    let is_member = path.contains('.') || path.contains("::");
-    match is_setting {
-        true => is_member && rest.is_empty() && HINTS.is_match(path),
-        false => is_member || value.is_in_code || (rest.is_empty() && !value.is_config && is_variable(path)),
-    }
-}
-
-/// `password1` and `base64Secret` are variables. `hunter22`, `s3cret` and `Summer1` are not.
-fn is_variable(name: &str) -> bool {
-    let is_number = |word: &&str| word.starts_with(|first: char| first.is_ascii_digit());
-    let has_digit_for_letter =
-        name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_lowercase());
-    match words(name).filter(is_number).collect::<Vec<_>>()[..] {
-        [] => !name.contains(['$', '#']),
-        [number] => {
-            (number.len() == 1 || ["16", "32", "64", "128", "256", "512"].contains(&number))
-                && !has_digit_for_letter
-                && (HINTS.is_match(name) || words(name).count() > 2)
-        }
-        _ => false,
-    }
 }

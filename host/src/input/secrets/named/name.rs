@@ -130,11 +130,6 @@ impl<'a> Name<'a> {
         let is_plain = after.is_empty() && !is_one_of(&parts[0], &ACTIONS);
         Some(Self { text, meaning: if is_plain { meaning } else { Meaning::Possible }, kind })
     }
-
-    /// As an environment variable is.
-    pub fn is_upper_case(&self) -> bool {
-        !self.text.contains(|letter: char| letter.is_lowercase() || !letter.is_ascii())
-    }
 }
 
 fn meaning(word: &str, before: &str, word_count: usize) -> Option<(Meaning, &'static str)> {

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
-use crate::input::secrets::sample;
 use crate::input::secrets::words::{is_one_of, run_length};
+use crate::input::secrets::{SAMPLE_BYTES, sample};
 
+const SHORTEST: usize = 4;
+const SHORTEST_ADJACENT: usize = 16;
 const BLANK: [char; 2] = [' ', '\t'];
 const QUOTES: [&str; 5] = ["\"", "'", "`", "\\\"", "\\'"];
 const OPERATORS: [&str; 10] = ["===", "==", "!==", "!=", ":=", "=>", "?=", "=", "：", ":"];
@@ -28,6 +30,8 @@ pub struct Value<'a> {
     pub is_quoted: bool,
     /// Written as in a `.env` or YAML file.
     pub is_config: bool,
+    /// The same, with no quotes and under the name of an environment variable.
+    pub is_setting: bool,
     /// Followed by the punctuation of a program.
     pub is_in_code: bool,
     ending: Ending,
@@ -53,19 +57,22 @@ impl<'a> Value<'a> {
             return None;
         }
         let rest = without_scheme(&rest[quote.map_or(0, str::len)..]);
-        let is_variable =
-            between == "=" && !text[name.clone()].contains(|letter: char| letter.is_lowercase());
+        let is_upper_case =
+            text[name.clone()].bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_lowercase());
         let ending = match quote {
             Some(quote) => Ending::Quote(quote),
             None if text[..name.start].ends_with(['?', '&']) => Ending::Any("\"'`\\&#)<>"),
             None if between == ">" => Ending::Any("<"),
-            None if is_variable => Ending::Any("\"'`\\"),
+            None if between == "=" && is_upper_case => Ending::Any("\"'`\\"),
             None => Ending::Any("\"'`\\;,"),
         };
         let line = sample(rest).lines().next().unwrap_or_default();
         let length = ending.length(line);
+        if length < if link == Link::Adjacent { SHORTEST_ADJACENT } else { SHORTEST } {
+            return None;
+        }
         // A quote that does not close on its line closed some other text.
-        if quote.is_some() && length == line.len() && line.len() + 4 < crate::input::secrets::SAMPLE_BYTES {
+        if quote.is_some() && length == line.len() && line.len() + 4 < SAMPLE_BYTES {
             return None;
         }
         let next = line[length..].trim_start_matches(BLANK);
@@ -74,13 +81,15 @@ impl<'a> Value<'a> {
         let is_in_code = link == Link::Assignment
             && !is_connection_string
             && next.starts_with([',', ';', ')', '}', '{', '=', '|', '?', '+', '&']);
+        let is_config = (between == "=" && !is_in_code) || (between.starts_with(':') && is_last);
         Some(Self {
             start: text.len() - rest.len(),
             sample: &line[..length],
             line,
             link,
             is_quoted: quote.is_some() || between == ">",
-            is_config: (between == "=" && !is_in_code) || (between.starts_with(':') && is_last),
+            is_config,
+            is_setting: quote.is_none() && is_upper_case && is_config,
             is_in_code,
             ending,
         })
