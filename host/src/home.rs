@@ -65,6 +65,11 @@ impl Home {
         self.0.join("chrome-profile")
     }
 
+    /// The variables of the desktop that a command was last run on.
+    pub fn desktop(&self) -> PathBuf {
+        self.0.join("desktop.json")
+    }
+
     /// Which of Chrome's tabs are ours.
     pub fn tab_ledger(&self) -> PathBuf {
         self.0.join("tabs.json")

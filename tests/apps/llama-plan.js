@@ -1,28 +1,28 @@
-// `./x llama`: a two-step plan on the llama.cpp web UI with a real model, through the example plugin.
+// `./x llama`: a two-step plan on the llama.cpp web UI with a real model, through the example plugin. It runs on a
+// desktop, as a user who is not root, in a Chromium that tabcouncil starts.
 import fs from 'node:fs';
 import path from 'node:path';
+import { startSites } from '../sites/index.js';
+import { Desktop } from '../support/desktop.js';
 import { ROOT } from '../support/home.js';
-import { until } from '../support/wait.js';
-import { World } from '../support/world.js';
 import { startLlama } from './index.js';
 
-/** On its first visit the app builds its database, and loses a prompt that is sent meanwhile. It drops this query when done. */
-async function visitOnce(chrome, url) {
-  const tab = await chrome.openTab(`${url}?new_chat=true`);
-  await until(async () => (await chrome.tabsAt(url)).some((open) => !open.url.includes('new_chat')));
-  await chrome.closeTab(tab);
-}
-
 const [component, ...flags] = process.argv.slice(2);
-const llama = await startLlama({ maxTokens: 120 });
-const world = new World();
+const [llama, sites] = await Promise.all([startLlama({ maxTokens: 120 }), startSites()]);
+const desktop = await new Desktop().start(sites);
 try {
-  const { home, chrome } = await world.start();
-  await visitOnce(chrome, llama.url);
+  const home = desktop.newHome();
+  home.env.TABCOUNCIL_DEDICATED = '1';
   home.write('plugins/llama.wasm', fs.readFileSync(component));
   home.write('plugins/llama.toml', `url = "${llama.url}"\n`);
-  process.exitCode = await home.show(['run', path.join(ROOT, 'examples/llama.json'), '--plugins', 'plugins', '--only', '--strict', ...flags]);
+  const plan = home.write('llama.json', fs.readFileSync(path.join(ROOT, 'examples/llama.json')));
+  // On its first visit the app builds its database, and loses a prompt that is sent meanwhile.
+  for (const command of [['smoke', 'llama'], ['run', plan, '--only', '--strict', ...flags]]) {
+    const { status, stdout, stderr } = await home.run([...command, '--plugins', 'plugins']);
+    process.stdout.write(stdout + stderr);
+    process.exitCode ||= status ?? 1;
+  }
 } finally {
-  await world.close();
-  await llama.stop();
+  await desktop.close();
+  await Promise.all([llama.stop(), sites.close()]);
 }

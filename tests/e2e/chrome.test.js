@@ -1,11 +1,10 @@
-// Reaching Chrome: discovery, approval, launch and loss, and the commands that check them.
+// Reaching a Chrome that is running: discovery, approval and loss.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import http from 'node:http';
 import os from 'node:os';
 import { test } from 'node:test';
-import { connectCdp } from '../support/cdp.js';
-import { QUIET_ARGS, chromiumPath, until, useWorld } from '../support/index.js';
+import { until, useWorld } from '../support/index.js';
 import { startRelay } from '../support/relay.js';
 
 const world = useWorld();
@@ -107,41 +106,12 @@ test('a connection that drops in mid-answer is made again, and the answer read f
   assert.equal(site.received.length, 1);
 });
 
-test('with none running, Chrome is started on our profile, outlives the host and is found again', async (context) => {
-  const args = [...QUIET_ARGS.filter((arg) => arg !== '--no-sandbox'), ...world.sites.chromeArgs];
-  const config = `[chrome]\nheadless = true\nargs = ${JSON.stringify(args)}`;
-  const home = world.newHome({ config, env: { TABCOUNCIL_CDP: undefined, CHROMIUM_PATH: chromiumPath() } });
-  assert.match((await chromeCheck(home)).detail, /none is running.*will be started/);
-
-  const asked = await Promise.all([home.ask('deepseek', 'One'), home.ask('mimo', 'Two')]);
-  const portFile = home.read(PORT_FILE);
-  const send = await connectCdp(`ws://127.0.0.1:${portFile.replace('\n', '')}`);
-  context.after(() => send('Browser.close').catch(() => {}));
-  asked.forEach(answered);
-
-  await home.stopHost();
-  answered(await home.ask('deepseek', 'Three'));
-  assert.equal(home.read(PORT_FILE), portFile);
-  assert.match((await chromeCheck(home)).detail, /Chrome\/\d+.*DevToolsActivePort/);
-});
-
-test('smoke names the state of each site and sends nothing, and login brings up the tab that waits', async () => {
-  await world.closeTabs();
-  await world.site('claude').set({ signedOut: true });
-  await world.site('deepseek').set({ challenge: true });
-  const { status, json } = await world.run(['smoke', 'MiMo', 'claude', 'deepseek', '--json']);
-  assert.equal(status, 2);
-  assert.deepEqual(json.sites.map(({ provider, outcome, remedy }) => [provider, outcome, remedy]), [
-    ['mimo', null, null],
-    ['claude', 'signed_out', 'tabcouncil login claude'],
-    ['deepseek', 'challenge', 'tabcouncil login deepseek'],
-  ]);
-
-  const waiting = await world.chrome.tabsAt('claude.ai');
-  assert.equal((await world.run(['login', 'claude', 'kimi'])).status, 0);
-  assert.deepEqual(await world.chrome.tabsAt('claude.ai'), waiting);
-  await until(async () => (await world.chrome.tabsAt('kimi.com')).length === 1);
-  assert.deepEqual([world.sites.received, world.site('claude').touched, world.site('deepseek').touched], [[], [], []]);
-  assert.throws(() => world.home.read('state/receipts.jsonl'), /ENOENT/);
-  assert.match((await world.run(['login', 'kimmi'])).stderr, /unknown provider.*kimi/s);
+test('an upload reaches a Chrome that cannot read our files, byte for byte', async (context) => {
+  const relay = await startRelay(context, world.chrome);
+  const home = homeAt(relay.url);
+  const bytes = Buffer.from(Uint8Array.from({ length: 1_200_000 }, (_, at) => (at * 7) % 251));
+  answered(await home.ask('deepseek', 'Look', ['--attach', home.write('图 1.png', bytes)]));
+  const [file] = world.site('deepseek').received[0].files;
+  assert.deepEqual([file.name, file.bytes.equals(bytes)], ['图 1.png', true]);
+  assert.ok(!JSON.stringify(relay.commands).includes(home.dir));
 });

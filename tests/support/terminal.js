@@ -1,4 +1,5 @@
 // The binary on a real pseudo-terminal, with the screen as a person would see it.
+import assert from 'node:assert/strict';
 import pty from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import { BINARY } from './home.js';
@@ -9,10 +10,12 @@ const SIZE = { cols: 160, rows: 50 };
 export class Terminal {
   #screen = new xterm.Terminal({ ...SIZE, allowProposedApi: true });
   #child;
+  #answered = 0;
 
   constructor(home, args) {
     const env = { ...home.env, TERM: 'xterm-256color' };
-    this.#child = pty.spawn(BINARY, args, { ...SIZE, cwd: home.dir, env });
+    const [program, ...rest] = home.commandLine?.(args) ?? [BINARY, ...args];
+    this.#child = pty.spawn(program, rest, { ...SIZE, cwd: home.dir, env });
     this.#child.onData((data) => this.#screen.write(data));
     this.#screen.onData((data) => this.#child.write(data));
     this.#screen.onTitleChange((title) => (this.title = title));
@@ -37,6 +40,23 @@ export class Terminal {
     } catch (cause) {
       throw new Error(`the screen never showed ${pattern}:\n${this.text}`, { cause });
     }
+  }
+
+  /** Waits for a question that has not been answered yet, and types a line. */
+  async answer(question, line = '') {
+    const from = this.#answered;
+    await until(() => question.test(this.text.slice(from))).catch((cause) => {
+      throw new Error(`the screen never asked ${question}:\n${this.text}`, { cause });
+    });
+    this.#answered = this.text.length;
+    this.type(`${line}\r`);
+  }
+
+  async exits(status) {
+    let actual;
+    this.done.then((code) => (actual = code));
+    await until(() => actual !== undefined).catch(() => {});
+    assert.equal(actual, status, this.text);
   }
 
   close() {

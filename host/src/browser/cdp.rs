@@ -3,19 +3,18 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use chromiumoxide::cdp::browser_protocol::target::SessionId;
 use chromiumoxide::error::CdpError;
 use chromiumoxide::types::{CallId, EventMessage, Message, MethodId, Response};
 use chromiumoxide::{Command, Connection, Method};
-use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
+use super::transport::{Incoming, Outgoing, Transport};
 use crate::model::{Failure, Outcome};
 
 const COMMAND_DEADLINE: Duration = Duration::from_secs(30);
-const SESSION_NOT_FOUND: i64 = -32001;
+pub(super) const SESSION_NOT_FOUND: i64 = -32001;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BrowserError {
@@ -36,13 +35,17 @@ pub enum BrowserError {
     Refused(String),
     #[error("our script failed in the page: {0}")]
     Script(String),
+    #[error("{0}")]
+    WrongProfile(String),
 }
 
 impl From<BrowserError> for Failure {
     fn from(error: BrowserError) -> Self {
         use BrowserError::*;
         let outcome = match error {
-            Disconnected | TabClosed | TabCrashed | Unanswered(_) | Refused(_) => Outcome::BrowserLost,
+            Disconnected | TabClosed | TabCrashed | Unanswered(_) | Refused(_) | WrongProfile(_) => {
+                Outcome::BrowserLost
+            }
             Navigated | Unreachable(_) | Script(_) => Outcome::SiteError,
         };
         Self::new(outcome, error.to_string())
@@ -95,10 +98,18 @@ impl WeakCdp {
 impl Cdp {
     /// In approval mode this returns only once the person has answered Chrome's question.
     pub(super) async fn connect(url: &str) -> Result<Self, CdpError> {
-        let connection = Connection::<Event>::connect(url).await?;
+        Ok(Self::over(Transport::WebSocket(Connection::connect(url).await?.into())))
+    }
+
+    /// Over Chrome's debugging pipe, or the socket that it is relayed to.
+    pub(super) fn over_stream(incoming: Incoming, outgoing: Outgoing) -> Self {
+        Self::over(Transport::Stream { incoming, outgoing, calls: 0 })
+    }
+
+    fn over(transport: Transport) -> Self {
         let (orders, inbox) = mpsc::unbounded_channel();
-        tokio::spawn(Router { connection, calls: HashMap::new(), listeners: HashMap::new() }.run(inbox));
-        Ok(Self(orders))
+        tokio::spawn(Router { transport, calls: HashMap::new(), listeners: HashMap::new() }.run(inbox));
+        Self(orders)
     }
 
     pub(super) fn downgrade(&self) -> WeakCdp {
@@ -107,6 +118,10 @@ impl Cdp {
 
     pub fn is_open(&self) -> bool {
         !self.0.is_closed()
+    }
+
+    pub(super) async fn closed(&self) {
+        self.0.closed().await;
     }
 
     /// The command is queued at once, so several can be under way together and still arrive in order.
@@ -139,7 +154,7 @@ impl Cdp {
 }
 
 struct Router {
-    connection: Connection<Event>,
+    transport: Transport,
     calls: HashMap<CallId, (Option<String>, Reply)>,
     listeners: HashMap<String, Listener>,
 }
@@ -153,11 +168,10 @@ impl Router {
                     Some(order) => self.obey(order),
                     None => break,
                 },
-                message = self.connection.next() => match message {
-                    Some(Ok(Message::Response(response))) => self.answer(response),
-                    Some(Ok(Message::Event(event))) => self.deliver(event),
-                    Some(Err(CdpError::InvalidMessage(..) | CdpError::UnexpectedWsMessage(_))) => {}
-                    Some(Err(_)) | None => break,
+                message = self.transport.next() => match message {
+                    Some(Message::Response(response)) => self.answer(response),
+                    Some(Message::Event(event)) => self.deliver(event),
+                    None => break,
                 },
             }
         }
@@ -169,8 +183,7 @@ impl Router {
         match order {
             Order::Call { method, session, params, reply } => {
                 self.calls.retain(|_, (_, reply)| !reply.is_closed());
-                let target = session.clone().map(SessionId::from);
-                if let Ok(id) = self.connection.submit_command(method, target, params) {
+                if let Ok(id) = self.transport.submit(method, session.clone(), params) {
                     self.calls.insert(id, (session, reply));
                 }
             }

@@ -1,12 +1,17 @@
-//! From an address or a profile folder to the WebSocket of a live Chrome. No proxy is ever used.
+//! From an address or a profile folder to a live Chrome. No proxy is ever used.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 use url::Url;
+
+use super::cdp::Cdp;
+use super::supervisor;
+use super::transport::{read_messages, write_messages};
+use crate::platform;
 
 const LOOPBACKS: [&str; 2] = ["127.0.0.1", "[::1]"];
 const BROWSER_PATH: &str = "/devtools/browser";
@@ -25,11 +30,38 @@ pub struct Address {
 /// An address at which something answered.
 #[derive(Clone, Debug)]
 pub struct Endpoint {
-    pub socket: String,
+    pub channel: Channel,
     /// The same for every way of naming one Chrome.
     pub key: String,
     /// Chrome's own remote-debugging switch serves no HTTP, and asks the person about each connection.
     pub asks_person: bool,
+    /// Where it has told that without a connection.
+    pub user_agent: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Channel {
+    WebSocket(String),
+    /// The folder of the socket to which a supervisor relays Chrome's pipe.
+    Relay(PathBuf),
+}
+
+impl Endpoint {
+    pub fn of_relay(profile: &Path) -> Self {
+        let (channel, key) = (Channel::Relay(supervisor::folder(profile)), profile.display().to_string());
+        Self { channel, key, asks_person: false, user_agent: None }
+    }
+
+    pub async fn connect(&self) -> Result<Cdp, String> {
+        match &self.channel {
+            Channel::WebSocket(url) => Cdp::connect(url).await.map_err(|error| error.to_string()),
+            Channel::Relay(folder) => {
+                let stream = platform::connect(folder).await.map_err(|error| error.to_string())?;
+                let (reader, writer) = tokio::io::split(stream);
+                Ok(Cdp::over_stream(read_messages(reader), write_messages(writer)))
+            }
+        }
+    }
 }
 
 impl Address {
@@ -74,16 +106,17 @@ impl Address {
         let version = timeout(PROBE_DEADLINE, get_version(stream, &host, self.port)).await;
         let version = version.map_err(|_| "it does not answer")?.map_err(|_| "it is not Chrome")?;
         let path = match (&version, &self.path) {
-            (Version::Socket(path), _) | (Version::Hidden, Some(path)) => path,
+            (Version::Socket { path, .. }, _) | (Version::Hidden, Some(path)) => path,
             (Version::Hidden, None) => BROWSER_PATH,
             (Version::Other(_), Some(path)) => path,
             (Version::Other(status), None) => return Err(format!("it is not Chrome (HTTP {status})")),
         };
         let machine = if self.is_loopback() { "localhost" } else { &self.host };
         Ok(Endpoint {
-            socket: format!("ws://{host}:{}{path}", self.port),
+            channel: Channel::WebSocket(format!("ws://{host}:{}{path}", self.port)),
             key: format!("{machine}:{}", self.port),
             asks_person: matches!(version, Version::Hidden),
+            user_agent: if let Version::Socket { user_agent, .. } = version { user_agent } else { None },
         })
     }
 
@@ -104,7 +137,7 @@ impl Address {
 }
 
 enum Version {
-    Socket(String),
+    Socket { path: String, user_agent: Option<String> },
     Hidden,
     Other(u16),
 }
@@ -124,9 +157,12 @@ async fn get_version(mut stream: TcpStream, host: &str, port: u16) -> anyhow::Re
     // Chrome keeps the connection open, so read only as far as the address.
     let mut text = Vec::new();
     let socket = regex_lite::Regex::new(r#""webSocketDebuggerUrl"\s*:\s*"ws://[^/"]*(/[^"]*)""#)?;
+    let agent = regex_lite::Regex::new(r#""User-Agent"\s*:\s*"([^"]*)""#)?;
     while reply.read_until(b'"', &mut text).await? > 0 {
-        if let Some(found) = socket.captures(&String::from_utf8_lossy(&text)) {
-            return Ok(Version::Socket(found[1].into()));
+        let text = String::from_utf8_lossy(&text);
+        if let Some(found) = socket.captures(&text) {
+            let user_agent = agent.captures(&text).map(|found| found[1].into());
+            return Ok(Version::Socket { path: found[1].into(), user_agent });
         }
     }
     Ok(Version::Other(200))

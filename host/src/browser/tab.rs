@@ -62,9 +62,17 @@ impl Cdp {
 
     /// `None` once the tab has gone.
     pub async fn tab_url(&self, id: &TabId) -> Option<String> {
-        let info =
-            self.call(None, target::GetTargetInfoParams { target_id: Some(id.0.clone().into()) }).await;
-        Some(text(&info.ok()?["targetInfo"]["url"]))
+        self.tab_info(id, "url").await.ok()
+    }
+
+    /// Names the tab's profile, for as long as that profile stays open.
+    pub(super) async fn tab_context(&self, id: &TabId) -> Result<String, BrowserError> {
+        self.tab_info(id, "browserContextId").await
+    }
+
+    async fn tab_info(&self, id: &TabId, field: &str) -> Result<String, BrowserError> {
+        let ask = target::GetTargetInfoParams { target_id: Some(id.0.clone().into()) };
+        Ok(text(&self.call(None, ask).await?["targetInfo"][field]))
     }
 
     pub async fn raise_tab(&self, id: &TabId) -> Result<(), BrowserError> {
@@ -185,45 +193,44 @@ impl Tab {
         function: &str,
         argument: Value,
     ) -> Result<T, BrowserError> {
-        let mut result = self.invoke(function, argument, true).await?;
-        serde_json::from_value(result["value"].take())
-            .map_err(|error| BrowserError::Script(error.to_string()))
+        self.invoke(function, by_value(argument)).await
     }
 
     /// Calls a function that takes no argument, if our script is in the page, and does not wait for it.
     pub fn tell(&self, function: &str) {
         let world = self.0.tracked.lock().world;
         if let Some(world) = world {
-            self.cast(function_call(world, function, Value::Null, true));
+            self.cast(function_call(world, function, by_value(Value::Null)));
         }
     }
 
-    /// Gives files to the input that `function` returns. False if it returns none.
-    pub async fn set_files(
+    /// Calls a function with the input that last tried to open a file chooser. `None` if none has.
+    pub async fn call_with_file_chooser<T: DeserializeOwned>(
         &self,
         function: &str,
-        argument: Value,
-        files: Vec<String>,
-    ) -> Result<bool, BrowserError> {
-        let input = self.invoke(function, argument, false).await?;
-        let mut set = dom::SetFileInputFilesParams::new(files);
-        set.object_id = input["objectId"].as_str().map(|id| id.to_owned().into());
-        if set.object_id.is_none() {
-            // An input that is in no document shows itself only by opening a file chooser.
-            let Some(node) = self.0.tracked.lock().file_chooser.take() else { return Ok(false) };
-            set.backend_node_id = Some(dom::BackendNodeId::new(node));
-        }
-        self.send(set).await.map(|_| true)
+    ) -> Result<Option<T>, BrowserError> {
+        let Some(node) = self.0.tracked.lock().file_chooser.take() else { return Ok(None) };
+        let resolve = dom::ResolveNodeParams {
+            backend_node_id: Some(dom::BackendNodeId::new(node)),
+            execution_context_id: Some(runtime::ExecutionContextId::new(self.world().await?)),
+            ..Default::default()
+        };
+        let object_id = Some(text(&self.evaluate_raw(resolve).await?["object"]["objectId"]).into());
+        self.invoke(function, runtime::CallArgument { object_id, ..Default::default() }).await
     }
 
-    async fn invoke(&self, function: &str, argument: Value, by_value: bool) -> Result<Value, BrowserError> {
-        let result =
-            async { self.evaluate(function_call(self.world().await?, function, argument, by_value)).await };
+    async fn invoke<T: DeserializeOwned>(
+        &self,
+        function: &str,
+        argument: runtime::CallArgument,
+    ) -> Result<T, BrowserError> {
+        let result = async { self.evaluate(function_call(self.world().await?, function, argument)).await };
         let result = result.await;
         if result == Err(BrowserError::Navigated) {
             self.0.tracked.lock().world = None;
         }
-        result
+        serde_json::from_value(result?["value"].take())
+            .map_err(|error| BrowserError::Script(error.to_string()))
     }
 
     /// Puts our script into the page on first use, so a page that we only pass through never gets it.
@@ -283,16 +290,19 @@ impl Tab {
     }
 }
 
+fn by_value(value: Value) -> runtime::CallArgument {
+    runtime::CallArgument { value: Some(value), ..Default::default() }
+}
+
 fn function_call(
     world: i64,
     function: &str,
-    argument: Value,
-    by_value: bool,
+    argument: runtime::CallArgument,
 ) -> runtime::CallFunctionOnParams {
     runtime::CallFunctionOnParams {
-        arguments: Some(vec![runtime::CallArgument { value: Some(argument), ..Default::default() }]),
+        arguments: Some(vec![argument]),
         execution_context_id: Some(runtime::ExecutionContextId::new(world)),
-        return_by_value: Some(by_value),
+        return_by_value: Some(true),
         await_promise: Some(true),
         ..runtime::CallFunctionOnParams::new(format!("(argument) => {WORLD}.{function}(argument)"))
     }

@@ -14,6 +14,7 @@ use super::obstacles::{Way, blocking_notice, stuck_dialog, wall, way_to_editor};
 use super::page::{Fixes, Page};
 use super::seen::Seen;
 use super::session::Link;
+use super::sign_in::{refuse_guest, shows_signed_out};
 use super::tabs::{Found, Lease, Leave};
 use super::{Bookmark, Exchange, Place};
 use crate::model::{Failure, Outcome, Part, Tier, TierWish};
@@ -174,8 +175,13 @@ impl<'a> Talk<'a> {
     pub async fn open(&mut self) -> Result<(), Failure> {
         match &self.request.place {
             Place::NewChat => {
+                // The person may have signed in since the tab was made ready.
+                if shows_signed_out(&self.page.seen) && matches!(self.lease.found, Found::Ready { .. }) {
+                    self.lease.found = Found::Used;
+                }
                 self.page.open_new_chat(&self.lease.found).await?;
                 self.page.await_calm().await?;
+                self.check_sign_in()?;
                 if self.page.seen.view.as_ref().is_some_and(|view| view.questions > 0) {
                     self.notes.push("the site opened a chat that already had messages".into());
                 }
@@ -205,6 +211,11 @@ impl<'a> Talk<'a> {
         }
         self.page.refresh().await?;
         self.page.reach_editor().await
+    }
+
+    pub fn check_sign_in(&self) -> Result<(), Failure> {
+        let needs_account = !self.request.allow_guest && matches!(self.request.place, Place::NewChat);
+        if needs_account { refuse_guest(&self.page.seen) } else { Ok(()) }
     }
 
     /// Begins again on a newly loaded page, with nothing in its editor.

@@ -13,8 +13,9 @@ use super::clock::ms;
 use super::exchange::to_markdown;
 use super::opening::take_page;
 use super::page::{Extract, Page, layouts};
+use super::sign_in::{self, SignIn};
 use super::tabs::{Found, Leave};
-use crate::browser::Tab;
+use crate::browser::{ChosenProfile, ProfilePath, Tab};
 use crate::model::{Failure, Outcome, Part, Site, Source};
 use crate::plugin::Provider;
 
@@ -23,9 +24,7 @@ const PROBE_DEADLINE: Duration = ms(60_000);
 /// A site whose editor can be typed into.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Readiness {
-    pub layout: String,
-    /// The site shows its sign-in marker. Some answer guests all the same.
-    pub signed_out: bool,
+    pub sign_in: SignIn,
     pub healed: Vec<Part>,
 }
 
@@ -67,8 +66,8 @@ impl Session {
     /// Loads the site afresh and waits for its editor.
     pub async fn probe(&self, provider: &Arc<Provider>) -> Result<Readiness, Failure> {
         self.visit(provider, true, async |page| {
-            let signed_out = page.seen.view.as_ref().is_some_and(|view| view.signed_out);
-            Ok(Readiness { layout: page.seen.layout().name.clone(), signed_out, healed: page.healed.clone() })
+            let sign_in = page.until(sign_in::once_settled).await?;
+            Ok(Readiness { sign_in, healed: page.healed.clone() })
         })
         .await
     }
@@ -113,7 +112,14 @@ impl Session {
         {
             return Ok(());
         }
+        if let Some(chosen) = ChosenProfile::of(&self.settings) {
+            chosen.check(&self.current_profile().await?)?;
+        }
         cdp.open_tab(&site.start_url, true).await?;
         Ok(())
+    }
+
+    pub async fn current_profile(&self) -> Result<ProfilePath, Failure> {
+        Ok(self.link.tabs.current_profile().await?)
     }
 }

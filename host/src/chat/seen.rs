@@ -39,6 +39,9 @@ pub struct View {
     /// Something modal keeps a person from the editor.
     pub covered: bool,
     pub signed_out: bool,
+    /// A button has one of the provider's `sign_in_labels`. Looked for only before the send.
+    #[serde(default)]
+    pub offers_sign_in: bool,
     pub asks_password: bool,
     pub challenge: bool,
     pub notices: Vec<Shown>,

@@ -48,6 +48,8 @@ struct Aim {
 impl Talk<'_> {
     pub async fn send(&mut self, entered: ReadBack) -> Result<(), Failure> {
         let aim = self.take_aim(entered).await?;
+        // A sign-in button can appear after the editor.
+        self.check_sign_in()?;
         self.commit(aim.mark).await?;
         self.fire(aim.point).await
     }

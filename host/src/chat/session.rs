@@ -6,13 +6,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tokio::sync::RwLockReadGuard;
 use tokio::time::Instant;
 
 use super::clock::ms;
 use super::exchange::{self, Setback, Stopwatch, bounded, unopened};
 use super::tabs::{Ledger, Tabs};
 use super::{Answer, Bookmark, Exchange, Place};
-use crate::browser::{AWAITING_APPROVAL, Chrome, Discovery, Say};
+use crate::browser::{
+    AWAITING_APPROVAL, ChosenProfile, Chrome, ChromeMode, Desktop, Discovery, NO_DISPLAY, Say,
+    dedicated_profile, launch_for_sign_in,
+};
 use crate::home::Home;
 use crate::model::{ChromeSettings, Failure, Outcome};
 use crate::plugin::Provider;
@@ -20,7 +24,11 @@ use crate::plugin::Provider;
 /// The steps of one run ask within this time of each other, and must not each raise Chrome's dialog again.
 const REFUSAL_STANDS: Duration = ms(2000);
 
+const AWAITING_SIGN_IN: &str =
+    "waiting for you to sign in, and then quit the Chrome that `tabcouncil login` opened";
+
 /// One Chrome, and our tabs in it.
+#[derive(Clone)]
 pub struct Link {
     pub chrome: Chrome,
     pub tabs: Tabs,
@@ -36,6 +44,9 @@ pub struct Chats(Arc<Shared>);
 struct Shared {
     ledger: Arc<Ledger>,
     page_copies: PathBuf,
+    desktop_file: PathBuf,
+    /// Shared by all that connect or have a prompt under way, and taken alone to restart our Chrome.
+    restart_lock: tokio::sync::RwLock<()>,
     links: Mutex<HashMap<ChromeSettings, Arc<Link>>>,
     turnstiles: Mutex<HashMap<String, Turnstile>>,
 }
@@ -43,7 +54,7 @@ struct Shared {
 #[derive(Clone)]
 pub struct Session {
     chats: Chats,
-    settings: ChromeSettings,
+    pub(super) settings: ChromeSettings,
     pub(super) link: Arc<Link>,
 }
 
@@ -53,12 +64,35 @@ impl Chats {
         Self(Arc::new(Shared {
             ledger,
             page_copies: home.page_copies(),
+            desktop_file: home.desktop(),
+            restart_lock: Default::default(),
             links: Mutex::default(),
             turnstiles: Mutex::default(),
         }))
     }
 
     pub async fn connect(&self, settings: &ChromeSettings, say: Say<'_>) -> Result<Session, Failure> {
+        Ok(self.connect_and_hold(settings, say).await?.0)
+    }
+
+    /// Our Chrome is not restarted while the guard lives.
+    async fn connect_and_hold(
+        &self,
+        settings: &ChromeSettings,
+        say: Say<'_>,
+    ) -> Result<(Session, RwLockReadGuard<'_, ()>), Failure> {
+        let guard = self.0.restart_lock.try_read();
+        let guard = match guard {
+            Ok(guard) => guard,
+            Err(_) => {
+                say(AWAITING_SIGN_IN.into());
+                self.0.restart_lock.read().await
+            }
+        };
+        Ok((self.session(settings, say).await?, guard))
+    }
+
+    async fn session(&self, settings: &ChromeSettings, say: Say<'_>) -> Result<Session, Failure> {
         let link = match self.open_link(settings, None) {
             Some(link) => link,
             None => self.dial(settings, say).await.map_err(|why| Failure::new(Outcome::BrowserLost, why))?,
@@ -70,16 +104,55 @@ impl Chats {
     fn open_link(&self, settings: &ChromeSettings, key: Option<&str>) -> Option<Arc<Link>> {
         let mut links = self.0.links.lock();
         links.retain(|_, link| link.chrome.cdp.is_open());
-        let link = links
-            .get(settings)
-            .or_else(|| links.values().find(|link| Some(link.chrome.key()) == key))?
-            .clone();
+        if let Some(link) = links.get(settings) {
+            return Some(link.clone());
+        }
+        let shared = links.values().find(|link| Some(link.chrome.key()) == key)?;
+        let link = Arc::new(Link {
+            tabs: shared.tabs.keeping_to(ChosenProfile::of(settings)),
+            ..Link::clone(shared)
+        });
         links.insert(settings.clone(), link.clone());
         Some(link)
     }
 
+    /// Swaps our Chrome, once no prompt is under way, for one with no debugging that shows `urls`. Runs wait until
+    /// the person has quit that one. Returns its process, if it can be asked to quit.
+    pub async fn open_for_sign_in(
+        &self,
+        settings: &ChromeSettings,
+        urls: Vec<String>,
+        say: Say<'_>,
+    ) -> Result<Option<u32>, String> {
+        let (profile, desktop) = (dedicated_profile(settings), Desktop::find(&self.0.desktop_file).await);
+        if ChromeMode::SignIn.is_running(&profile) {
+            return Ok(None);
+        }
+        if !desktop.has_display() {
+            return Err(NO_DISPLAY.into());
+        }
+        if self.0.restart_lock.try_write().is_err() {
+            say("waiting for the prompts that are under way to be answered".into());
+        }
+        let _alone = self.0.restart_lock.write().await;
+        if Discovery::search(settings).await.found_ours() {
+            let link = self.session(settings, say).await.map_err(|failure| failure.detail)?.link;
+            if !link.chrome.quit(&profile).await {
+                return Err(
+                    "tabcouncil's Chrome does not quit; close its windows, then run `tabcouncil login`"
+                        .into(),
+                );
+            }
+        }
+        launch_for_sign_in(settings, &desktop, urls).await
+    }
+
     async fn dial(&self, settings: &ChromeSettings, say: Say<'_>) -> Result<Arc<Link>, String> {
         let asked_at = Instant::now();
+        if let Some(profile) = profile_in_sign_in(settings) {
+            say(AWAITING_SIGN_IN.into());
+            ChromeMode::SignIn.ended(&profile).await;
+        }
         let discovery = Discovery::search(settings).await;
         let (key, asks_person) = (discovery.key().map(String::from), discovery.asks_person());
         let name = key
@@ -97,16 +170,18 @@ impl Chats {
         if let Some((_, why)) = last_failure.as_ref().filter(|(until, _)| asked_at <= *until) {
             return Err(why.clone());
         }
-        let chrome = discovery.connect(settings, say).await.inspect_err(|why| {
-            let until = Instant::now() + if asks_person { REFUSAL_STANDS } else { Duration::ZERO };
-            *last_failure = Some((until, why.clone()));
-        })?;
+        let chrome =
+            discovery.connect_or_start(settings, &self.0.desktop_file, say).await.inspect_err(|why| {
+                let until = Instant::now() + if asks_person { REFUSAL_STANDS } else { Duration::ZERO };
+                *last_failure = Some((until, why.clone()));
+            })?;
         let open_tabs = chrome.cdp.tabs().await.map_err(|error| error.to_string())?;
         // Another caller may have found the Chrome that we were starting.
         Ok(self.open_link(settings, Some(chrome.key())).unwrap_or_else(|| {
             let link = Arc::new(Link {
                 page_copies: self.0.page_copies.clone(),
-                tabs: Tabs::adopt(&chrome, self.0.ledger.clone(), open_tabs),
+                tabs: Tabs::adopt(&chrome, self.0.ledger.clone(), open_tabs)
+                    .keeping_to(ChosenProfile::of(settings)),
                 chrome,
             });
             self.0.links.lock().insert(settings.clone(), link.clone());
@@ -140,6 +215,12 @@ impl Chats {
     }
 }
 
+/// Our profile, if these settings would use it and the person has it open to sign in.
+pub fn profile_in_sign_in(settings: &ChromeSettings) -> Option<PathBuf> {
+    let profile = Discovery::advice(settings).is_none().then(|| dedicated_profile(settings))?;
+    ChromeMode::SignIn.is_running(&profile).then_some(profile)
+}
+
 impl Session {
     /// The same for every session on one Chrome.
     pub fn key(&self) -> &str {
@@ -154,8 +235,9 @@ impl Session {
     pub async fn exchange(&self, mut request: Exchange) -> Result<Answer, Failure> {
         let stopwatch = Stopwatch::start();
         let say = |text| request.observer.progress(text, false);
-        let connected = bounded(&request, self.chats.connect(&self.settings, &say)).await;
-        let link = connected.map_err(|failure| unopened(failure, &request.place))?.link;
+        let connected = bounded(&request, self.chats.connect_and_hold(&self.settings, &say)).await;
+        let (Session { link, .. }, _no_restart) =
+            connected.map_err(|failure| unopened(failure, &request.place))?;
         let Setback { failure, bookmark } = match exchange::run(&link, &request, stopwatch).await {
             Ok(answer) => return Ok(answer),
             Err(setback) => *setback,
@@ -178,7 +260,7 @@ impl Session {
 
     async fn reconnect(&self) -> Option<Arc<Link>> {
         Discovery::search(&self.settings).await.key().filter(|key| *key == self.key())?;
-        Some(self.chats.connect(&self.settings, &|_| ()).await.ok()?.link)
+        Some(self.chats.session(&self.settings, &|_| ()).await.ok()?.link)
     }
 
     /// Gets a new chat ready in the background, unless one is. It never sends.

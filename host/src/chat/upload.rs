@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use serde_json::json;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
 
 use super::clock::{Clock, ms};
 use super::exchange::Talk;
@@ -14,6 +15,8 @@ use super::traffic::Traffic;
 use crate::clock::{millis, spoken};
 use crate::model::{Failure, Outcome, Part};
 
+/// Small enough that other tabs' commands do not queue behind one for long.
+const PIECE_BYTES: usize = 1 << 20;
 const DEFAULT_TIMEOUT: Duration = ms(5 * 60_000);
 const INPUT_APPEARS: Duration = ms(3000);
 const CHIP_APPEARS: Duration = ms(5000);
@@ -42,20 +45,41 @@ impl Talk<'_> {
         self.await_upload("the pasted prompt", self.request.attachments.len() + 1).await
     }
 
-    async fn give_file(&mut self, path: &Path, name: &str) -> Result<(), Failure> {
-        if !path.is_file() {
-            return Err(Failure::new(
-                Outcome::SiteError,
-                format!("{} is no longer there to attach", path.display()),
-            ));
+    /// Copies a file's bytes into the page, and returns how many there are.
+    async fn copy_to_page(&mut self, path: &Path, name: &str) -> Result<usize, Failure> {
+        let bytes = tokio::fs::read(path).await.map_err(|error| {
+            Failure::new(Outcome::SiteError, format!("cannot read {} to attach it: {error}", path.display()))
+        })?;
+        let media_type = mime_guess::from_path(name).first_raw().unwrap_or_default();
+        self.page.call::<()>("beginUpload", json!({ "name": name, "type": media_type })).await?;
+        for piece in bytes.chunks(PIECE_BYTES) {
+            self.page.call::<()>("addToUpload", json!(BASE64_STANDARD.encode(piece))).await?;
         }
+        Ok(bytes.len())
+    }
+
+    /// The size of the file that the page's input took, if it has such an input.
+    async fn fill_input(&mut self) -> Result<Option<usize>, Failure> {
+        if let Some(size) = self.page.call("giveUpload", Value::Null).await? {
+            return Ok(Some(size));
+        }
+        // An input that is in no document shows itself only by opening a file chooser.
+        Ok(self.page.tab.call_with_file_chooser("giveUpload").await?)
+    }
+
+    async fn give_file(&mut self, path: &Path, name: &str) -> Result<(), Failure> {
+        let size = self.copy_to_page(path, name).await?;
         self.page.call::<()>("expectFile", json!({ "name": name })).await?;
         let mut revealed_at = None;
         loop {
-            let files = vec![path.to_string_lossy().into_owned()];
-            let is_allowed = self.page.seen.rules.allows(&self.page.tab.url());
-            if is_allowed && self.page.tab.set_files("findFileInput", json!({ "name": name }), files).await? {
-                return Ok(());
+            match self.fill_input().await? {
+                Some(taken) if taken == size => return Ok(()),
+                Some(taken) => {
+                    let detail =
+                        format!("the page got {taken} of the {size} bytes of {name}, so nothing was sent");
+                    return Err(Failure::new(Outcome::SiteError, detail));
+                }
+                None => {}
             }
             match revealed_at {
                 None => {

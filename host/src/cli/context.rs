@@ -2,6 +2,7 @@
 
 use super::Globals;
 use super::terminal::say;
+use crate::browser::Desktop;
 use crate::config::Config;
 use crate::home::Home;
 use crate::input::stdin::{self, PIPE_WAIT, Piped, STDIN};
@@ -36,8 +37,14 @@ impl Context {
         Config::load(&self.home)
     }
 
+    /// The host may have to start a Chrome for these settings, so it is also told of the caller's desktop.
     pub fn settings(&self) -> Result<Settings, UserError> {
-        self.config()?.settings(&self.home, self.globals.cdp.as_deref(), &self.globals.plugins)
+        let settings =
+            self.config()?.settings(&self.home, self.globals.cdp.as_deref(), &self.globals.plugins)?;
+        if settings.chrome.endpoint.is_none() {
+            Desktop::remember(&self.home.desktop());
+        }
+        Ok(settings)
     }
 
     /// The files of `--file`, after any piped input. Call it once the text arguments are read, since `-` comes first.

@@ -10,7 +10,7 @@ use crate::input::{nearest, parse_duration, place, quoted};
 use crate::model::UserError;
 
 /// Every key, with a value that it could have.
-pub(super) const KEYS: [(&str, &str); 17] = [
+pub(super) const KEYS: [(&str, &str); 18] = [
     ("chain", r#"["gemini", "claude"]"#),
     ("exclude", r#"["claude"]"#),
     ("tabs_per_provider", "2"),
@@ -22,6 +22,7 @@ pub(super) const KEYS: [(&str, &str); 17] = [
     ("chrome.dedicated", "true"),
     ("chrome.path", "'/usr/bin/chromium'"),
     ("chrome.profile", "'~/chrome-profile'"),
+    ("chrome.chosen_profile", "'/home/me/.config/google-chrome/Profile 1'"),
     ("chrome.headless", "true"),
     ("chrome.args", r#"["--lang=en"]"#),
     ("task.foreground_steps", "5"),

@@ -1,5 +1,6 @@
 //! Settings from flags, the environment and `config.toml`, in that order of precedence.
 
+mod edit;
 mod file;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,8 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use url::Url;
+
+pub use edit::ConfigEdit;
 
 use crate::home::Home;
 use crate::input::{Reader, expand_home, quoted};
@@ -36,6 +39,7 @@ struct ChromeConfig {
     path: Option<PathBuf>,
     profile: Option<PathBuf>,
     dedicated: bool,
+    chosen_profile: Option<String>,
     headless: bool,
     args: Vec<String>,
 }
@@ -126,6 +130,7 @@ impl ChromeConfig {
                 .or_else(|| self.profile.as_deref().map(in_home))
                 .unwrap_or_else(|| home.chrome_profile()),
             dedicated: switch(environment, "TABCOUNCIL_DEDICATED").unwrap_or(self.dedicated),
+            chosen_profile: self.chosen_profile.clone(),
             headless: self.headless,
             args: self.args.clone(),
         })

@@ -22,7 +22,9 @@ pub use record::StepRecord;
 pub use run::{Preview, Run, Scope};
 pub use spec::{StepResult, StepSpec};
 
-use crate::chat::Chats;
+use std::time::Duration;
+
+use crate::chat::{Chats, Session};
 use crate::clock::Clock;
 use crate::home::Home;
 use crate::plugin::Plugins;
@@ -48,6 +50,11 @@ impl Engine {
             clock,
             leases: leases::Leases::default(),
         })
+    }
+
+    /// For how much longer runs pass over a provider that has hit a limit.
+    pub fn rest_left(&self, session: &Session, scope: &Scope, provider: &str) -> Option<Duration> {
+        self.leases.desk(session.key(), scope.settings.tabs_per_provider).rest_left(provider)
     }
 }
 

@@ -22,6 +22,8 @@ pub struct ChromeSettings {
     pub profile: PathBuf,
     /// Use only the Chrome on `profile`: never look in the person's own profiles or at the usual port.
     pub dedicated: bool,
+    /// The folder of the one profile to keep to, in a Chrome that has several or is the person's own.
+    pub chosen_profile: Option<String>,
     pub headless: bool,
     pub args: Vec<String>,
 }

@@ -1,4 +1,4 @@
-//! Where Chrome and its profiles are on each system.
+//! Where Chrome, Chromium, Edge and Brave keep their programs and their data on each system.
 
 use std::path::PathBuf;
 
@@ -6,43 +6,86 @@ use crate::home::path_from_env;
 
 /// Names to look up on `PATH` and whole paths, best first.
 pub fn executables() -> Vec<PathBuf> {
-    if cfg!(windows) {
-        let roots = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].map(path_from_env);
-        let programs = [r"Google\Chrome\Application\chrome.exe", r"Chromium\Application\chrome.exe"];
-        under(roots, &programs)
-    } else if cfg!(target_os = "macos") {
-        let roots =
-            [Some("/Applications".into()), path_from_env("HOME").map(|home| home.join("Applications"))];
-        under(
-            roots,
-            &["Google Chrome.app/Contents/MacOS/Google Chrome", "Chromium.app/Contents/MacOS/Chromium"],
-        )
-    } else {
-        ["google-chrome-stable", "google-chrome", "chromium", "chromium-browser", "/opt/google/chrome/chrome"]
-            .map(PathBuf::from)
-            .into()
-    }
-}
-
-/// The default data folders of the person's own browsers.
-pub fn personal_profiles() -> Vec<PathBuf> {
     let home = path_from_env("HOME");
     if cfg!(windows) {
-        let folders = [r"Google\Chrome\User Data", r"Google\Chrome Beta\User Data", r"Chromium\User Data"];
-        under([path_from_env("LOCALAPPDATA")], &folders)
+        let programs = [
+            r"Google\Chrome\Application\chrome.exe",
+            r"Chromium\Application\chrome.exe",
+            r"Microsoft\Edge\Application\msedge.exe",
+            r"BraveSoftware\Brave-Browser\Application\brave.exe",
+        ];
+        under(["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].map(path_from_env), &programs)
     } else if cfg!(target_os = "macos") {
-        let support = home.map(|home| home.join("Library/Application Support"));
-        under([support], &["Google/Chrome", "Google/Chrome Beta", "Chromium"])
+        let programs = ["Google Chrome", "Chromium", "Microsoft Edge", "Brave Browser"]
+            .map(|name| format!("{name}.app/Contents/MacOS/{name}"));
+        under([Some("/Applications".into()), home.map(|home| home.join("Applications"))], &programs)
     } else {
-        let config = path_from_env("XDG_CONFIG_HOME").or_else(|| Some(home.as_ref()?.join(".config")));
-        let packaged = ["snap/chromium/common/chromium", ".var/app/com.google.Chrome/config/google-chrome"];
-        [under([config], &["google-chrome", "google-chrome-beta", "chromium"]), under([home], &packaged)]
-            .concat()
+        let native = [
+            "google-chrome-stable",
+            "google-chrome",
+            "chromium",
+            "chromium-browser",
+            "/opt/google/chrome/chrome",
+            "/snap/bin/chromium",
+            "microsoft-edge-stable",
+            "microsoft-edge",
+            "brave-browser",
+            "brave",
+            "/snap/bin/brave",
+        ];
+        let data = path_from_env("XDG_DATA_HOME").or_else(|| Some(home?.join(".local/share")));
+        let exports = FLATPAKS.map(|(id, _)| format!("flatpak/exports/bin/{id}"));
+        [native.map(PathBuf::from).into(), under([data, Some("/var/lib".into())], &exports)].concat()
     }
 }
 
-fn under<const N: usize>(roots: [Option<PathBuf>; N], paths: &[&str]) -> Vec<PathBuf> {
-    paths.iter().flat_map(|path| roots.iter().flatten().map(move |root| root.join(path))).collect()
+/// Each Flatpak's id, and its data folder under its own `config`.
+const FLATPAKS: [(&str, &str); 4] = [
+    ("com.google.Chrome", "google-chrome"),
+    ("org.chromium.Chromium", "chromium"),
+    ("com.microsoft.Edge", "microsoft-edge"),
+    ("com.brave.Browser", "BraveSoftware/Brave-Browser"),
+];
+
+/// The default data folders of the person's own browsers.
+pub fn personal_data_folders() -> Vec<PathBuf> {
+    let home = path_from_env("HOME");
+    if cfg!(windows) {
+        let folders = [
+            r"Google\Chrome",
+            r"Google\Chrome Beta",
+            "Chromium",
+            r"Microsoft\Edge",
+            r"BraveSoftware\Brave-Browser",
+        ];
+        under([path_from_env("LOCALAPPDATA")], &folders.map(|folder| format!(r"{folder}\User Data")))
+    } else if cfg!(target_os = "macos") {
+        let folders = [
+            "Google/Chrome",
+            "Google/Chrome Beta",
+            "Chromium",
+            "Microsoft Edge",
+            "BraveSoftware/Brave-Browser",
+        ];
+        under([home.map(|home| home.join("Library/Application Support"))], &folders)
+    } else {
+        let config = path_from_env("XDG_CONFIG_HOME").or_else(|| Some(home.as_ref()?.join(".config")));
+        let native = [
+            "google-chrome",
+            "google-chrome-beta",
+            "chromium",
+            "microsoft-edge",
+            "BraveSoftware/Brave-Browser",
+        ];
+        let snaps =
+            ["snap/chromium/common/chromium", "snap/brave/current/.config/BraveSoftware/Brave-Browser"];
+        let flatpaks = FLATPAKS.map(|(id, folder)| format!(".var/app/{id}/config/{folder}"));
+        [under([config], &native), under([home.clone()], &snaps), under([home], &flatpaks)].concat()
+    }
+}
+
+fn under<const N: usize>(roots: [Option<PathBuf>; N], paths: &[impl AsRef<str>]) -> Vec<PathBuf> {
+    paths.iter().flat_map(|path| roots.iter().flatten().map(move |root| root.join(path.as_ref()))).collect()
 }
 
 pub fn is_wsl() -> bool {
@@ -51,7 +94,13 @@ pub fn is_wsl() -> bool {
             .is_ok_and(|release| release.to_lowercase().contains("microsoft"))
 }
 
-pub fn has_display() -> bool {
-    !cfg!(target_os = "linux")
-        || ["DISPLAY", "WAYLAND_DISPLAY"].into_iter().any(|name| path_from_env(name).is_some())
+/// Asks a Chrome to quit as its menu would, so that it saves its sign-ins. False where there is no such request.
+pub fn ask_to_quit(pid: u32) -> bool {
+    #[cfg(unix)]
+    if let Some(pid) = pid.try_into().ok().and_then(rustix::process::Pid::from_raw) {
+        // Chrome takes SIGTERM for the end of the session, and then skips most of its shutdown.
+        return rustix::process::kill_process(pid, rustix::process::Signal::INT).is_ok();
+    }
+    let _ = pid;
+    false
 }

@@ -56,7 +56,13 @@ impl Service {
                 caller.narrate(|say| async move { self.smoke(&sites, &*say).await }).await
             }
             Request::Login(sites) => {
-                caller.narrate(|say| async move { self.login(&sites, &*say).await }).await
+                caller.narrate(|say| async move { self.show_sites(&sites, &*say).await }).await
+            }
+            Request::SignInWindow(sites) => {
+                caller.narrate(|say| async move { self.open_sign_in_window(&sites, &*say).await }).await
+            }
+            Request::ChromeProfile(settings) => {
+                caller.narrate(|say| async move { Ok(self.chrome_profile(&settings, &*say).await) }).await
             }
             Request::Survey { settings, provider } => {
                 caller.narrate(|say| self.survey(&settings, &provider, say)).await

@@ -35,7 +35,7 @@ pub use protocol::{
     Verification, new_run_id,
 };
 pub use server::serve;
-pub use sites::{SiteReport, Sites};
+pub use sites::{SiteReport, SiteState, Sites};
 pub use unreachable::not_responding;
 pub use wire::Unparsed;
 

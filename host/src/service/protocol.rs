@@ -93,6 +93,10 @@ pub enum Request {
     /// These two answer with [`SiteReport`](super::SiteReport)s.
     Smoke(Box<super::Sites>),
     Login(Box<super::Sites>),
+    /// Answers with a `Result` of the process id of a Chrome with no debugging, if it can be asked to quit.
+    SignInWindow(Box<super::Sites>),
+    /// Answers with a `Result` of the [`ProfilePath`](crate::browser::ProfilePath) in which a new tab would open.
+    ChromeProfile(Box<crate::model::ChromeSettings>),
     /// Answers with a `Result` of a [`Survey`](crate::chat::Survey) of the provider's start page.
     Survey {
         settings: Box<Settings>,

@@ -94,10 +94,12 @@ async function operate({ origins, action, selector, index, present, ms }) {
 function leave() {
   rest();
   addedFiles.length = 0;
+  upload.parts.length = 0;
 }
 
 const api = {
   ...{ watch, renew, leave, readAnswer, survey, holdsTurn },
-  ...{ focusEditor, enter, aimSend, aimAt, expectFile, findFileInput, operate },
+  ...{ focusEditor, enter, aimSend, aimAt, operate },
+  ...{ expectFile, beginUpload, addToUpload, giveUpload },
   ...{ nextChange, findings, redactedPage, showSavedPage },
 };

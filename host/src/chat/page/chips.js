@@ -85,18 +85,3 @@ function viewChip(chip) {
   const name = chip.textContent?.trim() || (chip.querySelector("img")?.alt ?? "");
   return { name: oneLine(name, 200), state: failed ? "failed" : pending ? "pending" : "ready" };
 }
-
-/**
- * The file input that takes this file. Such inputs are seldom shown.
- * @param {{name: string}} file
- */
-function findFileInput({ name }) {
-  const extension = name.slice(name.lastIndexOf(".")).toLowerCase();
-  const isImage = /^\.(png|jpe?g|gif|webp|heic|bmp|svg)$/.test(extension);
-  /** @param {string} wanted */
-  const takes = (wanted) =>
-    wanted.startsWith(".") ? wanted === extension : !/^(video|audio)\//.test(wanted) && (wanted === "*/*" || wanted.startsWith("image/") === isImage);
-  const inputs = /** @type {HTMLInputElement[]} */ (selectorsOf("file_input").flatMap(deepQuery));
-  const open = inputs.filter((input) => input.matches("input[type=file]"));
-  return open.find((input) => !input.accept || input.accept.toLowerCase().split(/\s*,\s*/).some(takes)) ?? null;
-}

@@ -25,6 +25,7 @@ pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
         include_str!("turn.js"),
         include_str!("notices.js"),
         include_str!("chips.js"),
+        include_str!("upload.js"),
         include_str!("entry.js"),
         include_str!("stopping.js"),
         include_str!("pace.js"),
@@ -212,9 +213,10 @@ impl Page {
             self.take_newest_provider().await;
         }
         if !self.watching && self.seen.rules.allows(&self.seen.url) {
+            let labels = self.seen.rules.site.layouts.iter().flat_map(|layout| &layout.sign_in_labels);
             let scene = json!({
                 "epoch": self.epoch, "layouts": layouts(&self.seen.rules.site), "heal": self.heal, "study": self.study,
-                "mark": self.mark, "turnSeen": self.turn_seen,
+                "mark": self.mark, "turnSeen": self.turn_seen, "signInLabels": labels.collect::<Vec<_>>(),
             });
             self.watching = self.try_call::<()>("watch", scene).await?.is_some();
             self.drain();

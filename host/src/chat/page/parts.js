@@ -6,6 +6,7 @@
  * What the host has told us.
  * @typedef {object} Scene
  * @property {Selectors[]} layouts
+ * @property {string[]} [signInLabels] what a button says that shows only while nobody is signed in
  * @property {boolean} heal whether fallbacks may be used
  * @property {boolean} [study] whether to work out selectors for what the fallbacks find
  * @property {Mark | null} mark what identifies our turn, from just before the send

@@ -132,6 +132,7 @@ function takeView() {
     busy: allMatches("busy", (sign) => !turn?.question || !precedes(sign, turn.question)).length > 0,
     covered: cover !== undefined,
     signedOut: asksPassword || matchesInAnyLayout("signed_out").length > 0,
+    offersSignIn: !scene.mark && offersSignIn(),
     asksPassword,
     challenge: matchesInAnyLayout("challenge").some(hasRoom) || ((!editor || cover !== undefined) && showsHumanCheck()),
     notices: findNotices(editor, cover, turn, text),
@@ -141,6 +142,13 @@ function takeView() {
     healed: [...healedParts],
   };
   return { view, text };
+}
+
+function offersSignIn() {
+  const labels = scene.signInLabels?.map((label) => label.toLowerCase()) ?? [];
+  /** @param {Element} button */
+  const saysSo = (button) => labels.includes(button.textContent?.trim().toLowerCase() ?? "");
+  return labels.length > 0 && deepQuery("button").some((button) => saysSo(button) && isShown(button) && !isInTranscript(button));
 }
 
 function navigationTiming() {

@@ -83,6 +83,7 @@ impl Lease {
     pub async fn attach(&mut self) -> Result<Tab, BrowserError> {
         // While it is in use the tab moves as the site pleases, and a host that finds it so must not take it for the person's.
         let mut entry = Entry::new(self.entry.tab.clone(), &self.site);
+        entry.profile.clone_from(&self.entry.profile);
         if self.found == Found::Wanted {
             (entry.purpose, entry.visit) = (self.entry.purpose, self.entry.visit);
         }
@@ -208,7 +209,7 @@ impl Tabs {
         if slots.iter().any(is_served) || opening.iter().any(|(name, _)| *name == site.name) {
             return;
         }
-        let used = slots.iter_mut().find(|slot| slot.is_idle() && slot.is_spare_of(&site.name)).map(|slot| {
+        let used = slots.iter_mut().find(|slot| slot.is_idle() && self.is_spare_of(slot, site)).map(|slot| {
             slot.state = State::Warming(hurry.clone());
             Lease::new(self, slot, Found::Used, site)
         });

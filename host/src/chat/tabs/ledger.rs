@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::Visit;
-use crate::browser::TabId;
+use crate::browser::{ProfilePath, TabId};
 use crate::chat::rules::{any_matches, compile, origin_of};
 use crate::model::Site;
 
@@ -39,6 +39,9 @@ pub struct Entry {
     pub since: SystemTime,
     /// Its address when we last left it.
     pub left_at: Option<String>,
+    /// The chosen profile that it was checked against when it was opened.
+    #[serde(default)]
+    pub profile: Option<ProfilePath>,
     origins: Vec<String>,
     detours: Vec<String>,
     chats: Vec<String>,
@@ -53,6 +56,7 @@ impl Entry {
             visit: 0,
             since: SystemTime::now(),
             left_at: None,
+            profile: None,
             origins: site.origins.clone(),
             detours: [&site.sign_in_urls[..], &site.challenge_urls].concat(),
             chats: site.chat_urls.clone(),

@@ -16,7 +16,7 @@ pub use lease::{Found, Lease, Leave};
 pub use ledger::Ledger;
 use ledger::{Entry, Purpose};
 
-use crate::browser::{BrowserError, Cdp, Chrome, Tab, TabId};
+use crate::browser::{BrowserError, Cdp, ChosenProfile, Chrome, ProfilePath, Profiles, Tab, TabId};
 use crate::model::Site;
 
 const MOST_KEPT: usize = 4;
@@ -51,17 +51,15 @@ impl Slot {
     fn is_idle(&self) -> bool {
         matches!(self.state, State::Idle(_))
     }
-
-    fn is_spare_of(&self, provider: &str) -> bool {
-        self.entry.provider == provider && self.entry.purpose == Purpose::Spare
-    }
 }
 
+/// The pool of one Chrome, and the profile to which this user of it keeps.
 #[derive(Clone)]
-pub struct Tabs(Arc<Pool>);
+pub struct Tabs(Arc<Pool>, Option<ChosenProfile>);
 
 struct Pool {
     cdp: Cdp,
+    profiles: Profiles,
     key: String,
     ledger: Arc<Ledger>,
     slots: Mutex<Vec<Slot>>,
@@ -89,16 +87,53 @@ impl Tabs {
             Some(Slot { entry, state: State::Idle(Found::Used), attached: None })
         });
         let (cdp, key, slots) = (chrome.cdp.clone(), chrome.key().into(), Mutex::new(slots.collect()));
-        let tabs = Self(Arc::new(Pool {
+        let pool = Pool {
             cdp,
+            profiles: chrome.profiles.clone(),
             key,
             ledger,
             slots,
             returned: Notify::new(),
             opening: Mutex::default(),
-        }));
+        };
+        let tabs = Self(Arc::new(pool), None);
         tabs.trim(true);
         tabs
+    }
+
+    pub fn keeping_to(&self, profile: Option<ChosenProfile>) -> Self {
+        Self(self.0.clone(), profile)
+    }
+
+    fn chosen_path(&self) -> Option<ProfilePath> {
+        self.1.as_ref().map(|chosen| chosen.path.clone())
+    }
+
+    fn is_spare_of(&self, Slot { entry, .. }: &Slot, site: &Site) -> bool {
+        entry.provider == site.name && entry.purpose == Purpose::Spare && entry.profile == self.chosen_path()
+    }
+
+    /// The profile in which Chrome would open a tab now.
+    pub async fn current_profile(&self) -> Result<ProfilePath, BrowserError> {
+        let (Pool { cdp, profiles, .. }, blank) = (&*self.0, self.0.ledger.blank_page());
+        let tab = cdp.open_tab(&blank, false).await?;
+        let profile = profiles.of_tab(cdp, &tab, &blank).await;
+        cdp.close_tab(&tab).await;
+        profile
+    }
+
+    /// Opens a blank tab, and closes it again unless it is in the chosen profile.
+    async fn open_blank(&self) -> Result<TabId, BrowserError> {
+        let (Pool { cdp, profiles, .. }, blank) = (&*self.0, self.0.ledger.blank_page());
+        let tab = cdp.open_tab(&blank, false).await?;
+        if let Some(chosen) = &self.1
+            && let Err(error) =
+                profiles.of_tab(cdp, &tab, &blank).await.and_then(|found| chosen.check(&found))
+        {
+            cdp.close_tab(&tab).await;
+            return Err(error);
+        }
+        Ok(tab)
     }
 
     pub fn holds(&self, visit: &Visit) -> bool {
@@ -126,7 +161,7 @@ impl Tabs {
         let is_wanted = |slot: &Slot| wanted.is_some_and(|visit| slot.entry.is(visit));
         let rank = |slot: &Slot| match &slot.state {
             State::Idle(_) if is_wanted(slot) => Some(0),
-            _ if !slot.is_spare_of(&site.name) => None,
+            _ if !self.is_spare_of(slot, site) => None,
             State::Idle(Found::Ready { .. } | Found::Loading { .. }) => Some(1),
             State::Warming(_) => Some(2),
             State::Idle(_) => Some(3),
@@ -157,8 +192,9 @@ impl Tabs {
     async fn open(&self, site: &Site, state: State) -> Result<Lease, BrowserError> {
         let (tabs, site) = (self.clone(), site.clone());
         let opening = tokio::spawn(async move {
-            let tab = tabs.0.cdp.open_tab(&tabs.0.ledger.blank_page(), false).await?;
-            let slot = Slot { entry: Entry::new(tab, &site), state, attached: None };
+            let mut entry = Entry::new(tabs.open_blank().await?, &site);
+            entry.profile = tabs.chosen_path();
+            let slot = Slot { entry, state, attached: None };
             let lease = Lease::new(&tabs, &slot, Found::New, &site);
             tabs.edit(|slots| slots.push(slot));
             Ok(lease)

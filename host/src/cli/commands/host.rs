@@ -30,6 +30,8 @@ enum Action {
         #[arg(long)]
         detach: bool,
     },
+    #[command(hide = true)]
+    Chrome,
 }
 
 pub fn runtime() -> tokio::runtime::Builder {
@@ -82,6 +84,10 @@ impl Args {
             Action::Serve { detach: false } => {
                 service::serve(&context.home).await;
                 return Ok(Exit::BadInput);
+            }
+            Action::Chrome => {
+                crate::browser::supervise().await;
+                return Ok(Exit::Success);
             }
         };
         if context.json() {

@@ -1,13 +1,14 @@
 //! `tabcouncil smoke`
 
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::cli::progress::ProgressDisplay;
 use crate::cli::{Context, render, terminal};
 use crate::model::{Exit, Outcome, UserError};
-use crate::service::{Request, SiteReport, Sites};
+use crate::service::{Request, SiteReport, SiteState, Sites};
 
-/// See which sites are reachable, signed in and ready; nothing is sent
+/// See which sites are signed in, answer only as a guest, are signed out or are resting; nothing is sent
 ///
 /// Exits 2 if a site that you named is not ready or, with none named, if no site is.
 #[derive(clap::Args)]
@@ -20,39 +21,50 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        visit(context, self.providers, Request::Smoke).await
+        let were_named = !self.providers.is_empty();
+        let request =
+            Request::Smoke(Box::new(Sites { settings: context.settings()?, providers: self.providers }));
+        let sites: Vec<SiteReport> = call(context, &request).await?;
+        Ok(print(context, &sites, were_named))
     }
 }
 
-/// Has the host visit the sites, and prints what it says of each.
-pub(super) async fn visit(
-    context: &Context,
-    providers: Vec<String>,
-    request: fn(Box<Sites>) -> Request,
-) -> Result<Exit, UserError> {
-    let were_named = !providers.is_empty();
-    let request = request(Box::new(Sites { settings: context.settings()?, providers }));
+/// Sends a request, and shows what the host says meanwhile.
+pub(super) async fn call<T: DeserializeOwned>(context: &Context, request: &Request) -> Result<T, UserError> {
     let mut display = ProgressDisplay::new();
-    let sites: Vec<SiteReport> = context.client().call_with(&request, |event| display.show(event)).await?;
+    context.client().call_with(request, |event| display.show(event)).await
+}
+
+pub(super) fn print(context: &Context, sites: &[SiteReport], were_named: bool) -> Exit {
     let ok = if were_named { sites.iter().all(|site| site.ok) } else { sites.iter().any(|site| site.ok) };
     match context.json() {
         true => terminal::print_json(&json!({ "ok": ok, "sites": sites })),
-        false => terminal::print(&text(&sites)),
+        false => terminal::print(&text(sites)),
     }
-    Ok(if ok { Exit::Success } else { Exit::NoResult })
+    if ok { Exit::Success } else { Exit::NoResult }
 }
 
-fn text(sites: &[SiteReport]) -> String {
-    let is_lost =
-        |site: &SiteReport| site.outcome == Some(Outcome::BrowserLost) && site.detail == sites[0].detail;
-    let width = sites.iter().map(|site| site.provider.len()).max().unwrap_or(0);
-    let line = |site: &SiteReport| {
-        let outcome = site.outcome.map(|outcome| format!("{outcome}: ")).unwrap_or_default();
-        let remedy = site.remedy.as_ref().map(|remedy| format!(" (run `{remedy}`)")).unwrap_or_default();
-        format!("{outcome}{}{remedy}", site.detail)
-    };
-    match sites.iter().all(is_lost) {
-        true => render::lines(sites.iter().take(1).map(line)),
-        false => render::lines(sites.iter().map(|site| format!("{:<width$}  {}", site.provider, line(site)))),
+pub(super) fn has_no_chrome(sites: &[SiteReport]) -> bool {
+    sites.iter().all(|site| site.outcome == Some(Outcome::BrowserLost) && site.detail == sites[0].detail)
+}
+
+pub(super) fn text(sites: &[SiteReport]) -> String {
+    if has_no_chrome(sites) {
+        return render::lines(
+            sites.iter().take(1).map(|site| format!("{}: {}", Outcome::BrowserLost, site.detail)),
+        );
     }
+    let width = sites.iter().map(|site| site.provider.len()).max().unwrap_or(0);
+    render::lines(sites.iter().map(|site| {
+        let label = match site.state {
+            Some(SiteState::SignedIn) => "signed in: ".into(),
+            Some(SiteState::Guest) => "guest: ".into(),
+            Some(SiteState::SignedOut) => "signed out: ".into(),
+            Some(SiteState::Resting) => "resting: ".into(),
+            Some(SiteState::Unknown) => "cannot tell: ".into(),
+            None => site.outcome.map(|outcome| format!("{outcome}: ")).unwrap_or_default(),
+        };
+        let remedy = site.remedy.as_ref().map(|remedy| format!(" (run `{remedy}`)")).unwrap_or_default();
+        format!("{:<width$}  {label}{}{remedy}", site.provider, site.detail)
+    }))
 }
