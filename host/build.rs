@@ -49,19 +49,20 @@ fn embed() -> Result<()> {
     check_target()?;
     let built = build(&root, &out, &guests)?;
 
-    let mut code = String::from("pub const COMPONENTS: &[(Kind, &str, &[u8])] = &[\n");
+    // A `const` would be copied into the binary at each use.
+    let mut code = String::from("pub static COMPONENTS: &[(Kind, &str, &[u8])] = &[\n");
     for Guest { name, kind, package } in &guests {
         let file = built.join(format!("{}.wasm", package.replace('-', "_")));
         writeln!(code, "(Kind::{kind}, {name:?}, include_bytes!({file:?})),")?;
     }
-    code.push_str("];\npub const PERSPECTIVES: &[(&str, &str)] = &[\n");
+    code.push_str("];\npub static PERSPECTIVES: &[(&str, &str)] = &[\n");
     for file in entries(&root.join("plugins/roles/perspective"))? {
         if file.extension().is_some_and(|extension| extension == "md") {
             writeln!(code, "({:?}, include_str!({file:?})),", stem(&file))?;
         }
     }
     code.push_str("];\n/// The sources that a plugin outside this repository builds on.\n");
-    code.push_str("pub const SDK: &[(&str, &str)] = &[\n");
+    code.push_str("pub static SDK: &[(&str, &str)] = &[\n");
     for folder in ["wit", "sdk"] {
         list_sources(&root, folder, &mut code)?;
     }
