@@ -49,6 +49,7 @@ test('with the rule from the manual, Codex runs `ask` outside its sandbox unaske
 
 test("in Codex's sandbox, a command that reads the conversation names the sandbox too", async () => {
   const { desktop, cwd } = await withSkill();
+  desktop.home.write(`${desktop.home.state}/snapshots/earlier.jsonl`, '');
   model.script(inCodex("tabcouncil snapshot; tabcouncil refine 'Write it up' --history codex"), repeatResult);
   const printed = await desktop.run(cwd, 'codex', 'exec', '--sandbox', 'workspace-write', 'Write it up');
   assert.equal(printed.match(/^error: a sandbox blocks/gm)?.length, 2, printed);

@@ -19,7 +19,7 @@ use super::{choices_hint, quoted};
 use crate::home::Home;
 use crate::model::UserError;
 use crate::model::limits::{MIB, PROMPT_BYTES};
-use crate::platform::create_private_dir;
+use crate::platform::{create_private_dir, is_sandbox_denial, private_file};
 
 /// Bounds what a compressed file may unpack to.
 const MOST_UNPACKED_BYTES: u64 = 2048 * MIB as u64;
@@ -75,9 +75,11 @@ impl Copy {
     fn take(source: &str, places: &Places, home: &Home) -> Result<Self, UserError> {
         let (agent, id) = parse_source(source)?;
         let folder = folder(home);
+        // `tempfile_in` would hide the system's error number, by which a sandbox is known.
+        let create = |path: &Path| private_file().write(true).create_new(true).open(path);
         let blank = || {
             create_private_dir(&folder)
-                .and_then(|()| tempfile::Builder::new().prefix(".").rand_bytes(12).tempfile_in(&folder))
+                .and_then(|()| tempfile::Builder::new().prefix(".").rand_bytes(12).make_in(&folder, create))
                 .map_err(|error| unwritable(&folder, &error))
         };
         let (path, bases) = match agent {
@@ -198,6 +200,13 @@ fn open_as_it_stands(path: &Path) -> io::Result<Box<dyn Read>> {
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> UserError {
+    if is_sandbox_denial(error, path) {
+        // The skill tells agents to look for the message's first words.
+        return UserError::config(
+            format!("a sandbox blocks writing to {}: {error}", path.display()),
+            "run this command outside the sandbox; an agent can ask for approval to do so",
+        );
+    }
     UserError::config(
         format!("cannot write {}: {error}", path.display()),
         "make room there, or set TABCOUNCIL_HOME to a folder that you can write",
