@@ -57,6 +57,11 @@ need_chromium() {
   [ -d "/Applications/Google Chrome.app" ] || [ -d /Applications/Chromium.app ] || apt_install chromium
 }
 
+# What the tests of a windowed Chromium need. They run only on Linux.
+need_desktop() {
+  [ "$(uname)" != Linux ] || { have Xvfb && have xdotool && have openbox; } || apt_install xvfb xdotool openbox
+}
+
 need_node() {
   have node && have npm || apt_install nodejs npm
   node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20019 ? 1 : 0)' ||
@@ -90,6 +95,7 @@ cmd_setup() {
   need_rust
   need_linters
   need_chromium
+  need_desktop
   need_node
 }
 
@@ -116,6 +122,7 @@ cmd_demo() {
 ## test [FILES]: run every test, or only these end-to-end files
 cmd_test() {
   need_stand_ins
+  need_desktop
   if [ $# -gt 0 ]; then run_e2e "$@"; return; fi
   need_rust
   cargo test "${HOST[@]}" --locked
@@ -183,6 +190,7 @@ cmd_soak() {
 ## llama [FLAGS]: run a two-step plan on the llama.cpp web UI, with a real model
 cmd_llama() {
   need_stand_ins
+  need_desktop
   need_rust
   cargo build -p llama-provider --locked --target "$WASM_TARGET" --profile plugin
   exec node tests/apps/llama-plan.js "$TARGET_DIR/$WASM_TARGET/plugin/llama_provider.wasm" "$@"
