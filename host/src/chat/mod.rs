@@ -18,6 +18,7 @@ mod probe;
 mod request;
 mod rules;
 mod saved;
+mod script;
 mod seen;
 mod sending;
 mod session;

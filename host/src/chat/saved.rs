@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::page::SCRIPT;
 use super::probe::{Survey, survey};
+use super::script::SCRIPT;
 use crate::browser::{Cdp, Discovery, ScratchChrome, Tab};
 use crate::model::{ChromeSettings, Failure, Outcome, Site};
 
@@ -27,7 +27,7 @@ pub async fn survey_saved(settings: &ChromeSettings, site: &Site, html: &str) ->
 async fn survey_in(cdp: &Cdp, site: &Site, html: &str) -> Result<Survey, Failure> {
     let id = cdp.open_tab("about:blank", false).await?;
     let surveyed = async {
-        let tab = Tab::attach(cdp, &id, &SCRIPT).await?;
+        let tab = Tab::attach(cdp, &id, SCRIPT).await?;
         tab.disable_scripts().await?;
         tab.call::<()>("showSavedPage", json!({ "html": html })).await?;
         survey(&tab, site).await

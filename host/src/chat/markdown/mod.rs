@@ -13,10 +13,6 @@ use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::node::Node;
 use htmd::{Element, HtmlToMarkdown};
 
-/// Defines `snapshot(blocks, selectors, turn)` in the page.
-pub const SCRIPT: &str =
-    concat!(include_str!("snapshot.js"), include_str!("code.js"), include_str!("math.js"));
-
 /// Elements nested deeper than this give only their text, so that no page can exhaust the stack.
 const MAX_DEPTH: usize = 100;
 

@@ -1,6 +1,6 @@
 //! A tab with our script watching it. Everything that waits does so through [`Page::until`].
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -9,34 +9,13 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
+use super::Observer;
 use super::clock::{Clock, ms};
 use super::rules::Rules;
 use super::seen::{Push, Seen};
-use super::{Observer, heal, markdown};
 use crate::browser::{BrowserError, Point, Tab, TabEvent, TabEvents};
 use crate::model::{Failure, Outcome, Part, Site, Source, limits};
 use crate::plugin::{Provider, Registry};
-
-/// An expression whose value is the functions that the host may call.
-pub static SCRIPT: LazyLock<String> = LazyLock::new(|| {
-    let files = [
-        include_str!("dom.js"),
-        include_str!("parts.js"),
-        include_str!("turn.js"),
-        include_str!("notices.js"),
-        include_str!("chips.js"),
-        include_str!("upload.js"),
-        include_str!("entry.js"),
-        include_str!("stopping.js"),
-        include_str!("pace.js"),
-        include_str!("watch.js"),
-        markdown::SCRIPT,
-        heal::SCRIPT,
-        include_str!("saved.js"),
-        include_str!("api.js"),
-    ];
-    format!("(() => {{\n\"use strict\";\n{}\nreturn api;\n}})()", files.join("\n"))
-});
 
 /// Renews the script's lease, and shows up a page that has hung.
 const HEARTBEAT: Duration = ms(10_000);

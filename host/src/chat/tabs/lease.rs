@@ -11,7 +11,8 @@ use super::{Slot, State, Tabs, Visit};
 use crate::browser::{BrowserError, Tab};
 use crate::chat::clock::ms;
 use crate::chat::obstacles::{Way, way_to_editor};
-use crate::chat::page::{Page, SCRIPT};
+use crate::chat::page::Page;
+use crate::chat::script::SCRIPT;
 use crate::model::{Failure, Site};
 use crate::plugin::Provider;
 
@@ -90,7 +91,7 @@ impl Lease {
         self.record(entry);
         let tab = match self.attached.take() {
             Some(tab) => tab,
-            None => Tab::attach(&self.tabs.0.cdp, &self.entry.tab, &SCRIPT).await?,
+            None => Tab::attach(&self.tabs.0.cdp, &self.entry.tab, SCRIPT).await?,
         };
         Ok(self.attached.insert(tab).clone())
     }
