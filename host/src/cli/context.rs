@@ -55,7 +55,7 @@ impl Context {
         let piped = match dashes.first() {
             Some(dash) => Piped::Text(self.reader.text(dash)?),
             None if no_stdin || self.reader.is_confined() => Piped::Nothing,
-            None => stdin::piped()?,
+            None => stdin::piped(&self.reader)?,
         };
         match piped {
             Piped::Text(text) => {

@@ -67,7 +67,8 @@ impl Launch {
         context.client().call(&Request::Preview(self.submission(context)?)).await
     }
 
-    pub async fn go(self, context: &Context) -> Result<Exit, UserError> {
+    pub async fn go(mut self, context: &Context) -> Result<Exit, UserError> {
+        self.notes.extend(context.reader.take_notes());
         if !self.flags.dry_run {
             let request = self.request(context, false)?;
             return attend(context, request, &self.notes, self.errands.as_ref(), Focus::Run).await;

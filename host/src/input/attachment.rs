@@ -4,16 +4,17 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use super::encoding::{SAMPLE_BYTES, decode, is_binary, utf16};
+use encoding_rs::{Encoding, WINDOWS_1252};
+
+use super::encoding::{SAMPLE_BYTES, detect, has_utf16_bom, is_binary};
 
 pub struct TextAttachment {
     pub text: String,
-    /// Its encoding could not be told, so each byte was read as one character.
-    is_bytewise: bool,
+    encoding: &'static Encoding,
 }
 
 impl TextAttachment {
-    /// None for a binary file. UTF-8 keeps its BOM and line ends.
+    /// None for a binary file.
     pub fn read(path: &Path) -> io::Result<Option<Self>> {
         let (mut file, mut bytes) = (File::open(path)?, Vec::new());
         file.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut bytes)?;
@@ -21,29 +22,19 @@ impl TextAttachment {
             return Ok(None);
         }
         file.read_to_end(&mut bytes)?;
-        let utf8 = if utf16(&bytes).is_some() {
-            Err(bytes)
-        } else {
-            String::from_utf8(bytes).map_err(|error| error.into_bytes())
+        let encoding = detect(&bytes);
+        let (text, encoding) = match encoding.decode_without_bom_handling(&bytes) {
+            _ if has_utf16_bom(&bytes) => (encoding.decode(&bytes).0, encoding),
+            (text, false) => (text, encoding),
+            // Windows-1252 has a character for every byte, so the copy of a damaged file loses nothing.
+            (_, true) => (WINDOWS_1252.decode_without_bom_handling(&bytes).0, WINDOWS_1252),
         };
-        let text = utf8.or_else(|bytes| match (decode(&bytes, ""), utf16(&bytes)) {
-            (Ok(text), _) => Ok(text),
-            (Err(_), Some(encoding)) => Ok(encoding.decode(&bytes).0.into_owned()),
-            (Err(_), None) => Err(bytes),
-        });
-        Ok(Some(match text {
-            Ok(text) => Self { text, is_bytewise: false },
-            Err(bytes) => Self { text: bytes.into_iter().map(char::from).collect(), is_bytewise: true },
-        }))
+        Ok(Some(Self { text: text.into_owned(), encoding }))
     }
 
-    /// The bytes of a copy that holds `edited`, which differs from the text only in ASCII.
+    /// The bytes of a copy that holds `edited`, in the file's own encoding. UTF-16 becomes UTF-8.
     pub fn bytes_of(&self, edited: String) -> Vec<u8> {
-        if self.is_bytewise {
-            edited.chars().map(|character| character as u8).collect()
-        } else {
-            edited.into_bytes()
-        }
+        self.encoding.encode(&edited).0.into_owned()
     }
 }
 

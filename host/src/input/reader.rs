@@ -3,8 +3,11 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
-use super::encoding::{decode, tidy, utf16};
+use parking_lot::Mutex;
+
+use super::encoding::{FileEncoding, decode_as_saved, has_utf16_bom, normalize_line_ends};
 use super::stdin::{self, STDIN};
 use super::text::{check_prompt_size, nearest, prompt_too_large, quoted};
 use super::{FileSet, Plan, files, plan};
@@ -17,16 +20,18 @@ pub struct Reader {
     confined: bool,
     /// tabcouncil's home folder, which holds other projects' runs and can lie inside the project.
     closed: Option<PathBuf>,
+    /// One line for each input that was not UTF-8. Clones share them.
+    notes: Arc<Mutex<Vec<String>>>,
 }
 
 impl Reader {
     pub fn new(cwd: PathBuf) -> Self {
-        Self { cwd, confined: false, closed: None }
+        Self { cwd, confined: false, closed: None, notes: Arc::default() }
     }
 
     /// For MCP: no standard input, and no path outside `project`.
     pub fn confined(project: PathBuf) -> Self {
-        Self { cwd: dunce::canonicalize(&project).unwrap_or(project), confined: true, closed: None }
+        Self { confined: true, ..Self::new(dunce::canonicalize(&project).unwrap_or(project)) }
     }
 
     pub fn closed_to(self, home: &Path) -> Self {
@@ -50,7 +55,7 @@ impl Reader {
     pub fn text(&self, argument: &str) -> Result<String, UserError> {
         let (text, name) = match argument {
             "-" => (self.stdin(PROMPT_BYTES)?.ok_or_else(|| prompt_too_large(STDIN))?, STDIN),
-            _ => (tidy(argument), "the text"),
+            _ => (normalize_line_ends(argument), "the text"),
         };
         check_prompt_size(text.len(), name)?;
         if text.trim().is_empty() {
@@ -67,6 +72,35 @@ impl Reader {
         self.file_within(path, PROMPT_BYTES)?.ok_or_else(|| prompt_too_large(&path.display().to_string()))
     }
 
+    /// A text file with its own line ends, and its encoding, for a caller that will write it back.
+    pub fn file_as_saved(&self, path: &Path) -> Result<(String, FileEncoding), UserError> {
+        let name = path.display().to_string();
+        let bytes = self.bytes_within(path, PROMPT_BYTES)?.ok_or_else(|| prompt_too_large(&name))?;
+        let (text, encoding) = decode_as_saved(&bytes, &name)?;
+        self.note_encoding(&name, &encoding);
+        Ok((text, encoding))
+    }
+
+    /// What to tell the user about the input that was read since the last call.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.notes.lock())
+    }
+
+    /// An encoding with no BOM is a guess, so the user is told which one was taken.
+    pub(super) fn note_encoding(&self, name: &str, encoding: &FileEncoding) {
+        let note = format!("{name} is not UTF-8, and was read as {}", encoding.name);
+        let mut notes = self.notes.lock();
+        if !encoding.is_utf8() && !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+
+    pub(super) fn decode(&self, bytes: &[u8], name: &str) -> Result<String, UserError> {
+        let (text, encoding) = decode_as_saved(bytes, name)?;
+        self.note_encoding(name, &encoding);
+        Ok(normalize_line_ends(&text))
+    }
+
     /// The text files that `--file` patterns select.
     pub fn files(&self, patterns: &[String]) -> Result<FileSet, UserError> {
         files::collect(self, patterns)
@@ -77,7 +111,7 @@ impl Reader {
         let (text, name) = if argument == "-" {
             (self.stdin(PLAN_BYTES)?, STDIN)
         } else if is_inline(argument) && !self.cwd.join(argument).is_file() {
-            (Some(tidy(argument)), "the plan")
+            (Some(normalize_line_ends(argument)), "the plan")
         } else {
             (self.file_within(Path::new(argument), PLAN_BYTES)?, argument)
         };
@@ -105,15 +139,19 @@ impl Reader {
 
     /// `None` if it is over the limit.
     fn file_within(&self, path: &Path, limit: usize) -> Result<Option<String>, UserError> {
+        let bytes = self.bytes_within(path, limit)?;
+        bytes.map(|bytes| self.decode(&bytes, &path.display().to_string())).transpose()
+    }
+
+    fn bytes_within(&self, path: &Path, limit: usize) -> Result<Option<Vec<u8>>, UserError> {
         let absolute = self.resolve(path)?;
         // A pipe serves a shell's `<(…)`, but would block a server for good.
         if absolute.is_dir() || (self.confined && absolute.exists() && !absolute.is_file()) {
             return Err(UserError::input(format!("{} is not a file", path.display()), "name a text file"));
         }
-        let bytes = File::open(&absolute)
+        File::open(&absolute)
             .and_then(|file| read_within(file, limit))
-            .map_err(|error| unreadable(path, &absolute, &error))?;
-        bytes.map(|bytes| decode(&bytes, &path.display().to_string())).transpose()
+            .map_err(|error| unreadable(path, &absolute, &error))
     }
 
     fn stdin(&self, limit: usize) -> Result<Option<String>, UserError> {
@@ -123,7 +161,7 @@ impl Reader {
                 "give the text itself",
             ));
         }
-        stdin::read(limit)
+        stdin::read(self, limit)
     }
 }
 
@@ -159,7 +197,7 @@ pub(super) fn read_within(mut source: impl Read, limit: usize) -> io::Result<Opt
     if bytes.len() <= limit {
         return Ok(Some(bytes));
     }
-    if utf16(&bytes).is_none() {
+    if !has_utf16_bom(&bytes) {
         return Ok(None);
     }
     let bom = 2;
@@ -207,10 +245,21 @@ mod tests {
     }
 
     #[test]
+    fn an_encoding_other_than_utf8_is_named_once() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("old.txt"), b"Le caf\xe9 est d\xe9j\xe0 ferm\xe9.\r\n").unwrap();
+        std::fs::write(folder.path().join("new.txt"), "\u{feff}café").unwrap();
+        let reader = Reader::new(folder.path().into());
+        assert_eq!(reader.file(Path::new("old.txt")).unwrap(), "Le café est déjà fermé.\n");
+        reader.files(&["*.txt".into()]).unwrap();
+        assert_eq!(reader.take_notes(), ["old.txt is not UTF-8, and was read as windows-1252"]);
+    }
+
+    #[test]
     fn endless_input_is_cut_off_at_the_limit() {
         assert_eq!(read_within(io::repeat(b'a'), 100).unwrap(), None);
         assert_eq!(read_within((&b"\xff\xfe"[..]).chain(io::repeat(b'a')), 100).unwrap(), None);
-        assert!(read_within(&b"a\0".repeat(100)[..], 100).unwrap().is_some());
+        assert!(read_within((&b"\xff\xfe"[..]).chain(&b"a\0".repeat(100)[..]), 100).unwrap().is_some());
         let reader = Reader::new(PathBuf::new());
         assert!(reader.text(&"a".repeat(PROMPT_BYTES)).is_ok());
         assert_eq!(reader.text(&"a".repeat(PROMPT_BYTES + 1)).unwrap_err().kind, ErrorKind::Limit);

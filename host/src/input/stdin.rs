@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use super::encoding::decode;
-use super::reader::read_within;
+use super::reader::{Reader, read_within};
 use super::text::prompt_too_large;
 use crate::model::UserError;
 use crate::model::limits::PROMPT_BYTES;
@@ -31,7 +30,7 @@ pub fn reserve() {
 }
 
 /// All of it, however long that takes. `None` if it is over the limit.
-pub(super) fn read(limit: usize) -> Result<Option<String>, UserError> {
+pub(super) fn read(reader: &Reader, limit: usize) -> Result<Option<String>, UserError> {
     if TAKEN.swap(true, Ordering::Relaxed) {
         return Err(UserError::usage("standard input can be read only once", "use `-` for one argument"));
     }
@@ -42,11 +41,11 @@ pub(super) fn read(limit: usize) -> Result<Option<String>, UserError> {
     let bytes = read_within(io::stdin().lock(), limit).map_err(|error| {
         UserError::input(format!("cannot read {STDIN}: {error}"), "give the text as an argument")
     })?;
-    bytes.map(|bytes| decode(&bytes, STDIN)).transpose()
+    bytes.map(|bytes| reader.decode(&bytes, STDIN)).transpose()
 }
 
 /// What was piped or redirected in, though no argument asked for it.
-pub fn piped() -> Result<Piped, UserError> {
+pub fn piped(reader: &Reader) -> Result<Piped, UserError> {
     if TAKEN.load(Ordering::Relaxed) || io::stdin().is_terminal() {
         return Ok(Piped::Nothing);
     }
@@ -56,7 +55,7 @@ pub fn piped() -> Result<Piped, UserError> {
         sender.send(io::stdin().lock().fill_buf().is_ok_and(|bytes| !bytes.is_empty()))
     });
     Ok(match has_begun.recv_timeout(PIPE_WAIT) {
-        Ok(true) => match read(PROMPT_BYTES)?.ok_or_else(|| prompt_too_large(STDIN))? {
+        Ok(true) => match read(reader, PROMPT_BYTES)?.ok_or_else(|| prompt_too_large(STDIN))? {
             text if text.trim().is_empty() => Piped::Nothing,
             text => Piped::Text(text),
         },

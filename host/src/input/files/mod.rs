@@ -12,7 +12,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Reader;
-use super::encoding::{SAMPLE_BYTES, decode, is_binary};
+use super::encoding::{SAMPLE_BYTES, decode_as_saved, is_binary, normalize_line_ends};
 use super::reader::read_within;
 use super::secrets::{holds_private_key, is_secret_path};
 use super::text::{check_prompt_size, fenced, prompt_too_large, quoted};
@@ -84,7 +84,7 @@ pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, U
         let content = if selection.names_exactly(path) {
             Content::Text(reader.file(path.strip_prefix(reader.cwd()).unwrap_or(path))?)
         } else {
-            screen(path, reader.cwd()).unwrap_or_else(|error| Content::Skip(format!("unreadable: {error}")))
+            screen(path, reader).unwrap_or_else(|error| Content::Skip(format!("unreadable: {error}")))
         };
         match content {
             Content::Text(text) => {
@@ -108,7 +108,8 @@ pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, U
 }
 
 /// Reads a file that a pattern matched, unless it is one that nobody means to send.
-fn screen(path: &Path, cwd: &Path) -> std::io::Result<Content> {
+fn screen(path: &Path, reader: &Reader) -> std::io::Result<Content> {
+    let cwd = reader.cwd();
     let skip = |reason: &str| Ok(Content::Skip(reason.to_owned()));
     let (real, real_cwd) = (dunce::canonicalize(path)?, dunce::canonicalize(cwd)?);
     if path.is_symlink() && !real.starts_with(&real_cwd) {
@@ -134,9 +135,12 @@ fn screen(path: &Path, cwd: &Path) -> std::io::Result<Content> {
     let Some(bytes) = read_within(head.as_slice().chain(file), PROMPT_BYTES)? else {
         return Ok(Content::TooLarge);
     };
-    match decode(&bytes, "it") {
-        Ok(text) if holds_private_key(&text) => skip(SECRET),
-        Ok(text) => Ok(Content::Text(text)),
+    match decode_as_saved(&bytes, "it") {
+        Ok((text, _)) if holds_private_key(&text) => skip(SECRET),
+        Ok((text, encoding)) => {
+            reader.note_encoding(&shown(path, cwd), &encoding);
+            Ok(Content::Text(normalize_line_ends(&text)))
+        }
         Err(error) => skip(error.message.trim_start_matches("it, ")),
     }
 }
