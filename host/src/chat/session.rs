@@ -189,6 +189,15 @@ impl Chats {
         }))
     }
 
+    /// For a command by which the person asks to try again, however soon after a refusal.
+    pub fn forget_refusals(&self) {
+        for mut last_failure in
+            self.0.turnstiles.lock().values().filter_map(|turnstile| turnstile.try_lock().ok())
+        {
+            *last_failure = None;
+        }
+    }
+
     fn links(&self) -> Vec<Arc<Link>> {
         self.0.links.lock().values().filter(|link| link.chrome.cdp.is_open()).cloned().collect()
     }

@@ -185,6 +185,7 @@ impl Service {
 
     /// A run waits for the person to finish signing in, but a check says that at once.
     async fn connect_now(&self, settings: &ChromeSettings, say: Say<'_>) -> Result<Session, Failure> {
+        self.engine.chats.forget_refusals();
         match profile_in_sign_in(settings) {
             Some(_) => Err(Failure::new(Outcome::BrowserLost, SIGN_IN_IS_OPEN)),
             None => self.engine.chats.connect(settings, say).await,
