@@ -41,7 +41,7 @@ test('every command in the skill works', async () => {
     assert.equal(status, 0, `${script}\n${stdout}\n${stderr}`);
     printed += stdout + stderr;
   }
-  assert.equal(printed.match(/^\[receipt\] AGENTCHAT_RUN .*"exit":0/gm).length, 6);
+  assert.equal(printed.match(/^\[receipt\] AGENTCHAT_RUN .*"exit":0/gm).length, 7);
   assert.match(home.read('app/notes/release.md'), /The finished text/);
   for (const [, name] of skill.matchAll(/`(?:tabcouncil )?([a-z]+) (?:RUN|PROVIDER)/g)) {
     assert.equal((await home.run([name, '--help'])).status, 0, name);

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { scriptFourRoles } from '../support/four-roles.js';
 import { BINARY, PROVIDERS, ROOT, useWorld } from '../support/index.js';
+import { ARBITER, CHAIR, WITH_JUDGE, point, ruling, verdict } from '../support/judge.js';
 
 const world = useWorld();
 const read = (page) => fs.readFileSync(path.join(ROOT, page), 'utf8');
@@ -24,12 +25,13 @@ async function inShell(home, script, cwd = home.dir) {
 
 function answerEverything() {
   const reply = (prompt) => (prompt.includes('"findings"') ? '{"summary": "It is sound.", "findings": []}' : 'Here is all of it.\n\nDONE');
-  for (const site of PROVIDERS) world.site(site).reply(reply);
+  const chair = verdict('They agree.', { agreements: [point('It is all here.', 'Here is all of it.')] });
+  for (const site of PROVIDERS) world.site(site).reply(reply).when(ARBITER, ruling()).when(CHAIR, chair);
 }
 
 test("the README's commands work", async () => {
   const [fromClone, installed] = shellBlocks('README.md');
-  const home = world.newHome();
+  const home = world.newHome({ env: WITH_JUDGE });
   scriptFourRoles(world, 0);
   // `./x test` is what is running this.
   const { stdout, stderr } = await inShell(home, fromClone.replace(/^\.\/x test.*\n/m, ''), ROOT);
@@ -38,12 +40,12 @@ test("the README's commands work", async () => {
 
   answerEverything();
   await inShell(home, 'git init -q . && echo old > notes.txt && git add notes.txt && echo new > notes.txt');
-  assert.match((await inShell(home, installed)).stdout, /Here is all of it\.[^]*\(panel\) is done/);
+  assert.match((await inShell(home, installed)).stdout, /Here is all of it\.[^]*## Verdict[^]*\(panel\) is done/);
   assert.ok(fs.existsSync(path.join(home.dir, '.claude/skills/tabcouncil/SKILL.md')));
 });
 
 test('the getting-started page works from top to bottom', async () => {
-  const home = world.newHome();
+  const home = world.newHome({ env: WITH_JUDGE });
   answerEverything();
   await inShell(home, shellBlocks('docs/getting-started.md').join(''));
   const runs = (await home.run(['list', '--json'])).json;

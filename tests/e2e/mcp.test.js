@@ -4,6 +4,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { scriptAnyRole } from '../support/any-role.js';
 import { useWorld } from '../support/index.js';
+import { CHAIR, point, verdict } from '../support/judge.js';
 import { connectMcp } from '../support/mcp.js';
 
 const world = useWorld();
@@ -132,4 +133,14 @@ test('nothing outside the project is read or written, and no command is run', as
   const inHome = await connect(t);
   assert.match((await inHome.call('refine', { task: 'a', out: 'state/grants.toml' })).text, /own files/);
   assert.equal(world.sites.received.length, 0);
+});
+
+test('a council gives its verdict and its dissent', async (t) => {
+  const chair = verdict('Wait.', { dissent: [point('One would go.', 'Go ahead'), point('One would not.', 'Not today')] });
+  world.site('mimo').reply('Go ahead.');
+  world.site('deepseek').reply('Not today.').when(CHAIR, chair);
+  const { call } = await connect(t);
+  const { text } = await call('council', { prompt: 'Deploy?', provider: ['mimo', 'deepseek'], judge: 'deepseek', wait: '4m' });
+  assert.match(text, /## Verdict\n\nWait\.\n\n## Dissent[^]*mimo: “Go ahead”/);
+  assert.match(text, RECEIPT);
 });

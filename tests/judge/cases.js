@@ -36,7 +36,11 @@ const plan = (labels) => ({
   score: (result) => ({
     disputes: tally(result.disputes, labels.disputes, (entry, label) => Object.values(label).some((words) => quotes(entry, words))),
     conflicts: tally(result.conflicts, labels.conflicts, (entry, label) => Object.values(label).every((words) => quotes(entry, words))),
-    gaps: tally(result.gaps, labels.gaps, quotes),
+    // A gap that is a dropped dispute is labelled with the claim, and may as well quote the objection.
+    gaps: tally(result.gaps, labels.gaps, (entry, label) => {
+      const dropped = labels.disputes.filter(({ claim }) => claim.includes(label) || label.includes(claim));
+      return [label, ...dropped.map(({ objection }) => objection)].some((words) => quotes(entry, words));
+    }),
   }),
 });
 

@@ -1,15 +1,15 @@
 //! The steps that had ended when a pass began. They are read in one go, since every reply goes through them all.
 
-use std::collections::HashMap;
-
 use anyhow::anyhow;
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 use super::{Halt, Run, StepRecord, StepResult, StepSpec};
 use crate::chat::Bookmark;
 
-pub struct Replay(Mutex<HashMap<String, Ended>>);
+/// In the order in which they first appeared.
+pub struct Replay(Mutex<IndexMap<String, Ended>>);
 
 struct Ended {
     input_hash: String,
@@ -54,9 +54,18 @@ impl Replay {
     pub fn result(&self, id: &str, input_hash: &str) -> Option<StepResult> {
         let mut steps = self.0.lock();
         if steps.get(id)?.input_hash != input_hash {
-            steps.remove(id);
+            steps.shift_remove(id);
         }
         steps.get(id).map(|ended| ended.result.clone())
+    }
+
+    /// The newest turn that came after the step `id` in its chat. A long chat may no longer show that step's own.
+    pub fn later_turn(&self, id: &str) -> Option<Bookmark> {
+        let steps = self.0.lock();
+        let (position, _, step) = steps.get_full(id)?;
+        let url = step.chat.as_ref()?.url.as_ref()?;
+        let mut later = steps.values().skip(position + 1).filter_map(|later| later.chat.as_ref());
+        later.rfind(|chat| chat.url.as_ref() == Some(url)).cloned()
     }
 }
 

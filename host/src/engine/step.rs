@@ -147,7 +147,8 @@ impl Step<'_> {
             self.journal.edit(|record| {
                 record.view.primary_intended.get_or_insert_with(|| lease.provider.clone());
             });
-            let chat = self.followed.as_ref().map(|followed| followed.chat.clone());
+            let later_turn = self.spec.follows.as_ref().and_then(|id| self.run.replay.later_turn(id));
+            let chat = later_turn.or_else(|| self.followed.as_ref().map(|followed| followed.chat.clone()));
             if self.attempt(&session, &lease.provider, context).send(chat).await? == Next::End {
                 break;
             }

@@ -1,7 +1,7 @@
 //! The body of a council's report: the verdict, the dissent, and then the answers.
 
 use super::{bullets, judge, listed, paragraphs, steps};
-use crate::model::RunView;
+use crate::model::{RunView, StepView};
 use crate::workflow::council::CouncilResult;
 
 pub fn body(run: &RunView) -> String {
@@ -14,7 +14,9 @@ pub fn body(run: &RunView) -> String {
             format!("## Other steps\n\n{overview}\n\nFor one in full: tabcouncil show {} STEP", run.number)
         }
     };
-    let answers = answers.into_iter().map(|step| steps::section(run, step));
+    // Every member has the same role, so naming it says nothing.
+    let answers =
+        answers.into_iter().map(|step| steps::section(run, &StepView { role: None, ..step.clone() }));
     paragraphs([opening(run, &council)].into_iter().chain(answers).chain([others]))
 }
 
