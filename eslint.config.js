@@ -20,9 +20,15 @@ export default defineConfig([
   { ignores: IN_PAGE, languageOptions: { globals: globals.nodeBuiltin } },
   { files: IN_PAGE.map((pattern) => [pattern, '**/*.{js,jsx}']), languageOptions: { globals: globals.browser } },
   {
-    // These are joined into one script; tsc checks the names that they share.
     files: ['host/src/**/*.js'],
-    languageOptions: { sourceType: 'script' },
-    rules: { 'no-undef': 'off', 'no-unused-vars': ['error', { vars: 'local', argsIgnorePattern: '^_' }] },
+    languageOptions: { globals: { tabcouncilPush: 'readonly' } },
+    rules: {
+      // host/src/chat/script/link.rs reads lines, and makes each module a plain function.
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'TemplateElement[value.raw=/\\n/]', message: 'The linker does not support template text that spans lines.' },
+        { selector: ':matches(AwaitExpression, ForOfStatement[await=true]):not(:function *)', message: 'The linker does not support await outside a function.' },
+      ],
+    },
   },
 ]);

@@ -1,4 +1,8 @@
-//! Builds every plugin under `plugins/{providers,roles}`, and lists them for `src/plugin/embedded.rs`.
+//! Links the page script for `src/chat/script.rs`. Builds every plugin under `plugins/{providers,roles}`, and lists
+//! them for `src/plugin/embedded.rs`.
+
+#[path = "src/chat/script/link.rs"]
+mod link;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -17,7 +21,7 @@ struct Guest {
 
 fn main() -> ExitCode {
     enlarge_windows_stack();
-    match embed() {
+    match link_page_script().and_then(|()| embed_plugins()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             println!("cargo::error={error}");
@@ -38,7 +42,14 @@ fn enlarge_windows_stack() {
     }
 }
 
-fn embed() -> Result<()> {
+fn link_page_script() -> Result<()> {
+    let folder = Path::new("src/chat/script");
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let script = link::link("main.js", &|module| fs::read_to_string(folder.join(module)))?;
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("page-script.js"), script)?)
+}
+
+fn embed_plugins() -> Result<()> {
     for folder in ["wit", "sdk", "plugins"] {
         println!("cargo::rerun-if-changed=../{folder}");
     }

@@ -1,26 +1,46 @@
-// What watching costs a page, as counts of calls in our script.
+// What watching costs: the messages that the page script sends to the host, and the DOM operations that it asks of the browser.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Gate } from '../sites/index.js';
 import { until, useWorld } from '../support/index.js';
-import { repeat, sum } from '../support/numbers.js';
+import { repeat } from '../support/numbers.js';
 
 const world = useWorld();
 
-/** Runs `work`, and gives a function that tells how often a function of our script was called meanwhile. */
-async function countCalls(chat, work) {
-  const tab = await until(async () => (await world.chrome.tabsAt(chat))[0]);
-  return world.chrome.inTab(tab, async (send) => {
-    await send('Profiler.enable');
-    await send('Profiler.startPreciseCoverage', { callCount: true });
-    await work(tab);
-    const { result } = await send('Profiler.takePreciseCoverage');
-    const ours = result.filter(({ url }) => !url.includes('/assets/')).flatMap(({ functions }) => functions);
-    return (name) => sum(ours.filter(({ functionName }) => functionName === name).map(({ ranges }) => ranges[0].count));
-  });
+/** Runs in the page script's world, and counts its calls to the host and the browser in `counts`. */
+function installCounters() {
+  if (globalThis.counts) return;
+  const counts = (globalThis.counts = { messages: 0, searches: 0, comparisons: 0 });
+  const count = (kind, owner, name) => {
+    const original = owner[name];
+    owner[name] = function (...args) {
+      counts[kind] += 1;
+      return original.apply(this, args);
+    };
+  };
+  count('messages', globalThis, 'tabcouncilPush');
+  count('searches', globalThis.Document.prototype, 'querySelectorAll');
+  count('comparisons', globalThis.Node.prototype, 'contains');
+  count('comparisons', globalThis.Node.prototype, 'compareDocumentPosition');
 }
 
-test('what a page changes with every word does not bring a look each time, and a long answer gets fewer', async () => {
+/** Runs in the page script's world. Gives the cost of one `renew`, the call by which the host asks for the present view. */
+function costOfRenew() {
+  const { counts, tabcouncil } = globalThis;
+  Object.assign(counts, { searches: 0, comparisons: 0 });
+  tabcouncil.renew();
+  return { ...counts };
+}
+
+/** Starts counting in a chat's tab, and gives a function that evaluates an expression beside the page script. */
+async function startCounting(chat) {
+  const tab = await until(async () => (await world.chrome.tabsAt(chat))[0]);
+  const evaluate = (expression) => world.chrome.evaluate(tab, expression, { isolatedWorld: 'tabcouncil' });
+  await evaluate(`(${installCounters})()`);
+  return evaluate;
+}
+
+test('a long answer is sent to the host in few messages, though the page changes with every word', async () => {
   const [from, to] = [new Gate(), new Gate()];
   const text = Array.from({ length: 100 }, (_, n) => `Paragraph ${n}. ${'Plain words follow. '.repeat(50)}End.`).join('\n\n');
   const words = Array.from({ length: 200 }, (_, n) => ({ at: 0.9 + n / 4_000, ms: 10 }));
@@ -29,25 +49,29 @@ test('what a page changes with every word does not bring a look each time, and a
   const asking = world.ask(site.name, 'Write at length.');
   const { chat } = await from.reached;
   const started = Date.now();
-  const calls = await countCalls(chat, () => (from.release(), to.reached));
+  const evaluate = await startCounting(chat);
+  from.release();
+  await to.reached;
+  const messages = await until(() => evaluate('counts.messages'));
   const seconds = (Date.now() - started) / 1_000;
   to.release();
   assert.equal((await asking).step.answer, text);
-  assert.ok(calls('onMutations') > 0);
   // A slow machine is allowed more, so this does not test speed.
-  assert.ok(calls('look') <= 10 + seconds, `${calls('look')} looks in ${seconds} s`);
+  assert.ok(messages <= 10 + seconds, `${messages} messages in ${seconds} s`);
 });
 
-test('the work of a look grows no faster than the chat, and searches are reused', async () => {
+test('the cost of a view grows no faster than the chat, and an unchanged page is hardly searched again', async () => {
   const site = world.site('kimi');
   const { json } = await world.ask(site.name, 'Turn 0.');
   const reply = async () => assert.equal((await world.run(['reply', json.run_id, `Turn ${site.received.length}.`])).status, 0);
-  const callsAt = async (turns) => {
-    await repeat(turns - 1 - site.received.length, reply);
-    const calls = await countCalls(site.received[0].chat, reply);
-    assert.ok(calls('searchRoots') < 0.75 * calls('deepQuery'));
-    return calls('holds') / calls('look');
+  const comparisonsAt = async (turns) => {
+    await repeat(turns - site.received.length, reply);
+    const evaluate = await startCounting(site.received[0].chat);
+    const [changed, unchanged] = await evaluate(`document.body.toggleAttribute('data-changed'), [0, 1].map(${costOfRenew})`);
+    await evaluate('tabcouncil.leave()');
+    assert.ok(unchanged.searches < changed.searches / 4, `${changed.searches} searches, and then ${unchanged.searches}`);
+    return changed.comparisons;
   };
-  const [early, late] = [await callsAt(10), await callsAt(40)];
-  assert.ok(late < 4 * early, `${early} comparisons in a look, and then ${late}`);
+  const [early, late] = [await comparisonsAt(10), await comparisonsAt(40)];
+  assert.ok(late < 4 * early, `${early} comparisons for a view, and then ${late}`);
 });

@@ -2,13 +2,15 @@
 import { once } from 'node:events';
 import WebSocket from 'ws';
 
-export async function connectCdp(address) {
+/** Gives a function that sends a command. `onEvent` gets each event as `{ method, params, sessionId }`. */
+export async function connectCdp(address, onEvent = () => {}) {
   const socket = new WebSocket(address, { perMessageDeflate: false, maxPayload: 0 });
   const pending = new Map();
   let calls = 0;
   socket.on('message', (data) => {
-    const { id, result, error } = JSON.parse(data);
-    pending.get(id)?.(result, error);
+    const message = JSON.parse(data);
+    if (message.method) onEvent(message);
+    else pending.get(message.id)?.(message.result, message.error);
   });
   socket.on('close', () => pending.forEach((settle) => settle(null, { message: 'the browser has gone' })));
   await once(socket, 'open');

@@ -1,6 +1,6 @@
 // One headless Chromium on a throw-away profile, and the things that a person can do in it.
 import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { connectCdp } from './cdp.js';
@@ -35,6 +35,7 @@ export const QUIET_ARGS = [
 
 export class Chromium {
   port = 0;
+  #events = new EventEmitter();
 
   constructor(profile, args) {
     this.profile = profile;
@@ -66,7 +67,7 @@ export class Chromium {
       this.process.once('error', reject).once('exit', () => reject(new Error(`Chromium did not start:\n${log}`)));
     });
     this.port = Number(new URL(this.socketUrl).port);
-    this.send = await connectCdp(this.socketUrl);
+    this.send = await connectCdp(this.socketUrl, ({ method, params }) => this.#events.emit(method, params));
     return this;
   }
 
@@ -117,11 +118,24 @@ export class Chromium {
     }
   }
 
-  /** The value of a JavaScript expression in a tab. */
-  async evaluate(tab, expression) {
-    const { result, exceptionDetails } = await this.inTab(tab, (send) => send('Runtime.evaluate', { expression, returnByValue: true, awaitPromise: true }));
+  /** The value of a JavaScript expression in a tab: in the page's own world, or in the newest isolated world of that name. */
+  async evaluate(tab, expression, { isolatedWorld } = {}) {
+    const { result, exceptionDetails } = await this.inTab(tab, async (send) => {
+      const contextId = isolatedWorld && (await this.#contextId(tab, send, isolatedWorld));
+      return send('Runtime.evaluate', { expression, contextId, returnByValue: true, awaitPromise: true });
+    });
     if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
     return result.value;
+  }
+
+  async #contextId(tab, send, name) {
+    const ids = [];
+    const record = ({ context }) => context.name === name && context.auxData.frameId === tab.id && ids.push(context.id);
+    this.#events.on('Runtime.executionContextCreated', record);
+    // Chromium reports the existing contexts before it replies.
+    await send('Runtime.enable').finally(() => this.#events.off('Runtime.executionContextCreated', record));
+    if (ids.length === 0) throw new Error(`the tab has no isolated world named ${name}`);
+    return Math.max(...ids);
   }
 
   #signal() {

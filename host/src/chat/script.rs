@@ -1,31 +1,7 @@
-//! The script that runs in a chat page.
+//! The script that runs in a chat page. Its source is the ES modules in `script/`, which `build.rs` links.
 
-/// An expression whose value is the functions that the host may call.
-pub const SCRIPT: &str = concat!(
-    "(() => {\n\"use strict\";\n",
-    include_str!("page/dom.js"),
-    include_str!("page/parts.js"),
-    include_str!("page/turn.js"),
-    include_str!("page/notices.js"),
-    include_str!("page/chips.js"),
-    include_str!("page/upload.js"),
-    include_str!("page/entry.js"),
-    include_str!("page/stopping.js"),
-    include_str!("page/pace.js"),
-    include_str!("page/watch.js"),
-    include_str!("markdown/snapshot.js"),
-    include_str!("markdown/code.js"),
-    include_str!("markdown/math.js"),
-    include_str!("heal/words.js"),
-    include_str!("heal/composer.js"),
-    include_str!("heal/question.js"),
-    include_str!("heal/pieces.js"),
-    include_str!("heal/answer.js"),
-    include_str!("heal/ending.js"),
-    include_str!("heal/naming.js"),
-    include_str!("heal/findings.js"),
-    include_str!("heal/redact.js"),
-    include_str!("page/saved.js"),
-    include_str!("page/api.js"),
-    "return api;\n})()",
-);
+#[cfg(test)]
+mod link;
+
+/// An expression whose value holds the exports of `script/main.js`: the functions that the host may call.
+pub const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/page-script.js"));

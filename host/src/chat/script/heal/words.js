@@ -1,6 +1,6 @@
 // Everyday interface words in common languages. They only support what structure and behaviour show; none is a site's own.
 
-const WORDS = {
+export const WORDS = {
   /** In the label of a field that a chat is typed in. */
   chat: /\b(ask|message|prompt|chat|question|reply|talk|help you)|frage|nachricht|pregunta|mensaje|demande|問|问|消息|訊息|メッセージ|메시지|질문|сообщени|спроси/i,
   search: /search|find|filter|such|busca|recherch|搜|検索|검색|поиск/i,

@@ -1,54 +1,30 @@
 // Puts a prompt into an editor and reads it back.
 
+import { addedFiles, expectChip, findChips } from "./chips.js";
+import { RECHECK_MS, clickPoint, isDisabled, nextChange, nextTask } from "./dom.js";
+import { editorText, normalizeEditorText } from "./editor-text.js";
+import { canSend, findEditor, findSend, isTextField } from "./parts.js";
+import { markTurn } from "./turn.js";
+
 /**
- * What the editor holds, against the prompt.
+ * How the editor's text compares with the prompt. `filed` means that the site made a file of it.
  * @typedef {{state: "intact" | "filed" | "empty"} | {state: "cut", kept: number} | {state: "altered", line: number}} ReadBack
  */
 
-/** How long an editor may take to show a paste that it took, and how long a page must be still for us to give up. */
-const ENTRY_PATIENCE_MS = { handled: 4000, most: 20_000, empty: 1000, quiet: 400 };
+/** A rich editor can take seconds to draw a paste on a busy machine. */
+const PASTE_TIMEOUT_MS = 4000;
+/** Drawing takes longer for a long prompt, so the timeout grows by 1 ms for this many characters. */
+const PASTED_CHARACTERS_PER_MS = 5;
+/** The limit of that growth, so that an editor which dropped a long paste still leaves time to try another way. */
+const MAX_PASTE_TIMEOUT_MS = 20_000;
+/** An editor that is empty after a paste gets this long to draw the text, before we conclude that it made a file of it. */
+const EMPTY_EDITOR_WAIT_MS = 1000;
+/** Editors reformat within a few frames, so after this long with no mutation the text is final. */
+const QUIET_PAGE_MS = 400;
 const PASTED_FILE = /\.(txt|md)$|paste|粘贴/;
 
 /** The prompt being entered, as an editor would hold it. */
-let entered = "";
-
-/**
- * Editors keep spaces as no-break spaces, pad empty lines with zero-width marks, and trim the ends.
- * @param {string} text
- */
-function asEdited(text) {
-  return text.replace(/\u00a0/g, " ").replace(/[\u200b\ufeff]/g, "").replace(/^\n+/, "").trimEnd();
-}
-
-/** @param {Element} editor */
-function editorText(editor) {
-  if (isTextField(editor)) return asEdited(/** @type {HTMLTextAreaElement} */ (editor).value);
-  /** @type {string[]} */
-  const lines = [];
-  /** @type {string | null} */
-  let line = null;
-  const endLine = () => {
-    if (line !== null) lines.push(line);
-    line = null;
-  };
-  /** @param {Node} node */
-  const visit = (node) => {
-    if (node.nodeType === Node.TEXT_NODE && node.nodeValue) line = (line ?? "") + node.nodeValue;
-    if (node.nodeType !== Node.ELEMENT_NODE) return;
-    const element = /** @type {Element} */ (node);
-    if (element.getAttribute("contenteditable") === "false" && element.matches(PLACEHOLDERS)) return;
-    if (element.localName === "br") line ??= "";
-    const breaks = element.localName === "br" || BLOCK_TAGS.test(element.localName);
-    if (breaks) endLine();
-    for (let child = element.firstChild; child; child = child.nextSibling) visit(child);
-    if (breaks) endLine();
-  };
-  editor.childNodes.forEach(visit);
-  endLine();
-  return asEdited(lines.join("\n"));
-}
-
-const PLACEHOLDERS = "[data-slate-placeholder], [class*=placeholder i], [aria-hidden=true]";
+let enteredPrompt = "";
 
 /**
  * @param {Element} editor
@@ -56,18 +32,21 @@ const PLACEHOLDERS = "[data-slate-placeholder], [class*=placeholder i], [aria-hi
  */
 function readBack(editor) {
   const text = editorText(editor);
-  if (text === entered) return { state: "intact" };
+  if (text === enteredPrompt) return { state: "intact" };
   if (text === "") return { state: "empty" };
-  if (entered.startsWith(text.replace(/[\p{Cs}\ufffd]$/u, ""))) return { state: "cut", kept: text.length };
+  if (enteredPrompt.startsWith(text.replace(/[\p{Cs}\ufffd]$/u, ""))) return { state: "cut", kept: text.length };
   const lines = text.split("\n");
-  return { state: "altered", line: entered.split("\n").findIndex((line, index) => line !== lines[index]) + 1 || lines.length };
+  return {
+    state: "altered",
+    line: enteredPrompt.split("\n").findIndex((line, index) => line !== lines[index]) + 1 || lines.length,
+  };
 }
 
 /**
- * Gives the editor the caret, with all of its text selected.
+ * Focuses the editor, and selects all of its text.
  * @returns {Promise<boolean>} whether the editor has the focus
  */
-async function focusEditor() {
+export async function focusEditor() {
   const editor = /** @type {HTMLElement | undefined} */ (findEditor());
   if (!editor) return false;
   editor.focus({ preventScroll: true });
@@ -84,8 +63,8 @@ async function focusEditor() {
  * @param {{prompt: string, way: "set" | "paste" | "write" | "typed", chunk: number | null}} request
  * @returns {Promise<ReadBack>}
  */
-async function enter({ prompt, way, chunk }) {
-  entered = asEdited(prompt);
+export async function enter({ prompt, way, chunk }) {
+  enteredPrompt = normalizeEditorText(prompt);
   const editor = findEditor();
   if (!editor) return { state: "empty" };
   const chips = findChips().length;
@@ -97,7 +76,7 @@ async function enter({ prompt, way, chunk }) {
   const file = way === "paste" ? expectChip((caption) => PASTED_FILE.test(caption) || caption.startsWith(start)) : null;
   const handled = way === "paste" && (await paste(editor, prompt, chunk ?? Infinity));
 
-  const result = await settle(handled, (current) => {
+  const result = await waitForReadBack(handled, (current) => {
     if (findChips().length > chips) return true;
     return file !== null && (file.unlabelled = handled && !couldSend && canSend(current) && editorText(current) === "");
   });
@@ -106,15 +85,15 @@ async function enter({ prompt, way, chunk }) {
 }
 
 /**
- * Reads back until the text is intact, or the page has had its time.
+ * Reads back until the text is intact, or the page is quiet, or the timeout passes.
  * @param {boolean} handled whether the page took a paste
  * @param {(editor: Element) => boolean} isFiled
  * @returns {Promise<ReadBack>}
  */
-async function settle(handled, isFiled) {
-  const patience = handled ? Math.min(ENTRY_PATIENCE_MS.most, ENTRY_PATIENCE_MS.handled + entered.length / 5) : 0;
-  const end = performance.now() + Math.max(patience, ENTRY_PATIENCE_MS.handled);
-  for (let changed = true; ; ) {
+async function waitForReadBack(handled, isFiled) {
+  const extraMs = handled ? enteredPrompt.length / PASTED_CHARACTERS_PER_MS : 0;
+  const end = performance.now() + Math.min(MAX_PASTE_TIMEOUT_MS, PASTE_TIMEOUT_MS + extraMs);
+  for (let changed = true; ;) {
     await nextTask();
     const editor = findEditor();
     /** @type {ReadBack} */
@@ -124,14 +103,8 @@ async function settle(handled, isFiled) {
     if (editor && isEmpty && isFiled(editor) && (!changed || !addedFiles.at(-1)?.unlabelled)) return { state: "filed" };
     const isDue = performance.now() > end || !(changed || (handled && isEmpty));
     if (result.state === "intact" || isDue) return result;
-    changed = await nextChange(handled && isEmpty ? ENTRY_PATIENCE_MS.empty : ENTRY_PATIENCE_MS.quiet);
+    changed = await nextChange(handled && isEmpty ? EMPTY_EDITOR_WAIT_MS : QUIET_PAGE_MS);
   }
-}
-
-/** @param {Element} editor */
-function canSend(editor) {
-  const send = findSend(editor);
-  return send !== undefined && !isDisabled(send);
 }
 
 /**
@@ -145,7 +118,7 @@ function setValue(field, text) {
 }
 
 /**
- * A paste event of our own making: the system's clipboard is not involved.
+ * Dispatches a synthetic paste event. The system's clipboard is not involved.
  * @param {Element} editor
  * @param {string} text
  * @param {number} chunk
@@ -153,7 +126,7 @@ function setValue(field, text) {
  */
 async function paste(editor, text, chunk) {
   const chips = findChips().length;
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     let end = Math.min(text.length, start + Math.max(chunk, 2));
     if (end < text.length && /[\udc00-\udfff]/.test(text[end])) end -= 1;
     const clipboardData = new DataTransfer();
@@ -165,7 +138,7 @@ async function paste(editor, text, chunk) {
     if (editor.dispatchEvent(event)) return false;
     // If the first piece did not go in, as when the site makes a file of it, the rest must not follow. Once it has,
     // the others go without a pause, so that the page is laid out once and not for each.
-    if (start === 0 && end < text.length && !(await showsText(editor, chips))) break;
+    if (start === 0 && end < text.length && !(await waitForPastedText(editor, chips))) break;
     start = end;
   }
   return true;
@@ -175,10 +148,10 @@ async function paste(editor, text, chunk) {
  * @param {Element} editor
  * @param {number} chips how many there were before the paste
  */
-async function showsText(editor, chips) {
+async function waitForPastedText(editor, chips) {
   await nextTask();
-  const end = performance.now() + ENTRY_PATIENCE_MS.handled;
-  while (!editor.textContent && findChips().length === chips && performance.now() < end) await nextChange(100);
+  const end = performance.now() + PASTE_TIMEOUT_MS;
+  while (!editor.textContent && findChips().length === chips && performance.now() < end) await nextChange(RECHECK_MS);
   return findChips().length === chips;
 }
 
@@ -206,16 +179,16 @@ function writeLines(editor, text) {
 }
 
 /**
- * The last look before a send: is the text still whole, where is the control, and what will tell our turn?
+ * The last check before a send. Gives the state of the text, where to click, and the mark that will identify our turn.
  * @param {{filed: boolean, byEnter?: boolean, again?: boolean}} request
  */
-function aimSend({ filed, byEnter, again }) {
+export function aimSend({ filed, byEnter, again }) {
   const editor = findEditor();
   if (!editor) return { text: { state: "empty" }, point: null, focused: false, mark: null };
   const send = byEnter ? undefined : findSend(editor);
-  const point = send && !isDisabled(send) ? pointOn(send) : null;
+  const point = send && !isDisabled(send) ? clickPoint(send) : null;
   if (!point) /** @type {HTMLElement} */ (editor).focus({ preventScroll: true });
   const focused = editor.matches(":focus-within");
-  const mark = again ? null : markTurn(filed ? "" : entered);
+  const mark = again ? null : markTurn(filed ? "" : enteredPrompt);
   return { text: filed ? { state: "filed" } : readBack(editor), point, focused, mark };
 }

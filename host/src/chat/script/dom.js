@@ -1,64 +1,68 @@
 // Querying, ordering and measuring elements, across open shadow roots and same-origin frames.
 
-/** @typedef {Document | ShadowRoot} Root */
+/** @import { Root } from "./types.js" */
 
-const CONTROLS = "button, [role=button]";
-const NEVER_TEXT = "script, style, template, noscript, svg, textarea, select";
-const BLOCK_TAGS = /^(p|div|li|tr|pre|h[1-6]|blockquote|section|article|table|ul|ol)$/;
+export const BUTTONS = "button, [role=button]";
+export const NON_TEXT = "script, style, template, noscript, svg, textarea, select";
+export const BLOCK_TAGS = /^(p|div|li|tr|pre|h[1-6]|blockquote|section|article|table|ul|ol)$/;
+/** A pseudo-class such as `:focus`, which can change with no mutation. */
+const DYNAMIC_PSEUDO_CLASS = /:(?!(not|is|where|has)\(|(first|last|only|nth|nth-last)-(child|of-type))/;
+/** A style can change with no mutation, so a wait also checks this often, which is too soon for a person to notice. */
+export const RECHECK_MS = 100;
+export const ALL_MUTATIONS = { subtree: true, childList: true, characterData: true, attributes: true };
+export const BANNERS = "[role=alert], [role=status]";
 
 /** @type {Set<Root>} */
-const roots = new Set([document]);
+export const roots = new Set([document]);
 
 /** A search covers the whole page, however long the chat, so its result is kept until the page changes. */
-const searches = {
+const queryCache = {
   /** @type {Map<string, Element[]>} */
   results: new Map(),
-  observer: new MutationObserver(forgetSearches),
+  observer: new MutationObserver(clearQueryCache),
 };
-/** A pseudo-class such as `:focus`, which can change with no mutation. */
-const PASSING_STATE = /:(?!(not|is|where|has)\(|(first|last|only|nth|nth-last)-(child|of-type))/;
 
-function forgetSearches() {
-  searches.results.clear();
-  searches.observer.disconnect();
+export function clearQueryCache() {
+  queryCache.results.clear();
+  queryCache.observer.disconnect();
 }
 
 /**
- * Notes the shadow roots and frames at or under `node`.
+ * Adds the shadow roots and frames at or under `node` to `roots`.
  * @param {Node} node
  */
-function findRoots(node) {
+export function discoverRoots(node) {
   const walker = document.createTreeWalker(node, NodeFilter.SHOW_ELEMENT);
   for (let at = /** @type {Node | null} */ (node); at; at = walker.nextNode()) {
     const inner = /** @type {Element} */ (at).shadowRoot ?? /** @type {HTMLIFrameElement} */ (at).contentDocument;
     if (!inner) continue;
-    if (!roots.has(inner)) forgetSearches();
+    if (!roots.has(inner)) clearQueryCache();
     roots.add(inner);
-    findRoots(inner);
+    discoverRoots(inner);
   }
 }
 
 /**
- * The element that a shadow root or a frame's document hangs from.
+ * The host of a shadow root, or the frame element of a document.
  * @param {Node} root
  * @returns {Element | null}
  */
-function hostOf(root) {
+export function hostOf(root) {
   if (root === document) return null;
   if (root.nodeType === Node.DOCUMENT_NODE) return /** @type {Document} */ (root).defaultView?.frameElement ?? null;
   return /** @type {ShadowRoot} */ (root).host ?? null;
 }
 
 /** @param {Node} node */
-function parentOf(node) {
+export function parentOf(node) {
   return node.parentElement ?? (node.parentNode && hostOf(node.parentNode));
 }
 
 /**
- * `element` and all that is around it, from the inside out.
+ * `element` and its ancestors, nearest first.
  * @param {Element} element
  */
-function lineage(element) {
+export function selfAndAncestors(element) {
   const line = [];
   for (let at = /** @type {Element | null} */ (element); at; at = parentOf(at)) line.push(at);
   return line;
@@ -70,37 +74,37 @@ function lineage(element) {
  * @param {Node} inner
  * @returns {boolean}
  */
-function holds(outer, inner) {
+export function contains(outer, inner) {
   if (outer.contains(inner)) return true;
   const host = roots.size > 1 ? hostOf(inner.getRootNode()) : null;
-  return host !== null && holds(outer, host);
+  return host !== null && contains(outer, host);
 }
 
 /**
  * @param {Node} node
  * @param {Element[]} containers
  */
-function isWithin(node, containers) {
-  return containers.some((container) => holds(container, node));
+export function isWithin(node, containers) {
+  return containers.some((container) => contains(container, node));
 }
 
 /**
- * A test of whether an element is, or lies within, one that `fits`. However many are tested, no ancestor is tried twice.
+ * A test of whether an element is, or lies within, one that `fits`. The result for each ancestor is cached.
  * @param {(outer: Element) => boolean} fits
- * @param {(inner: Element) => Element | null} [stepOut]
+ * @param {(inner: Element) => Element | null} [getParent]
  */
-function liesWithin(fits, stepOut = parentOf) {
+export function cachedAncestorTest(fits, getParent = parentOf) {
   /** @type {Map<Element, boolean>} */
   const known = new Map();
   return (/** @type {Element} */ element) => {
     const line = [];
-    let verdict;
-    for (let at = /** @type {Element | null} */ (element); at && verdict === undefined; at = stepOut(at)) {
-      verdict = known.get(at) ?? (fits(at) || undefined);
+    let result;
+    for (let at = /** @type {Element | null} */ (element); at && result === undefined; at = getParent(at)) {
+      result = known.get(at) ?? (fits(at) || undefined);
       line.push(at);
     }
-    for (const inner of line) known.set(inner, verdict ?? false);
-    return verdict ?? false;
+    for (const inner of line) known.set(inner, result ?? false);
+    return result ?? false;
   };
 }
 
@@ -110,11 +114,11 @@ function liesWithin(fits, stepOut = parentOf) {
  * @param {Element} second
  * @returns {boolean}
  */
-function precedes(first, second) {
+export function precedes(first, second) {
   const position = first.compareDocumentPosition(second);
   if (!(position & Node.DOCUMENT_POSITION_DISCONNECTED)) return position === Node.DOCUMENT_POSITION_FOLLOWING;
-  const others = lineage(second);
-  for (const own of lineage(first)) {
+  const others = selfAndAncestors(second);
+  for (const own of selfAndAncestors(first)) {
     const other = others.find((element) => element.getRootNode() === own.getRootNode());
     if (other) return own.compareDocumentPosition(other) === Node.DOCUMENT_POSITION_FOLLOWING;
   }
@@ -126,52 +130,53 @@ function precedes(first, second) {
  * @param {string} selector
  * @returns {readonly Element[]}
  */
-function deepQuery(selector) {
-  const { results, observer } = searches;
-  if (observer.takeRecords().length > 0) forgetSearches();
+export function deepQuery(selector) {
+  const { results, observer } = queryCache;
+  if (observer.takeRecords().length > 0) clearQueryCache();
   const known = results.get(selector);
   if (known) return known;
-  const found = searchRoots(selector);
-  if (PASSING_STATE.test(selector)) return found;
-  if (results.size === 0) for (const root of roots) observer.observe(root, EVERY_CHANGE);
+  const found = queryRoots(selector);
+  if (DYNAMIC_PSEUDO_CLASS.test(selector)) return found;
+  if (results.size === 0) for (const root of roots) observer.observe(root, ALL_MUTATIONS);
   results.set(selector, found);
   return found;
 }
 
 /** @param {string} selector */
-function searchRoots(selector) {
+function queryRoots(selector) {
   try {
     if (roots.size === 1) return [...document.querySelectorAll(selector)];
     const found = [...roots].map((root) => [...root.querySelectorAll(selector)]).filter((list) => list.length > 0);
-    return found.length > 1 ? inOrder(found.flat()) : found.flat();
+    return found.length > 1 ? inDocumentOrder(found.flat()) : found.flat();
   } catch {
     return [];
   }
 }
 
 /** @param {Element[]} elements */
-function inOrder(elements) {
-  return [...new Set(elements)].sort((a, b) => (precedes(a, b) || holds(a, b) ? -1 : 1));
+export function inDocumentOrder(elements) {
+  return [...new Set(elements)].sort((a, b) => (precedes(a, b) || contains(a, b) ? -1 : 1));
 }
 
 /**
  * Drops each element that lies within an earlier one.
  * @param {Element[]} elements in document order
  */
-function outermost(elements) {
+export function outermost(elements) {
   /** @type {Element[]} */
   const kept = [];
   for (const element of elements) {
-    if (kept.length === 0 || !holds(kept[kept.length - 1], element)) kept.push(element);
+    if (kept.length === 0 || !contains(kept[kept.length - 1], element)) kept.push(element);
   }
   return kept;
 }
 
 /**
+ * A selector that is not valid CSS matches nothing.
  * @param {Element} element
- * @param {string[]} selectors
+ * @param {string[]} [selectors]
  */
-function matchesAny(element, selectors) {
+export function matchesAny(element, selectors = []) {
   return selectors.some((selector) => {
     try {
       return element.matches(selector);
@@ -182,21 +187,21 @@ function matchesAny(element, selectors) {
 }
 
 /**
- * Drawn, even if transparent or scrolled away: action bars are often transparent until hovered.
+ * Rendered, even if transparent or scrolled away: action bars are often transparent until hovered.
  * @param {Element} element
  * @returns {boolean}
  */
-function isShown(element) {
+export function isVisible(element) {
   if (element.checkVisibility({ visibilityProperty: true })) {
     const frame = roots.size > 1 ? hostOf(element.ownerDocument) : null;
-    return frame === null || isShown(frame);
+    return frame === null || isVisible(frame);
   }
   const parent = parentOf(element);
-  return parent !== null && getComputedStyle(element).display === "contents" && isShown(parent);
+  return parent !== null && getComputedStyle(element).display === "contents" && isVisible(parent);
 }
 
 /** @param {Element} control */
-function isDisabled(control) {
+export function isDisabled(control) {
   if (control.matches(":disabled") || control.closest('[aria-disabled="true"]')) return true;
   return [...control.classList].some((name) => /^([\w-]*[-_])?disabled$|^cursor-not-allowed$/.test(name));
 }
@@ -206,13 +211,13 @@ function isDisabled(control) {
  * @param {Element} element
  * @returns {{x: number, y: number} | null}
  */
-function pointOn(element) {
+export function clickPoint(element) {
   element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   const box = element.getBoundingClientRect();
   for (const share of [0.5, 0.2, 0.8]) {
     const point = { x: box.left + box.width * share, y: box.top + box.height * share };
     const hit = /** @type {Root} */ (element.getRootNode()).elementFromPoint(point.x, point.y);
-    if (!hit || !holds(element, hit)) continue;
+    if (!hit || !contains(element, hit)) continue;
     for (let frame = hostOf(element.ownerDocument); frame; frame = hostOf(frame.ownerDocument)) {
       const outer = frame.getBoundingClientRect();
       point.x += outer.left + frame.clientLeft;
@@ -230,14 +235,14 @@ function pointOn(element) {
  * @param {WeakMap<Node, string>} [known] text of elements that have not changed
  * @returns {string}
  */
-function plainText(node, skips, known) {
+export function plainText(node, skips, known) {
   if (node.nodeType === Node.TEXT_NODE) return node.nodeValue ?? "";
   if (node.nodeType !== Node.ELEMENT_NODE) return "";
   const element = /** @type {Element} */ (node);
   let text = known?.get(element);
   if (text !== undefined) return text;
   text = element.localName === "br" ? "\n" : "";
-  if (!element.matches(NEVER_TEXT) && !skips(element)) {
+  if (!element.matches(NON_TEXT) && !skips(element)) {
     for (const parent of [element.shadowRoot, element]) {
       for (let child = parent?.firstChild; child; child = child.nextSibling) text += plainText(child, skips, known);
     }
@@ -252,7 +257,7 @@ function plainText(node, skips, known) {
  * @param {Element} element
  * @param {number} length
  */
-function startOfText(element, length) {
+export function startOfText(element, length) {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   let text = "";
   while (text.length < length && walker.nextNode()) text += walker.currentNode.nodeValue;
@@ -264,12 +269,12 @@ function startOfText(element, length) {
  * @param {string} text
  * @param {number} longest
  */
-function oneLine(text, longest) {
+export function oneLine(text, longest) {
   return text.replace(/\s+/g, " ").trim().slice(0, longest).toWellFormed();
 }
 
 /** Lets the page run what it has queued. Unlike a timer, this is never throttled. */
-function nextTask() {
+export function nextTask() {
   return new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = resolve;
@@ -282,7 +287,7 @@ function nextTask() {
  * @param {number} ms
  * @returns {Promise<boolean>}
  */
-function nextChange(ms) {
+export function nextChange(ms) {
   return new Promise((resolve) => {
     /** @param {boolean} changed */
     const end = (changed) => {
@@ -292,8 +297,10 @@ function nextChange(ms) {
     };
     const observer = new MutationObserver(() => end(true));
     const timer = setTimeout(() => end(false), ms);
-    for (const root of roots) observer.observe(root, EVERY_CHANGE);
+    for (const root of roots) observer.observe(root, ALL_MUTATIONS);
   });
 }
 
-const EVERY_CHANGE = { subtree: true, childList: true, characterData: true, attributes: true };
+export function navigationTiming() {
+  return /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
+}

@@ -1,35 +1,67 @@
-// Tells the answer from the reasoning and the furniture that follow our message. In doubt, it finds no answer.
+// Tells the answer from the reasoning and the interface that follow our message. In doubt, it finds no answer.
+
+import {
+  contains,
+  inDocumentOrder,
+  isWithin,
+  matchesAny,
+  oneLine,
+  outermost,
+  parentOf,
+  precedes,
+  selfAndAncestors,
+} from "../dom.js";
+import { CONTROLS } from "../markdown/content.js";
+import { allMatches, bestMatches, healedParts, selectorsOf } from "../parts.js";
+import { findActionBar } from "./action-bar.js";
+import {
+  OPEN_TOGGLE,
+  SHORT_TEXT,
+  colourOf,
+  commonAncestor,
+  elementsAfter,
+  groupPieces,
+  isAlike,
+  isCaption,
+  isInterface,
+  kindOf,
+  signatureOf,
+  splitIntoPieces,
+} from "./pieces.js";
+import { WORDS } from "./words.js";
+/** @import { Fallback, FoundParts, Notice, Turn } from "../types.js" */
+/** @import { Piece, Region } from "./pieces.js" */
 
 /**
- * @typedef {object} Anatomy
+ * @typedef {object} TurnStructure
  * @property {Element[]} blocks
  * @property {Element[]} reasoning
  * @property {Element[]} announced the reasoning that is under a toggle or a caption which says so
- * @property {Element[]} alarms
- * @property {Element[]} remarks other texts, which may be the site's own words
+ * @property {Element[]} errors
+ * @property {Element[]} otherTexts other texts, which may be the site's own words
  */
 
-/** @type {WeakMap<Turn["isOurs"], Anatomy>} Each look at the page makes its own `isOurs`. */
-const anatomies = new WeakMap();
+/** @type {WeakMap<Turn["isOurs"], TurnStructure>} Each scan of the page makes its own `isOurs`. */
+const structures = new WeakMap();
 
 /**
- * @param {Context} context
- * @returns {Anatomy | undefined}
+ * @param {FoundParts} context
+ * @returns {TurnStructure | undefined}
  */
-function anatomyOf(context) {
+function structureOf(context) {
   const { question, editor, replies = [], isOurs = () => true } = context;
-  if (anatomies.has(isOurs) || !question) return anatomies.get(isOurs);
+  if (structures.has(isOurs) || !question) return structures.get(isOurs);
   const tops = replies.length > 0 ? replies : elementsAfter(question, editor).filter(isOurs);
   const declared = allMatches("reasoning", isOurs);
   const known = unlessPartial(
     outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared))),
     context,
   );
-  const region = cutIntoPieces(tops, known, declared);
-  // Selectors that find both are in order.
+  const region = splitIntoPieces(tops, known, declared);
+  // If the selectors find both, they are not stale.
   if (declared.length > 0 && known.length > 0) {
-    anatomies.set(isOurs, { blocks: known, reasoning: [], announced: [], alarms: region.alarms, remarks: [] });
-    return anatomies.get(isOurs);
+    structures.set(isOurs, { blocks: known, reasoning: [], announced: [], errors: region.errors, otherTexts: [] });
+    return structures.get(isOurs);
   }
   if (replies.length > 0 && known.length === 0)
     region.controls.push(...findActionBar({ question, editor, isOurs, blocks: replies }));
@@ -40,47 +72,48 @@ function anatomyOf(context) {
   );
   const groups = chooseAnswer(groupPieces(pieces), region, question, reasoning);
   const chosen = new Set(groups.flat());
-  const passed = region.pieces.filter((piece) => !chosen.has(piece) && !isWithin(piece.element, reasoning));
-  const unwanted = [...passed.map(({ element }) => element), ...reasoning];
-  const apart = [...unwanted, ...declared, ...region.alarms, ...region.controls.filter(hasCaption), question];
-  const blocks = outermost(inOrder(groups.flatMap((group) => blocksOf(group, apart))));
+  const rejected = region.pieces.filter((piece) => !chosen.has(piece) && !isWithin(piece.element, reasoning));
+  const unwanted = [...rejected.map(({ element }) => element), ...reasoning];
+  const apart = [...unwanted, ...declared, ...region.errors, ...region.controls.filter(hasCaption), question];
+  const blocks = outermost(inDocumentOrder(groups.flatMap((group) => blocksOf(group, apart))));
   // An error can stand where the answer should, but no site draws it as it draws an answer of several blocks.
   const lone = known.length === 0 && chosen.size === 1 ? groups[0].filter(({ kind }) => kind === "bare") : [];
-  const anatomy = {
+  const structure = {
     blocks,
     reasoning,
     announced,
-    alarms: region.alarms,
-    remarks: [...passed, ...lone].map(({ element }) => element),
+    errors: region.errors,
+    otherTexts: [...rejected, ...lone].map(({ element }) => element),
   };
-  anatomies.set(isOurs, anatomy);
-  return anatomy;
+  structures.set(isOurs, structure);
+  return structure;
 }
 
 /**
- * Nothing, if a block has a twin beside it that the selector missed: it then names a passing state, such as "being written".
+ * No blocks if the selector missed a similar sibling. It then matches a transient state, such as "being written".
  * @param {Element[]} blocks
- * @param {Context} context
+ * @param {FoundParts} context
  */
-function unlessPartial(blocks, { isOurs = () => true }) {
+export function unlessPartial(blocks, { isOurs = () => true }) {
   const ends = [blocks[0]?.previousElementSibling, blocks.at(-1)?.nextElementSibling];
-  const isTwin = (/** @type {Element | null | undefined} */ other, /** @type {number} */ side) =>
+  const isSimilarSibling = (/** @type {Element | null | undefined} */ other, /** @type {number} */ side) =>
     other &&
     other.classList.length > 0 &&
     isAlike(other, blocks[side * (blocks.length - 1)]) &&
     isOurs(other) &&
     other.textContent?.trim();
   const missed = ends
-    .filter(isTwin)
+    .filter(isSimilarSibling)
     .filter(
-      (twin) => twin && !isFurniture(twin) && !matchesAny(twin, [...selectorsOf("reasoning"), ...selectorsOf("answer")]),
+      (sibling) =>
+        sibling && !isInterface(sibling) && !matchesAny(sibling, [...selectorsOf("reasoning"), ...selectorsOf("answer")]),
     );
   return missed.length > 0 ? [] : blocks;
 }
 
 /** @param {Element} control */
 function hasCaption(control) {
-  return !control.matches(MD_CONTROLS) && Boolean(control.textContent?.trim());
+  return !control.matches(CONTROLS) && Boolean(control.textContent?.trim());
 }
 
 /**
@@ -112,11 +145,11 @@ function findPanels({ pieces, controls }, question) {
   const panels = [...captions.map(({ element }) => element), ...toggles].flatMap((heading) => {
     const first = texts.find(({ element }) => precedes(heading, element));
     const panel = first && commonAncestor(heading, first.element);
-    const isHeadOf =
+    const isHeading =
       panel &&
-      !holds(panel, question) &&
-      !texts.some((piece) => !isCaption(piece) && holds(panel, piece.element) && precedes(piece.element, heading));
-    if (!isHeadOf) return toggles.includes(heading) ? [] : [heading];
+      !contains(panel, question) &&
+      !texts.some((piece) => !isCaption(piece) && contains(panel, piece.element) && precedes(piece.element, heading));
+    if (!isHeading) return toggles.includes(heading) ? [] : [heading];
     // With its panel empty or folded, a caption stands straight above the answer, and the box around both is the turn.
     const isUnderBar = (/** @type {Piece} */ piece) =>
       isCaption(piece) && controls.some((control) => precedes(panel, control) && precedes(control, piece.element));
@@ -125,18 +158,18 @@ function findPanels({ pieces, controls }, question) {
       .some((piece) =>
         isLikeText(
           piece,
-          texts.filter(({ element }) => holds(panel, element)),
+          texts.filter(({ element }) => contains(panel, element)),
         ),
       );
     const bar = controls.filter((control) => precedes(texts[texts.length - 1].element, control));
-    const isOver = bar.some((control) => !heading.matches(OPEN_TOGGLE) || holds(panel, control));
+    const isOver = bar.some((control) => !heading.matches(OPEN_TOGGLE) || contains(panel, control));
     const holdsAnswer = !isFollowed && (isOver || first.kind === "known");
     const isModelsOwn =
       panel.matches("details") &&
       texts.some(({ element }) => element.parentElement === panel.parentElement && precedes(element, panel));
     return holdsAnswer || isModelsOwn ? (toggles.includes(heading) ? [] : [heading]) : [panel];
   });
-  return outermost(inOrder(panels));
+  return outermost(inDocumentOrder(panels));
 }
 
 /**
@@ -168,10 +201,10 @@ function sharesRenderer(first, second) {
  * @param {Piece[]} group
  * @param {Piece[]} first
  */
-function isSequel(group, first) {
+function isContinuation(group, first) {
   const pair = [first[0].element, group[0].element];
   const [own, other] = pair.map(
-    (element, side) => lineage(element).findLast((outer) => !holds(outer, pair[1 - side])) ?? element,
+    (element, side) => selfAndAncestors(element).findLast((outer) => !contains(outer, pair[1 - side])) ?? element,
   );
   return sharesRenderer(group, first) && isAlike(own, other);
 }
@@ -200,15 +233,15 @@ function isFainter(group, other) {
  * @param {Element} question
  */
 function isLabel(group, question) {
-  const ownTurn = lineage(question).findLast((outer) => !holds(outer, group[0].element)) ?? question;
+  const ownTurn = selfAndAncestors(question).findLast((outer) => !contains(outer, group[0].element)) ?? question;
   const ownParts = [...ownTurn.querySelectorAll("*")]
     .slice(0, 200)
-    .filter((part) => !holds(question, part) && !holds(part, question) && part.textContent?.trim());
+    .filter((part) => !contains(question, part) && !contains(part, question) && part.textContent?.trim());
   return group.every(
     ({ element, text }) =>
       text.length <= SHORT_TEXT &&
-      buildOf(element).includes(" ") &&
-      ownParts.some((part) => buildOf(part) === buildOf(element)),
+      signatureOf(element).includes(" ") &&
+      ownParts.some((part) => signatureOf(part) === signatureOf(element)),
   );
 }
 
@@ -223,7 +256,7 @@ function chooseAnswer(all, { controls }, question, reasoning) {
   let groups = all.filter((group) => !isLabel(group, question));
   const panel = captionedPanel(groups, question);
   if (panel) reasoning.push(panel);
-  groups = groups.filter(([{ element }]) => !panel || !holds(panel, element));
+  groups = groups.filter(([{ element }]) => !panel || !contains(panel, element));
 
   const texts = groups.filter((group) => !group.every(isCaption));
   // One line of small print after a word or two: either may be the answer.
@@ -243,16 +276,19 @@ function chooseAnswer(all, { controls }, question, reasoning) {
     if (!group.every(isCaption)) reasoning.push(...blocksOf(group, [strong[0][0].element, question]));
   }
   const [first] = strong;
-  const home = first && containerOf(first);
+  const container = first && containerOf(first);
   // Suggestions and disclaimers come under the action bar.
   const belongs = strong.filter(
     (group) =>
-      holds(home, group[0].element) ||
+      contains(container, group[0].element) ||
       sharesRenderer(group, first) ||
-      !controls.some((control) => precedes(home, control) && precedes(control, group[0].element)),
+      !controls.some((control) => precedes(container, control) && precedes(control, group[0].element)),
   );
   const isOneDocument = belongs.every(
-    (group) => group === first || (holds(home, group[0].element) && !holds(home, question)) || isSequel(group, first),
+    (group) =>
+      group === first ||
+      (contains(container, group[0].element) && !contains(container, question)) ||
+      isContinuation(group, first),
   );
   return isOneDocument ? belongs : [];
 }
@@ -270,9 +306,9 @@ function captionedPanel(groups, question) {
   const later = groups
     .slice(index + 1)
     .find((group) => precedes(panel, group[0].element) && sharesRenderer(group, text) && !isFainter(group, text));
-  if (!later || holds(panel, question)) return undefined;
-  const boxes = lineage(later[0].element).filter((outer) => !holds(outer, panel));
-  return panel.classList.length > 0 && boxes.some((box) => buildOf(box) === buildOf(panel)) ? undefined : panel;
+  if (!later || contains(panel, question)) return undefined;
+  const boxes = selfAndAncestors(later[0].element).filter((outer) => !contains(outer, panel));
+  return panel.classList.length > 0 && boxes.some((box) => signatureOf(box) === signatureOf(panel)) ? undefined : panel;
 }
 
 /** @param {Piece[]} group */
@@ -289,27 +325,28 @@ function containerOf(group) {
 function blocksOf(group, unwanted) {
   const container = containerOf(group);
   /** @param {Element} element */
-  const isClean = (element) => !unwanted.some((other) => holds(element, other));
+  const isClean = (element) => !unwanted.some((other) => contains(element, other));
   if (isClean(container)) return [container];
   return group.map(
-    ({ element }) => lineage(element).findLast((outer) => holds(container, outer) && isClean(outer)) ?? element,
+    ({ element }) => selfAndAncestors(element).findLast((outer) => contains(container, outer) && isClean(outer)) ?? element,
   );
 }
 
-fallbacks.answer = (context) => anatomyOf(context)?.blocks ?? [];
+/** @type {Fallback} */
+export const answerFallback = (context) => structureOf(context)?.blocks ?? [];
 
 /**
  * The reasoning that the plugin's selectors missed. A selector for answers can outlive the one for reasoning, and then
  * matches both; so this is looked for even with healing off, and counts as healing only where it changes the
  * answer and the page does not itself announce it.
- * @param {Context} context
+ * @param {FoundParts} context
  */
-function findUndeclaredReasoning(context) {
+export function findUndeclaredReasoning(context) {
   const panels =
-    anatomyOf(context)?.reasoning.filter((panel) => (panel.textContent?.length ?? 0) > 0 && !isOnlyCaption(panel)) ?? [];
-  const inferred = panels.filter((panel) => !anatomyOf(context)?.announced.includes(panel));
+    structureOf(context)?.reasoning.filter((panel) => (panel.textContent?.length ?? 0) > 0 && !isOnlyCaption(panel)) ?? [];
+  const inferred = panels.filter((panel) => !structureOf(context)?.announced.includes(panel));
   const matched = inferred.length > 0 ? bestMatches("answer", context.isOurs) : [];
-  if (inferred.some((panel) => matched.some((block) => holds(panel, block) || holds(block, panel))))
+  if (inferred.some((panel) => matched.some((block) => contains(panel, block) || contains(block, panel))))
     healedParts.add("reasoning");
   return panels;
 }
@@ -324,8 +361,8 @@ function isOnlyCaption(panel) {
  * @param {Turn} turn
  * @returns {[Notice["place"], Element][]}
  */
-function noticesInHealedTurn({ replies, isOurs }) {
-  const anatomy = replies.length === 0 || healedParts.has("answer") ? anatomies.get(isOurs) : undefined;
-  const { alarms = [], remarks = [] } = anatomy ?? {};
-  return [...alarms, ...remarks.slice(-8)].map((element) => [alarms.includes(element) ? "alert" : "turn", element]);
+export function noticesInHealedTurn({ replies, isOurs }) {
+  const structure = replies.length === 0 || healedParts.has("answer") ? structures.get(isOurs) : undefined;
+  const { errors = [], otherTexts = [] } = structure ?? {};
+  return [...errors, ...otherTexts.slice(-8)].map((element) => [errors.includes(element) ? "alert" : "turn", element]);
 }

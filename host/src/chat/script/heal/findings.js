@@ -1,45 +1,23 @@
 // Turns the parts that were found during one exchange into selectors, for `plugin repair` and `plugin learn`.
 
-/** Selectors for parts that will be gone, or changed, by the end of the exchange. */
-const studied = {
-  /** @type {Name[]} */
-  editor: [],
-  /** @type {Name[]} */
-  send: [],
-  /** @type {Name[]} */
-  stop: [],
-  /** @type {Element | undefined} a copy of the send control, which no selector for stop may match */
-  readySend: undefined,
-  sendIsKnown: false,
-};
-
-/** @param {Element} editor */
-function studyComposer(editor) {
-  const send = findSend(editor);
-  Object.assign(studied, {
-    editor: selectorsForOnly(editor),
-    send: send ? selectorsForOnly(send) : [],
-    stop: [],
-    sendIsKnown: send !== undefined && bestMatches("send").includes(send),
-    readySend: send?.cloneNode(true),
-  });
-}
-
-/** @param {Element} editor */
-function studyStop(editor) {
-  const stop = scene.mark && studied.stop.length === 0 ? findStop(editor) : undefined;
-  if (!stop) return;
-  /** @param {Name} name */
-  const fitsSendToo = ({ css }) => studied.readySend?.matches(css.replace(/^.* (?=(?:[^"]*"[^"]*")*[^"]*$)/, ""));
-  studied.stop = selectorsForOnly(stop).filter((name) => !fitsSendToo(name));
-}
+import { contains, deepQuery, isVisible, isWithin, plainText, precedes, selfAndAncestors } from "../dom.js";
+import { allMatches, findEditor, findQuestions, healedParts } from "../parts.js";
+import { lastScan } from "../turn.js";
+import { scan } from "../watch.js";
+import { composer, identifySend, onlyOne } from "./composer.js";
+import { PRESSABLE, isControl } from "./controls.js";
+import { endSigns } from "./end-signs.js";
+import { RICH, commonAncestor, isInterface } from "./pieces.js";
+import { recorded } from "./recording.js";
+import { bestSelector, selectorsFor, selectorsForOnly } from "./selectors.js";
+/** @import { Turn } from "../types.js" */
 
 /**
  * `element`, and the boxes around it that add no text and no control.
  * @param {Element} element
  */
 function withWrappers(element) {
-  const line = lineage(element).slice(0, 8);
+  const line = selfAndAncestors(element).slice(0, 8);
   const size = (/** @type {Element} */ box) => `${box.textContent?.trim().length} ${box.querySelectorAll(PRESSABLE).length}`;
   return line.filter((box) => size(box) === size(element) && box.getRootNode() === element.getRootNode());
 }
@@ -53,7 +31,7 @@ function answerSelector({ blocks, question }) {
   const whole = blocks.length > 1 ? commonAncestor(blocks[0], blocks[blocks.length - 1]) : blocks[0];
   const boxes = [
     ...withWrappers(blocks[0]),
-    ...(blocks.length > 1 && question && !holds(whole, question) ? withWrappers(whole) : []),
+    ...(blocks.length > 1 && question && !contains(whole, question) ? withWrappers(whole) : []),
   ];
   /** @param {Element[]} matches */
   const isAnswer = (matches) =>
@@ -70,50 +48,50 @@ function answerSelector({ blocks, question }) {
  * @param {Element[]} blocks
  */
 function hasTextBeside(box, blocks) {
-  const reasoning = watcher.turn?.reasoning ?? [];
-  if (!blocks.some((block) => holds(box, block))) return !isWithin(box, reasoning);
-  return plainText(box, (inner) => blocks.includes(inner) || reasoning.includes(inner) || isFurniture(inner)).trim() !== "";
+  const reasoning = lastScan.turn?.reasoning ?? [];
+  if (!blocks.some((block) => contains(box, block))) return !isWithin(box, reasoning);
+  return plainText(box, (inner) => blocks.includes(inner) || reasoning.includes(inner) || isInterface(inner)).trim() !== "";
 }
 
 /**
- * A selector for the first control that came with the end, which need not tell it from its twin under our question.
+ * A selector for the first control that came with the end, which need not tell it from the same control under our question.
  * @param {Turn} turn
  */
 function finishedSelector({ blocks, question }) {
   const end = blocks[blocks.length - 1];
-  if (ending.controlsWhileWriting > 0) return undefined;
+  if (endSigns.controlsWhileWriting > 0) return undefined;
   /** @param {Element[]} matches */
   const fits = (matches) =>
     matches.every((match) =>
       precedes(end, match)
-        ? ending.actionBar.some((control) => holds(match, control))
+        ? endSigns.actionBar.some((control) => contains(match, control))
         : question && precedes(match, end) && isControl(match),
     );
-  return bestSelector(ending.actionBar.slice(0, 3), (control) => selectorsFor(control, fits));
+  return bestSelector(endSigns.actionBar.slice(0, 3), (control) => selectorsFor(control, fits));
 }
 
 /**
  * A selector for each part of the exchange that has just ended, where the plugin's own did not find it.
  * @returns {Record<string, string | null>}
  */
-function findings() {
-  look();
-  const { turn } = watcher;
+export function findings() {
+  scan();
+  const { turn } = lastScan;
   const editor = findEditor();
   if (!turn || turn.blocks.length === 0) return {};
   /** @param {string} css */
-  const shown = (css) => deepQuery(css).filter(isShown);
-  // A site that answers with a new document has taken our notes with the old one.
-  if (studied.editor.length === 0 && editor) {
+  const shown = (css) => deepQuery(css).filter(isVisible);
+  // A site that answers with a new document has discarded the selectors recorded before the send.
+  if (recorded.editor.length === 0 && editor) {
     const send = identifySend(editor)?.element;
-    Object.assign(studied, { editor: selectorsForOnly(editor), send: send ? selectorsForOnly(send) : [] });
+    Object.assign(recorded, { editor: selectorsForOnly(editor), send: send ? selectorsForOnly(send) : [] });
   }
   const { question, reasoning } = turn;
   /** @type {Record<string, () => string | undefined>} */
   const writers = {
-    editor: () => (studied.editor.find(({ css }) => onlyOne(shown(css)) === editor) ?? studied.editor[0])?.css,
-    send: () => (studied.send.find(({ css }) => shown(css).length <= 1) ?? studied.send[0])?.css,
-    stop: () => studied.stop.find(({ css }) => shown(css).length === 0)?.css,
+    editor: () => (recorded.editor.find(({ css }) => onlyOne(shown(css)) === editor) ?? recorded.editor[0])?.css,
+    send: () => (recorded.send.find(({ css }) => shown(css).length <= 1) ?? recorded.send[0])?.css,
+    stop: () => recorded.stop.find(({ css }) => shown(css).length === 0)?.css,
     user_turn: () => question && bestSelector(userTurnBoxes(question, turn.blocks[0]), selectorsForOnly),
     answer: () => answerSelector(turn),
     reasoning: () =>
@@ -128,7 +106,7 @@ function findings() {
   const isKnown = {
     stop: composer.stopIsKnown,
     finished: turn.finished,
-    send: studied.sendIsKnown,
+    send: recorded.sendIsKnown,
     user_turn: findQuestions().length > 0,
     reasoning: allMatches("reasoning").length > 0,
   };
@@ -139,12 +117,13 @@ function findings() {
 }
 
 /**
- * Our message and the boxes around it, short of the one that holds the answer too. A paragraph is none: a prompt may have several.
+ * Our message and the boxes around it, short of the one that holds the answer too.
+ * Paragraphs are left out, since a prompt may have several.
  * @param {Element} question
  * @param {Element} answer
  */
 function userTurnBoxes(question, answer) {
-  const boxes = lineage(question).filter((box) => !holds(box, answer));
+  const boxes = selfAndAncestors(question).filter((box) => !contains(box, answer));
   const whole = boxes.filter((box) => !box.matches("p, span"));
   return whole.length > 0 ? whole : boxes;
 }

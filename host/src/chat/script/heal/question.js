@@ -1,8 +1,25 @@
 // Finds our own message by its text.
 
-const NO_MESSAGE_HERE = `nav, aside, [role=navigation], [role=complementary], [role=tooltip], [role=status], [role=alert], title, ${EDITABLE}`;
+import {
+  BUTTONS,
+  NON_TEXT,
+  cachedAncestorTest,
+  inDocumentOrder,
+  isVisible,
+  plainText,
+  precedes,
+  roots,
+  selfAndAncestors,
+} from "../dom.js";
+import { PROSE, isHidden } from "../markdown/content.js";
+import { findEditor, settings } from "../parts.js";
+import { PROBE_LENGTH, normalize, showsPrompt } from "../prompt-match.js";
+import { EDITABLE } from "./controls.js";
+/** @import { Fallback, Mark } from "../types.js" */
 
-const conversation = {
+const NON_MESSAGE_AREAS = `nav, aside, [role=navigation], [role=complementary], [role=tooltip], [role=status], [role=alert], title, ${EDITABLE}`;
+
+export const conversation = {
   /** @type {Element | undefined} our message, once found */
   question: undefined,
   /** @type {Element[]} the messages that looked like ours before the send */
@@ -12,26 +29,29 @@ const conversation = {
 };
 
 /**
- * The page's text that could be part of a message, as one gist with the node that each stretch came from.
+ * The page's text that could be part of a message, normalized and joined, with the node that each segment came from.
  * @param {(text: Text) => void} [visit] sees every text node
  */
 function indexPageText(visit) {
   let all = "";
   /** @type {{node: Text, start: number}[]} */
-  const stretches = [];
-  const noMessage = `${NEVER_TEXT}, ${NO_MESSAGE_HERE}`;
-  const isApart = liesWithin((outer) => outer.matches(noMessage), (inner) => inner.parentElement);
+  const segments = [];
+  const noMessage = `${NON_TEXT}, ${NON_MESSAGE_AREAS}`;
+  const isApart = cachedAncestorTest(
+    (outer) => outer.matches(noMessage),
+    (inner) => inner.parentElement,
+  );
   for (const root of roots) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
       const node = /** @type {Text} */ (walker.currentNode);
       visit?.(node);
-      const text = node.parentElement && !isApart(node.parentElement) ? gist(node.data) : "";
-      if (text) stretches.push({ node, start: all.length });
+      const text = node.parentElement && !isApart(node.parentElement) ? normalize(node.data) : "";
+      if (text) segments.push({ node, start: all.length });
       all += text;
     }
   }
-  return { all, stretches };
+  return { all, segments };
 }
 
 /**
@@ -39,17 +59,17 @@ function indexPageText(visit) {
  * @param {Mark["probes"]} probes
  * @param {ReturnType<typeof indexPageText>} page
  */
-function findShowings(probes, { all, stretches }) {
+function findPromptMatches(probes, { all, segments }) {
   // Rendering can change the very start, as when it takes the number off a list item.
   const [offset, opening] = probes.slice(0, 2).find(([, probe]) => all.includes(probe)) ?? [0, ""];
   if (!opening) return [];
   const length = Math.max(...probes.map(([at, probe]) => at + probe.length));
   /** @param {number} position */
   const holderAt = (position) =>
-    /** @type {Element} */ (stretches.findLast(({ start }) => start <= position)?.node.parentElement);
+    /** @type {Element} */ (segments.findLast(({ start }) => start <= position)?.node.parentElement);
   const starts =
     offset === 0
-      ? stretches.map(({ start }) => start).filter((start) => all.startsWith(opening, start))
+      ? segments.map(({ start }) => start).filter((start) => all.startsWith(opening, start))
       : [Math.max(0, all.indexOf(opening) - offset / 2)];
   return starts.slice(-50).flatMap((start) => {
     const nearby = all.slice(start, start + length * 1.2);
@@ -58,36 +78,38 @@ function findShowings(probes, { all, stretches }) {
       return found < 0 ? 0 : found + probe.length;
     });
     const last = holderAt(start + Math.max(...ends, 1) - 1);
-    let shown = lineage(holderAt(start)).find((outer) => outer.contains(last));
+    let shown = selfAndAncestors(holderAt(start)).find((outer) => outer.contains(last));
     // Where the end was not recognised, it lies in the blocks that follow.
-    if (shown && ends.at(-1) === 0 && shown.matches(MD_PROSE)) shown = shown.parentElement ?? shown;
-    const text = shown ? plainText(shown, (element) => element.matches(CONTROLS) || mdIsHidden(element)) : "";
-    const isAllOfIt = length > 2 * PROBE_LENGTH ? gist(text).length <= length * 1.3 + 20 : gist(text).length === length;
+    if (shown && ends.at(-1) === 0 && shown.matches(PROSE)) shown = shown.parentElement ?? shown;
+    const text = shown ? plainText(shown, (element) => element.matches(BUTTONS) || isHidden(element)) : "";
+    const isAllOfIt =
+      length > 2 * PROBE_LENGTH ? normalize(text).length <= length * 1.3 + 20 : normalize(text).length === length;
     return shown && isAllOfIt && showsPrompt(text, probes) ? [shown] : [];
   });
 }
 
 /**
- * Whether an element stands where a conversation does: not in a title, a link, a sidebar or the editor's own mirror.
+ * Whether an element is in the conversation, and not in a title, a link, a sidebar or the copy that sizes the editor.
  * @param {Element} element
  * @param {Element | undefined} editor
  */
 function isInConversation(element, editor) {
-  const around = lineage(element);
+  const around = selfAndAncestors(element);
   if (
-    !isShown(element) ||
-    around.some((outer) => outer.matches(`${NO_MESSAGE_HERE}, body > header, main > header`) || mdIsHidden(outer))
+    !isVisible(element) ||
+    around.some((outer) => outer.matches(`${NON_MESSAGE_AREAS}, body > header, main > header`) || isHidden(outer))
   )
     return false;
-  if (around.slice(1).some((outer) => outer.matches(`a[href], ${CONTROLS}`) && !outer.querySelector("p, div"))) return false;
+  if (around.slice(1).some((outer) => outer.matches(`a[href], ${BUTTONS}`) && !outer.querySelector("p, div"))) return false;
   if (!editor) return true;
   const [own, column] = [element.getBoundingClientRect(), editor.getBoundingClientRect()];
-  const isMirror = around.slice(0, 3).some((outer) => outer === editor.parentElement) && Math.abs(own.top - column.top) < 8;
-  return !isMirror && own.right > column.left - 100 && own.left < column.right + 300;
+  const isSizingCopy =
+    around.slice(0, 3).some((outer) => outer === editor.parentElement) && Math.abs(own.top - column.top) < 8;
+  return !isSizingCopy && own.right > column.left - 100 && own.left < column.right + 300;
 }
 
 /** @param {Element} element */
-function isScroller(element) {
+export function isScroller(element) {
   return (
     element.matches("[role=log], [role=feed]") ||
     (!element.matches("html, body") && /auto|scroll/.test(getComputedStyle(element).overflowY))
@@ -100,9 +122,11 @@ function isScroller(element) {
  * @param {(text: Text) => void} [visit]
  */
 function findMessagesLike(probes, editor, visit) {
-  const found = inOrder(findShowings(probes, indexPageText(visit))).filter((element) => isInConversation(element, editor));
+  const found = inDocumentOrder(findPromptMatches(probes, indexPageText(visit))).filter((element) =>
+    isInConversation(element, editor),
+  );
   // A chat's title is often its first message, and stands outside the part that scrolls.
-  const scrolled = found.filter((element) => lineage(element).slice(1).some(isScroller));
+  const scrolled = found.filter((element) => selfAndAncestors(element).slice(1).some(isScroller));
   return scrolled.length > 0 ? scrolled : found;
 }
 
@@ -112,16 +136,19 @@ function findMessagesLike(probes, editor, visit) {
  * @param {Element} editor
  * @returns {number} how many messages look like the one about to go
  */
-function noteConversation(probes, editor) {
+export function recordConversation(probes, editor) {
   const oldTexts = new WeakMap();
   const lookalikes = findMessagesLike(probes, editor, (text) => oldTexts.set(text, text.data));
   Object.assign(conversation, { question: undefined, lookalikes, oldTexts });
   return lookalikes.length;
 }
 
-// The first new one, because an answer may repeat the prompt.
-fallbacks.user_turn = ({ questions = [] }) => {
-  const { mark } = scene;
+/**
+ * Takes the first new message that shows the prompt, because an answer may repeat the prompt.
+ * @type {Fallback}
+ */
+export const questionFallback = ({ questions = [] }) => {
+  const { mark } = settings;
   if (!mark || questions.length > 0) return [];
   const { question, lookalikes } = conversation;
   if (question?.isConnected && showsPrompt(question.textContent ?? "", mark.probes)) return [question];

@@ -1,32 +1,34 @@
 // Reads a formula's TeX: from the source where the page keeps it, and otherwise rebuilt from what is drawn.
 
-const MD_TEX_ATTRIBUTES = ["data-math", "data-math-source", "data-latex", "data-tex", "alttext"];
-const MD_MATH = `.katex-display, .katex, .katex-error, mjx-container, math, [${MD_TEX_ATTRIBUTES.slice(0, -1).join("], [")}]`;
+import { MAX_DEPTH, PROSE, escapeHtml } from "./content.js";
+
+const TEX_ATTRIBUTES = ["data-math", "data-math-source", "data-latex", "data-tex", "alttext"];
+export const MATH = `.katex-display, .katex, .katex-error, mjx-container, math, [${TEX_ATTRIBUTES.slice(0, -1).join("], [")}]`;
 /** @type {Record<string, string>} */
-const MD_TEX_SIGNS = { "−": "-", "{": "\\{", "}": "\\}", "%": "\\%", "#": "\\#", "&": "\\&", $: "\\$", _: "\\_" };
+const TEX_ESCAPES = { "−": "-", "{": "\\{", "}": "\\}", "%": "\\%", "#": "\\#", "&": "\\&", $: "\\$", _: "\\_" };
 /** @type {Record<string, string>} */
-const MD_TEX_ACCENTS = { "^": "hat", "~": "tilde", ˉ: "bar", "‾": "overline", "˙": "dot", "¨": "ddot", "⃗": "vec" };
+const TEX_ACCENTS = { "^": "hat", "~": "tilde", ˉ: "bar", "‾": "overline", "˙": "dot", "¨": "ddot", "⃗": "vec" };
 
 /** @param {Element} formula */
-function mdFormula(formula) {
+export function formulaHtml(formula) {
   const block = '.katex-display, [display="block"], [display="true"]';
   const display = formula.matches(`div, ${block}`) || formula.querySelector(block);
-  return `<span class="math math-${display ? "display" : "inline"}">${mdEscape(mdTex(formula).trim())}</span>`;
+  return `<span class="math math-${display ? "display" : "inline"}">${escapeHtml(texOf(formula).trim())}</span>`;
 }
 
 /** @param {Element} formula */
-function mdTex(formula) {
+function texOf(formula) {
   const math = formula.matches("math") ? formula : formula.querySelector("math");
-  const given = MD_TEX_ATTRIBUTES.map((name) => formula.getAttribute(name) ?? math?.getAttribute(name)).find(Boolean);
+  const given = TEX_ATTRIBUTES.map((name) => formula.getAttribute(name) ?? math?.getAttribute(name)).find(Boolean);
   const source = given ?? formula.querySelector('annotation[encoding="application/x-tex"]')?.textContent;
   if (source) return source;
   if (math) {
     // A sanitiser that drops the annotation's tags leaves its text behind.
     const last = math.lastChild;
-    return (last?.nodeType === Node.TEXT_NODE && last.nodeValue?.trim()) || mdMathmlTex(math, 0);
+    return (last?.nodeType === Node.TEXT_NODE && last.nodeValue?.trim()) || texFromMathml(math, 0);
   }
   const drawn = formula.querySelector(".katex-html");
-  return drawn ? (mdTexOnWrapper(formula, drawn) ?? mdKatexTex(drawn, 0)) : (formula.textContent ?? "");
+  return drawn ? (texOnWrapper(formula, drawn) ?? texFromKatex(drawn, 0)) : (formula.textContent ?? "");
 }
 
 /**
@@ -34,9 +36,9 @@ function mdTex(formula) {
  * @param {Element} formula
  * @param {Element} drawn
  */
-function mdTexOnWrapper(formula, drawn) {
+function texOnWrapper(formula, drawn) {
   const signs = drawn.textContent?.match(/[a-z\d+=]/gi) ?? [];
-  for (let at = formula.parentElement; at?.childNodes.length === 1 && !at.matches(MD_PROSE); at = at.parentElement) {
+  for (let at = formula.parentElement; at?.childNodes.length === 1 && !at.matches(PROSE); at = at.parentElement) {
     const values = [...at.attributes].filter(({ name }) => name.startsWith("data-")).map(({ value }) => value);
     const source = values.find((value) => /[\\^_=+]/.test(value) && signs.every((sign) => value.includes(sign)));
     if (source) return source;
@@ -45,9 +47,9 @@ function mdTexOnWrapper(formula, drawn) {
 }
 
 /** @param {Node} node */
-function mdTexText(node) {
+function escapedTex(node) {
   const text = (node.textContent ?? "").replace(/[\u200b\u2061-\u2064]/g, "");
-  return text.replace(/[−{}%#&$_]/g, (sign) => MD_TEX_SIGNS[sign]);
+  return text.replace(/[−{}%#&$_]/g, (sign) => TEX_ESCAPES[sign]);
 }
 
 /**
@@ -55,13 +57,13 @@ function mdTexText(node) {
  * @param {number} depth
  * @returns {string}
  */
-function mdMathmlTex(element, depth) {
-  if (element.childElementCount === 0 || depth > MD_MAX_DEPTH) {
-    const text = mdTexText(element);
+function texFromMathml(element, depth) {
+  if (element.childElementCount === 0 || depth > MAX_DEPTH) {
+    const text = escapedTex(element);
     if (element.localName === "mtext" && text.trim()) return `\\text{${text}}`;
     return element.localName === "mi" && /^[a-z]{2,}$/i.test(text) ? `\\operatorname{${text}}` : text.trim();
   }
-  const parts = [...element.children].map((child) => mdMathmlTex(child, depth + 1));
+  const parts = [...element.children].map((child) => texFromMathml(child, depth + 1));
   const [base, first, second] = parts;
   switch (element.localName) {
     case "semantics":
@@ -75,7 +77,7 @@ function mdMathmlTex(element, depth) {
     case "mroot":
       return `\\sqrt[${first}]{${base}}`;
     case "mover":
-      return first in MD_TEX_ACCENTS ? `\\${MD_TEX_ACCENTS[first]}{${base}}` : `${base}^{${first}}`;
+      return first in TEX_ACCENTS ? `\\${TEX_ACCENTS[first]}{${base}}` : `${base}^{${first}}`;
     case "msup":
       return `${base}^{${first}}`;
     case "msub":
@@ -99,16 +101,16 @@ function mdMathmlTex(element, depth) {
  * @param {number} depth
  * @returns {string}
  */
-function mdKatexTex(element, depth) {
+function texFromKatex(element, depth) {
   if (element.matches("svg")) return "";
-  if (element.matches(".text")) return `\\text{${mdTexText(element)}}`;
-  if (element.childElementCount === 0 || depth > MD_MAX_DEPTH) {
-    const text = mdTexText(element);
+  if (element.matches(".text")) return `\\text{${escapedTex(element)}}`;
+  if (element.childElementCount === 0 || depth > MAX_DEPTH) {
+    const text = escapedTex(element);
     return element.matches(".mop") && /^[a-z]{2,}$/i.test(text) ? `\\operatorname{${text}}` : text;
   }
   /** @type {(node: Node) => string} */
   const read = (node) =>
-    node.nodeType === Node.ELEMENT_NODE ? mdKatexTex(/** @type {Element} */ (node), depth + 1) : mdTexText(node).trim();
+    node.nodeType === Node.ELEMENT_NODE ? texFromKatex(/** @type {Element} */ (node), depth + 1) : escapedTex(node).trim();
   /** @type {(holder: Element) => Element[]} */
   const layers = (holder) => [...holder.querySelectorAll(":scope > .vlist-t > .vlist-r:first-child > .vlist > span")];
   if (element.matches(".mtable")) {
@@ -137,6 +139,6 @@ function mdKatexTex(element, depth) {
     return texts[sign] + (sign > 0 ? `_{${low}}` : "") + (sign < stack.length - 1 ? `^{${high}}` : "");
   }
   if (element.matches(".overline")) return `\\overline{${low}}`;
-  if (element.matches(".accent")) return `\\${MD_TEX_ACCENTS[high] ?? "vec"}{${low}}`;
+  if (element.matches(".accent")) return `\\${TEX_ACCENTS[high] ?? "vec"}{${low}}`;
   return texts.join("");
 }

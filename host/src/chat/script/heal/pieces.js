@@ -1,4 +1,13 @@
-// Cuts what follows our message into pieces of text, and groups those that one renderer drew side by side.
+// Splits what follows our message into pieces of text, and groups those that one renderer drew side by side.
+
+import { contains, isVisible, matchesAny, oneLine, parentOf, plainText, selfAndAncestors, startOfText } from "../dom.js";
+import { CODE_VIEWS, findCodeBlocks } from "../markdown/code.js";
+import { CONTROLS, NON_CONTENT, PROSE, isHidden, isTableToolbar, walkRendered } from "../markdown/content.js";
+import { MATH } from "../markdown/math.js";
+import { selectorsOf } from "../parts.js";
+import { PRESSABLE, controlsIn, isControl } from "./controls.js";
+import { conversation, isScroller } from "./question.js";
+import { WORDS } from "./words.js";
 
 /**
  * A paragraph, a list, a code block, or a bare run of text such as a name or a time.
@@ -12,27 +21,27 @@
  * @typedef {object} Region
  * @property {Piece[]} pieces
  * @property {Element[]} controls those outside every piece
- * @property {Element[]} alarms alerts, and bare text in red
+ * @property {Element[]} errors alerts, and bare text in red
  */
 
-const RICH = `ul, ol, table, blockquote, hr, h1, h2, h3, h4, h5, h6, ${MD_CODE_VIEWS}, ${MD_MATH}`;
-const HOLDS_BLOCKS = `p, div, section, article, header, footer, details, ${PRESSABLE}, ul, ol, table, blockquote, pre, h1, h2, h3, h4`;
-const OPEN_TOGGLE = "[aria-expanded=true]:not([aria-haspopup]), details[open] > summary";
-const SHORT_TEXT = 60;
+export const RICH = `ul, ol, table, blockquote, hr, h1, h2, h3, h4, h5, h6, ${CODE_VIEWS}, ${MATH}`;
+const BLOCK_CONTENT = `p, div, section, article, header, footer, details, ${PRESSABLE}, ul, ol, table, blockquote, pre, h1, h2, h3, h4`;
+export const OPEN_TOGGLE = "[aria-expanded=true]:not([aria-haspopup]), details[open] > summary";
+export const SHORT_TEXT = 60;
 
 /**
  * The elements after our message, as far as the conversation goes.
  * @param {Element} question
  * @param {Element | undefined} editor
  */
-function elementsAfter(question, editor) {
+export function elementsAfter(question, editor) {
   /** @type {Element[]} */
   const after = [];
-  const line = lineage(question);
+  const line = selfAndAncestors(question);
   for (const [level, inner] of line.entries()) {
     const outer = line[level + 1];
-    if (!outer || (editor && holds(inner, editor))) break;
-    for (let next = inner.nextElementSibling; next && !(editor && holds(next, editor)); next = next.nextElementSibling) {
+    if (!outer || (editor && contains(inner, editor))) break;
+    for (let next = inner.nextElementSibling; next && !(editor && contains(next, editor)); next = next.nextElementSibling) {
       const isLaterMessage =
         level > 0 && after.some((element) => element.parentElement === outer) && hasPath(next, line.slice(0, level + 1));
       if (isLaterMessage) return after;
@@ -44,18 +53,18 @@ function elementsAfter(question, editor) {
 }
 
 /**
- * Whether `element` is built as our own message is, from the outside in.
+ * Whether `element` has the same nested structure as our own message.
  * @param {Element} element
  * @param {Element[]} path from the inside out
  * @returns {boolean}
  */
 function hasPath(element, path) {
-  if (buildOf(element) !== buildOf(path[path.length - 1])) return false;
+  if (signatureOf(element) !== signatureOf(path[path.length - 1])) return false;
   return path.length === 1 || [...element.children].some((child) => hasPath(child, path.slice(0, -1)));
 }
 
 /** @param {Element} element */
-function buildOf(element) {
+export function signatureOf(element) {
   const marks = element
     .getAttributeNames()
     .filter((name) => /^(data-|role$)/.test(name) && !/last|only|start|end|state/.test(name));
@@ -63,32 +72,32 @@ function buildOf(element) {
 }
 
 /**
- * Whether the same code drew both. One may have a class more, for a state such as "last".
+ * Whether both come from the same component of the site. One may have a class more, for a state such as "last".
  * @param {Element} first
  * @param {Element} second
  */
-function isAlike(first, second) {
+export function isAlike(first, second) {
   if (first.localName !== second.localName) return false;
   const [fewer, more] = [first.classList, second.classList].sort((a, b) => a.length - b.length);
-  if (fewer.length === 0) return buildOf(first) === buildOf(second) || (first.matches("p") && more.length === 0);
+  if (fewer.length === 0) return signatureOf(first) === signatureOf(second) || (first.matches("p") && more.length === 0);
   return [...fewer].every((name) => more.contains(name));
 }
 
 /** @param {Element} element */
-function isFurniture(element) {
+export function isInterface(element) {
   if (element.matches("[role=toolbar]")) return false;
-  if (element.matches(`${MD_NEVER_TEXT}, ${MD_CONTROLS}, nav, time, [role=alert], [role=progressbar]`)) return true;
+  if (element.matches(`${NON_CONTENT}, ${CONTROLS}, nav, time, [role=alert], [role=progressbar]`)) return true;
   if (
     matchesAny(element, ["exclude", "sources", "notice"].flatMap(selectorsOf)) ||
-    mdIsHidden(element) ||
-    mdIsTableBar(element)
+    isHidden(element) ||
+    isTableToolbar(element)
   )
     return true;
   const isFolded =
     element.clientHeight === 0 && getComputedStyle(element).overflowY === "hidden" && element.scrollHeight > 0;
   return (
     isFolded ||
-    (element.matches("[role=status], [aria-hidden=true]") && !element.querySelector(MD_PROSE) && !element.matches(MD_MATH))
+    (element.matches("[role=status], [aria-hidden=true]") && !element.querySelector(PROSE) && !element.matches(MATH))
   );
 }
 
@@ -97,7 +106,7 @@ function isFurniture(element) {
  * @param {Element} element
  * @param {string} text
  */
-function isBareFurniture(element, text) {
+function isInterfaceText(element, text) {
   if (element.querySelectorAll("a[href]").length > 1 && !plainText(element, (inner) => inner.matches("a[href]")).trim())
     return true;
   return text.length < 24 && element.querySelector("svg") !== null && !WORDS.thinking.test(text);
@@ -109,17 +118,17 @@ function isRed(element) {
   return red > 150 && red > 1.8 * Math.max(green, blue);
 }
 
-const colourReader = new OffscreenCanvas(1, 1);
+const colourCanvas = new OffscreenCanvas(1, 1);
 
 /**
  * As red, green and blue, whatever notation the page uses.
  * @param {Element} element
  */
-function colourOf(element) {
+export function colourOf(element) {
   const { color } = getComputedStyle(element);
   if (color.startsWith("rgb(")) return color.slice(4, -1).split(",").map(Number);
   const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    colourReader.getContext("2d", { willReadFrequently: true })
+    colourCanvas.getContext("2d", { willReadFrequently: true })
   );
   for (const paint of ["gray", color]) {
     canvas.fillStyle = paint;
@@ -143,65 +152,63 @@ function wasThereBefore(element) {
 /**
  * @param {Element[]} tops
  * @param {Element[]} known blocks that count as one piece each
- * @param {Element[]} passed elements to pass over
+ * @param {Element[]} skipped
  * @returns {Region}
  */
-function cutIntoPieces(tops, known, passed) {
+export function splitIntoPieces(tops, known, skipped) {
   /** @type {Region} */
-  const region = { pieces: [], controls: [], alarms: [] };
+  const region = { pieces: [], controls: [], errors: [] };
   /** @type {Map<Element, Element>} */
   const frames = new Map();
   /** @param {Element} element */
   const enter = (element) => {
-    if (passed.includes(element)) return false;
+    if (skipped.includes(element)) return false;
     const isKnown = known.includes(element) && !opensWithDisclosure(element);
     if (
       !isKnown &&
       !frames.has(element) &&
       (isControl(element) || element.matches("summary")) &&
-      !element.querySelector(MD_PROSE)
+      !element.querySelector(PROSE)
     ) {
-      if (isShown(element)) region.controls.push(element);
+      if (isVisible(element)) region.controls.push(element);
       return false;
     }
-    if (element.matches("[role=alert]") && !isKnown && isShown(element)) region.alarms.push(element);
+    if (element.matches("[role=alert]") && !isKnown && isVisible(element)) region.errors.push(element);
     const isThinkingCaption =
-      element.childElementCount < 4 &&
-      WORDS.thinking.test(oneLine(startOfText(element, 200), 200)) &&
-      !mdIsHidden(element);
-    if (!isKnown && !isThinkingCaption && isFurniture(element)) return false;
+      element.childElementCount < 4 && WORDS.thinking.test(oneLine(startOfText(element, 200), 200)) && !isHidden(element);
+    if (!isKnown && !isThinkingCaption && isInterface(element)) return false;
     const kind = isKnown ? "known" : frames.has(element) ? "rich" : kindOf(element);
     if (!kind) return !(element.matches("details:not([open])") && element.firstElementChild);
     const start = startOfText(element, 401);
     const text = oneLine(
-      start.length > 400 ? start.slice(0, 400) : plainText(element, (inner) => inner !== element && isFurniture(inner)),
+      start.length > 400 ? start.slice(0, 400) : plainText(element, (inner) => inner !== element && isInterface(inner)),
       400,
     );
     const isEmpty = text === "" && !element.matches("hr") && !showsPicture(element);
-    if (!isEmpty && kind !== "known" && kind !== "rich" && isRed(element)) region.alarms.push(element);
-    else if (isEmpty || (kind === "bare" && isBareFurniture(element, text)))
+    if (!isEmpty && kind !== "known" && kind !== "rich" && isRed(element)) region.errors.push(element);
+    else if (isEmpty || (kind === "bare" && isInterfaceText(element, text)))
       region.controls.push(...controlsIn(element, () => false));
     else if (!wasThereBefore(element)) region.pieces.push({ element, kind, text });
     return false;
   };
   for (const top of tops) {
-    if (known.length === 0) mdFindFrames(top, {}, frames);
-    mdWalk(top, { text() {}, enter });
+    if (known.length === 0) findCodeBlocks(top, {}, frames);
+    walkRendered(top, { text() {}, enter });
   }
   return region;
 }
 
 /**
- * Nothing, for a box that holds pieces.
+ * Undefined for a container of several pieces.
  * @param {Element} element
  * @returns {Piece["kind"] | undefined}
  */
-function kindOf(element) {
+export function kindOf(element) {
   if (element.matches("p")) return "paragraph";
   if (element.matches(RICH)) return "rich";
   const hasOwnText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
-  if (!hasOwnText && (element.shadowRoot || element.querySelector(HOLDS_BLOCKS))) return undefined;
-  return !hasOwnText && (element.querySelector(MD_MATH) || showsPicture(element)) ? "rich" : "bare";
+  if (!hasOwnText && (element.shadowRoot || element.querySelector(BLOCK_CONTENT))) return undefined;
+  return !hasOwnText && (element.querySelector(MATH) || showsPicture(element)) ? "rich" : "bare";
 }
 
 /**
@@ -229,13 +236,13 @@ function opensWithDisclosure(block) {
  * @param {Element} first
  * @param {Element} second
  */
-function commonAncestor(first, second) {
-  return lineage(first).find((outer) => holds(outer, second)) ?? first;
+export function commonAncestor(first, second) {
+  return selfAndAncestors(first).find((outer) => contains(outer, second)) ?? first;
 }
 
 /** @param {Piece} piece */
-function isCaption({ element, kind, text }) {
-  // What is drawn as our own message is, is a message, however short.
+export function isCaption({ element, kind, text }) {
+  // An element that is styled like our own message is a message, however short.
   const { question } = conversation;
   if (question && question.classList.length > 0 && isAlike(element, question) && !WORDS.thinking.test(text)) return false;
   return kind === "bare" && text.length <= SHORT_TEXT && !/[.!?]["”)]?( |$)|[。！？]/.test(text.replace(/\.{2,}$/, ""));
@@ -253,11 +260,11 @@ function continuesDocument(pieces, index, drawsParagraphs) {
   if (pair.every(({ kind }) => kind === "bare") && !isAlike(pair[0].element, pair[1].element)) return false;
   if (parentOf(pair[0].element) === parentOf(pair[1].element)) return true;
   const common = commonAncestor(pair[0].element, pair[1].element);
-  const paths = pair.map(({ element }) => lineage(element)).map((line) => line.slice(0, line.indexOf(common)));
+  const paths = pair.map(({ element }) => selfAndAncestors(element)).map((line) => line.slice(0, line.indexOf(common)));
   const branches = paths.map((path) => path[path.length - 1]);
   const neighbours = [pieces[index - 2], pieces[index + 1]];
   // A table or a code block often has boxes of its own around it.
-  const isAlone = branches.map((branch, side) => !(neighbours[side] && holds(branch, neighbours[side].element)));
+  const isAlone = branches.map((branch, side) => !(neighbours[side] && contains(branch, neighbours[side].element)));
   const isDirect = pair.map(
     ({ kind }, side) =>
       paths[side].length === 1 ||
@@ -270,7 +277,7 @@ function continuesDocument(pieces, index, drawsParagraphs) {
 }
 
 /** @param {Piece[]} pieces */
-function groupPieces(pieces) {
+export function groupPieces(pieces) {
   const drawsParagraphs = pieces.some(({ kind }) => kind === "paragraph" || kind === "known");
   /** @type {Piece[][]} */
   const groups = [];

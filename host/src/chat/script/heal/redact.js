@@ -1,21 +1,26 @@
 // A copy of the page that keeps its structure and nothing that a person wrote or that names them.
 
+import { discoverRoots } from "../dom.js";
+import { escapeHtml, walkRendered } from "../markdown/content.js";
+import { settings } from "../parts.js";
+import { WORDS } from "./words.js";
+
 const NOT_COPIED = "script, style, link, meta, title, base, noscript, template, object, embed, canvas, audio, video, source";
 const VOID_TAGS = /^(area|br|col|hr|img|input|track|wbr)$/;
 /** Attributes whose values the site's code chooses. */
 const STRUCTURAL =
   /^(class|role|type|contenteditable|tabindex|disabled|readonly|open|hidden|inert|dir|maxlength|accept|viewBox|fonticon|data-test-?id|aria-(busy|checked|disabled|expanded|haspopup|hidden|live|modal|multiline|pressed|selected))$/;
-const HARMLESS_WORDS = ["true", "false", "user", "human", "assistant", "bot", "model", "open", "closed", "message"];
+const KEPT_WORDS = ["true", "false", "user", "human", "assistant", "bot", "model", "open", "closed", "message"];
 
 /** The page as HTML, for a bug report and for `plugin check --page`. */
-function redactedPage() {
-  findRoots(document);
-  const selectors = scene.layouts.flatMap((layout) => Object.values(layout).flat()).join(" ");
-  const known = new Set([...HARMLESS_WORDS, ...(selectors.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [])]);
+export function redactedPage() {
+  discoverRoots(document);
+  const selectors = settings.layouts.flatMap((layout) => Object.values(layout).flat()).join(" ");
+  const known = new Set([...KEPT_WORDS, ...(selectors.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [])]);
   /** @param {Element} root */
   const copy = (root) => {
     let html = "";
-    mdWalk(root, {
+    walkRendered(root, {
       text: (text) => void (html += text.trim() ? "text" : text.slice(0, 1)),
       enter(element) {
         if (element.matches(NOT_COPIED) || element.matches("input[type=hidden]")) return false;
@@ -51,5 +56,5 @@ function redactedAttributes(element, known) {
   });
   // The copy has no style sheet to say so.
   if (getComputedStyle(element).display === "none") kept.push(["style", "display:none"]);
-  return kept.map(([name, value]) => ` ${name}="${mdEscape(value)}"`).join("");
+  return kept.map(([name, value]) => ` ${name}="${escapeHtml(value)}"`).join("");
 }

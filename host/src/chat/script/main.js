@@ -1,0 +1,26 @@
+// The entry module. Its exports are the functions that the host calls.
+
+import { answerFallback } from "./heal/answer.js";
+import { editorFallback, sendFallback, stopFallback } from "./heal/composer.js";
+import { questionFallback } from "./heal/question.js";
+import { setFallbacks } from "./parts.js";
+
+export { expectFile } from "./chips.js";
+export { aimAt, leave, readAnswer, survey } from "./commands.js";
+export { nextChange } from "./dom.js";
+export { aimSend, enter, focusEditor } from "./entry.js";
+export { findings } from "./heal/findings.js";
+export { redactedPage } from "./heal/redact.js";
+export { operate } from "./plugin-operations.js";
+export { showSavedPage } from "./saved-page.js";
+export { holdsTurn } from "./turn.js";
+export { addToUpload, beginUpload, giveUpload } from "./upload.js";
+export { renew, watch } from "./watch.js";
+
+setFallbacks({
+  editor: editorFallback,
+  send: sendFallback,
+  stop: stopFallback,
+  user_turn: questionFallback,
+  answer: answerFallback,
+});

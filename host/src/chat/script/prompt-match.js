@@ -1,0 +1,44 @@
+// Recognises the prompt in the text of a page, however the site has rendered or shortened it.
+
+/** @import { Mark } from "./types.js" */
+
+export const PROBE_LENGTH = 16;
+
+/**
+ * Lower case with no spaces or punctuation, so that a text is the same whether a site shows it plain or as Markdown.
+ * @param {string} text
+ */
+export function normalize(text) {
+  return text.replace(/[\s\p{P}\p{Cf}`|=+~<>$^]/gu, "").toLowerCase();
+}
+
+/** @param {Element | undefined} element */
+export function normalizedEnd(element) {
+  return normalize(element?.textContent?.slice(-400) ?? "")
+    .slice(-64)
+    .toWellFormed();
+}
+
+/**
+ * @param {string} prompt
+ * @returns {[number, string][]}
+ */
+export function probesOf(prompt) {
+  const text = normalize(prompt);
+  const last = Math.max(0, text.length - PROBE_LENGTH);
+  const offsets = [0, PROBE_LENGTH, ...[0.2, 0.4, 0.6, 0.8, 1].map((share) => Math.floor(last * share))];
+  /** @param {number} offset */
+  const probe = (offset) => text.slice(offset, offset + PROBE_LENGTH).replace(/\p{Cs}/gu, "");
+  return text ? [...new Set(offsets)].filter((offset) => offset <= last).map((offset) => [offset, probe(offset)]) : [];
+}
+
+/**
+ * Whether `text` shows the prompt, or as much of its start as a folded message does.
+ * @param {string} text
+ * @param {Mark["probes"]} probes
+ */
+export function showsPrompt(text, probes) {
+  const shown = normalize(text);
+  const expected = probes.filter(([offset, probe]) => offset === 0 || offset + probe.length <= shown.length);
+  return expected.filter(([, probe]) => shown.includes(probe)).length * 2 >= expected.length;
+}

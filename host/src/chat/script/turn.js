@@ -1,0 +1,232 @@
+// Tells our own turn from all others, by its text and its place. Counting turns fails in a virtual list.
+
+import {
+  BUTTONS,
+  contains,
+  inDocumentOrder,
+  isWithin,
+  matchesAny,
+  outermost,
+  plainText,
+  precedes,
+  selfAndAncestors,
+} from "./dom.js";
+import { findUndeclaredReasoning, unlessPartial } from "./heal/answer.js";
+import { prepareHealing } from "./heal/end-signs.js";
+import {
+  allMatches,
+  bestMatches,
+  findAnswerBlocks,
+  findEditor,
+  findQuestions,
+  hasQuestionSelectors,
+  locate,
+  selectorsOf,
+  settings,
+} from "./parts.js";
+import { normalize, normalizedEnd, probesOf, showsPrompt } from "./prompt-match.js";
+/** @import { FoundParts, Mark, Turn } from "./types.js" */
+
+export const lastScan = {
+  /** @type {Turn | undefined} our turn, if the latest scan found it */
+  turn: undefined,
+};
+
+/** Elements found earlier in this document. If the page redraws they become disconnected, and are ignored. */
+export const remembered = {
+  /** @type {Element | undefined} the last question before the send */
+  question: undefined,
+  /** @type {Element | undefined} the last block of an answer before the send */
+  block: undefined,
+  /** @type {Element | undefined} the start of our answer */
+  reply: undefined,
+};
+
+/** Tells whether anyone has pressed a key or clicked between two moments, even if the host has changed between them. */
+export function inputEventCount() {
+  const { eventCounts, timeOrigin } = (findEditor()?.ownerDocument.defaultView ?? window).performance;
+  return `${timeOrigin} ${(eventCounts.get("keydown") ?? 0) + (eventCounts.get("mousedown") ?? 0)}`;
+}
+
+/**
+ * @param {string} prompt empty if it goes as a file
+ * @returns {Mark}
+ */
+export function markTurn(prompt) {
+  const probes = probesOf(prompt);
+  const questions = findQuestions();
+  const blocks = findAnswerBlocks(questions);
+  const question = questions.at(-1);
+  Object.assign(remembered, { question, block: blocks.at(-1), reply: undefined });
+  return {
+    probes,
+    repeat: questions.some((earlier) => showsPrompt(earlier.textContent ?? "", probes)),
+    lookalikes: prepareHealing(probes),
+    inputs: inputEventCount(),
+    questions: questions.length,
+    blocks: blocks.length,
+    lastAnswer: normalizedEnd(remembered.block),
+    answerBefore: normalizedEnd(question && blocks.findLast((block) => precedes(block, question))),
+  };
+}
+
+/**
+ * For a prompt that the chat already holds: whether `question` came after everything that we saw before the send.
+ * @param {Element} question
+ * @param {Element[]} questions
+ * @param {Mark} mark
+ */
+function isNewQuestion(question, questions, mark) {
+  if (remembered.question?.isConnected && remembered.question !== question) return precedes(remembered.question, question);
+  const before = normalizedEnd(findAnswerBlocks(questions).findLast((block) => precedes(block, question)));
+  if (before !== mark.lastAnswer || question !== questions.at(-1)) return false;
+  return before !== mark.answerBefore || (remembered.question !== question && questions.length > mark.questions);
+}
+
+/**
+ * @param {Element[]} questions
+ * @param {Mark} mark
+ */
+function findOurQuestion(questions, mark) {
+  const like = questions.findLast((question) => showsPrompt(question.textContent ?? "", mark.probes));
+  const found = like && (!mark.repeat || isNewQuestion(like, questions, mark)) ? [like] : [];
+  return locate("user_turn", found, { questions }).at(-1);
+}
+
+/**
+ * Where our answer would be: after our question and before the next.
+ * @param {Element | undefined} question
+ * @param {Element[]} questions
+ * @param {Mark} mark
+ * @returns {((element: Element) => boolean) | undefined}
+ */
+function answerRange(question, questions, mark) {
+  if (question) {
+    const next = questions.slice(questions.indexOf(question) + 1).find((other) => precedes(question, other));
+    return (element) => precedes(question, element) && (!next || precedes(element, next));
+  }
+  if (!hasQuestionSelectors()) return rangeAfterEarlierAnswers(mark);
+  // A virtual list drops our question once a long answer has pushed it out of sight.
+  if (!settings.turnSeen || questions.length > 0) return undefined;
+  if (mark.questions === 0) return () => true;
+  const { reply } = remembered;
+  return reply?.isConnected ? (element) => !precedes(element, reply) : undefined;
+}
+
+/**
+ * For a provider that cannot tell us which elements are questions.
+ * @param {Mark} mark
+ * @returns {((element: Element) => boolean) | undefined}
+ */
+function rangeAfterEarlierAnswers(mark) {
+  const blocks = findAnswerBlocks([]);
+  const same = blocks.slice(0, mark.blocks).findLast((block) => normalizedEnd(block) === mark.lastAnswer);
+  let boundary = remembered.block?.isConnected ? remembered.block : same;
+  if (mark.blocks > 0 && !boundary) return undefined;
+  // Its selector for answers may match our own message too.
+  const first = blocks[boundary ? blocks.indexOf(boundary) + 1 : 0];
+  const [offset, probe] = mark.probes.at(-1) ?? [0, ""];
+  const text = first?.textContent ?? "";
+  if (probe && normalize(text).length <= offset + probe.length + 1 && showsPrompt(text, mark.probes)) boundary = first;
+  return (element) => !boundary || precedes(boundary, element);
+}
+
+/**
+ * @param {Mark} mark
+ * @param {Element | undefined} editor
+ * @param {Element[]} questions
+ * @returns {Turn | undefined}
+ */
+export function findOurTurn(mark, editor, questions) {
+  const question = findOurQuestion(questions, mark);
+  const place = answerRange(question, questions, mark);
+  if (!place) return undefined;
+  /** @param {Element} element */
+  const isOurs = (element) => place(element) && !(editor && contains(editor, element));
+  const turn = readTurn({ editor, questions, question, isOurs });
+  remembered.reply = turn.replies[0] ?? turn.blocks[0] ?? remembered.reply;
+  return question || turn.replies.length + turn.blocks.length > 0 ? turn : undefined;
+}
+
+/** The last answer on a page to which we have sent nothing. */
+export function findLastTurn() {
+  const questions = findQuestions();
+  const last = findAnswerBlocks(questions).at(-1);
+  if (!last) return undefined;
+  const question = questions.findLast((earlier) => precedes(earlier, last));
+  const reply = bestMatches("assistant_turn").find((outer) => contains(outer, last)) ?? last;
+  /** @param {Element} element */
+  const isOurs = (element) => (question ? precedes(question, element) : !precedes(element, reply));
+  return readTurn({ questions, question, isOurs });
+}
+
+/**
+ * @param {FoundParts & {isOurs: Turn["isOurs"]}} context
+ * @returns {Turn}
+ */
+function readTurn(context) {
+  const { question, isOurs } = context;
+  const replies = (context.replies = locate("assistant_turn", outermost(bestMatches("assistant_turn", isOurs)), context));
+  const reasoning = outermost(inDocumentOrder([...allMatches("reasoning", isOurs), ...findUndeclaredReasoning(context)]));
+  const notAnswer = [...reasoning, ...allMatches("exclude", isOurs)];
+  /** @param {Element} element */
+  const isAnswer = (element) =>
+    isOurs(element) &&
+    (replies.length === 0 || replies.some((reply) => contains(reply, element) || contains(element, reply))) &&
+    !isWithin(element, notAnswer);
+  const blocks = (context.blocks = locate(
+    "answer",
+    unlessPartial(outermost(bestMatches("answer", isAnswer)), context),
+    context,
+  ));
+  const end = blocks.at(-1) ?? reasoning.at(-1) ?? replies.at(-1);
+  /** @param {Element} element */
+  const closes = (element) => end !== undefined && marksEndOfTurn(element, end, context);
+  const finished = locate("finished", allMatches("finished", closes), context).length > 0;
+  const resume = allMatches("continue", (element) => closes(element) && !isWithin(element, blocks)).at(-1);
+  return { question, replies, blocks, reasoning, isOurs, finished, resume };
+}
+
+/**
+ * Whether an element marks the end of our answer. One above the last block belongs to the question or to an earlier
+ * stage of the work, and a control inside the answer belongs to a code block or a table.
+ * @param {Element} sign
+ * @param {Element} end
+ * @param {FoundParts & {isOurs: Turn["isOurs"]}} context
+ */
+function marksEndOfTurn(sign, end, { isOurs, blocks = [] }) {
+  if (contains(sign, end)) return true;
+  if (!isOurs(sign) || precedes(sign, end)) return false;
+  const isInCode = selfAndAncestors(sign).some((outer) => matchesAny(outer, ["pre", "table", ...selectorsOf("code_block")]));
+  if (isInCode) return false;
+  const exchange = selfAndAncestors(end).find((outer) => matchesAny(outer, selectorsOf("exchange")));
+  const isFollowedByText = isWithin(sign, blocks) && normalizedEnd(end) !== "" && !isLastIn(sign, end);
+  return !isFollowedByText && (!exchange || contains(exchange, sign));
+}
+
+/**
+ * Whether no text follows `inner` within `outer`, but for the captions of other controls.
+ * @param {Element} inner
+ * @param {Element} outer
+ */
+function isLastIn(inner, outer) {
+  for (let at = inner; at !== outer && at.parentElement; at = at.parentElement) {
+    for (let next = at.nextSibling; next; next = next.nextSibling) {
+      if (plainText(next, (element) => element.matches(BUTTONS)).trim()) return false;
+    }
+  }
+  return true;
+}
+
+/**
+ * Whether the open chat holds the turn that `mark` was taken for.
+ * @param {Mark} mark
+ */
+export function holdsTurn(mark) {
+  const questions = findQuestions();
+  if (questions.length > 0)
+    return questions.findLast((question) => showsPrompt(question.textContent ?? "", mark.probes)) !== undefined;
+  const hasAnswers = settings.heal || findAnswerBlocks([]).length > 0;
+  const page = () => plainText(document.body, (element) => element.matches("nav, aside, a, [contenteditable]"));
+  return hasAnswers && mark.probes.length > 0 && normalize(page()).includes(mark.probes[0][1]);
+}
