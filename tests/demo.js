@@ -3,6 +3,7 @@ import { FOUR_ROLES, scriptFourRoles } from './support/four-roles.js';
 import { WITH_JUDGE } from './support/judge.js';
 import { World } from './support/world.js';
 
+/** Long enough to watch each step stream. */
 const ANSWER_MS = 2_000;
 
 console.error('This demo uses stand-in sites on this machine, with scripted answers. No real site or account is involved.\n');

@@ -6,14 +6,14 @@ const STREAMED = ['-p', '--verbose', '--input-format', 'stream-json', '--output-
 
 export class ClaudeSession {
   #process;
-  #heard = [];
+  #received = [];
 
   /** Allows every tool that asks, and gives `answers` to the assistant's questions. */
   constructor(desktop, cwd, { flags = [], answers } = {}) {
     this.#process = desktop.spawn(cwd, 'claude', ...STREAMED, ...flags);
     readline.createInterface(this.#process.child.stdout).on('line', (line) => {
       const message = JSON.parse(line);
-      this.#heard.push(message);
+      this.#received.push(message);
       if (message.type !== 'control_request') return;
       const { input } = message.request;
       const response = { behavior: 'allow', updatedInput: input.questions ? { ...input, answers } : input };
@@ -26,7 +26,7 @@ export class ClaudeSession {
   }
 
   get #results() {
-    return this.#heard.filter(({ type }) => type === 'result');
+    return this.#received.filter(({ type }) => type === 'result');
   }
 
   /** Sends a message, and does not wait. */

@@ -4,7 +4,7 @@ import { until } from '../support/index.js';
 
 export class CodexServer {
   #child;
-  #heard = [];
+  #received = [];
   #count = 0;
   /** The commands that the person was asked about, and allowed. */
   approved = [];
@@ -15,7 +15,7 @@ export class CodexServer {
     const { child, done } = desktop.spawn(cwd, 'codex', 'app-server');
     server.#child = child;
     t.after(() => (child.stdin.end(), done));
-    readline.createInterface(child.stdout).on('line', (line) => server.#hear(JSON.parse(line)));
+    readline.createInterface(child.stdout).on('line', (line) => server.#onMessage(JSON.parse(line)));
     await server.call('initialize', { clientInfo: { name: 'test', version: '1' }, capabilities: { experimentalApi: true } });
     server.#send({ method: 'initialized' });
     return server;
@@ -25,8 +25,8 @@ export class CodexServer {
     this.#child.stdin.write(`${JSON.stringify(message)}\n`);
   }
 
-  #hear(message) {
-    this.#heard.push(message);
+  #onMessage(message) {
+    this.#received.push(message);
     if (message.method !== 'item/commandExecution/requestApproval') return;
     this.approved.push(message.params.command);
     this.#send({ id: message.id, result: { decision: 'accept' } });
@@ -35,7 +35,7 @@ export class CodexServer {
   async call(method, params) {
     const id = `call-${++this.#count}`;
     this.#send({ id, method, params });
-    const { result, error } = await until(() => this.#heard.find((message) => message.id === id), { what: `the answer to ${method}` });
+    const { result, error } = await until(() => this.#received.find((message) => message.id === id), { what: `the answer to ${method}` });
     if (error) throw new Error(`${method}: ${error.message}`);
     return result;
   }
@@ -44,7 +44,7 @@ export class CodexServer {
   async say(threadId, text, options) {
     const { turn } = await this.call('turn/start', { threadId, input: [{ type: 'text', text }], ...options });
     const isEnd = ({ method, params }) => method === 'turn/completed' && params.turn.id === turn.id;
-    const { error } = (await until(() => this.#heard.find(isEnd), { what: `the reply to "${text}"` })).params.turn;
+    const { error } = (await until(() => this.#received.find(isEnd), { what: `the reply to "${text}"` })).params.turn;
     if (error) throw new Error(error.message);
     return turn.id;
   }

@@ -8,7 +8,7 @@ import { repeatResult } from './model.js';
 
 const { world, model, newDesktop } = useAgents();
 const ASK = "tabcouncil ask 'Why is the sky blue?' --provider gemini";
-/** Codex hands back a command that is still running after this long. */
+/** Codex hands back a command that is still running after this long, so it exceeds the time of an answer. */
 const YIELD_MS = 30_000;
 const inCodex = (cmd, more) => ({ tool: /^exec_command$/, input: { cmd, login: false, yield_time_ms: YIELD_MS, ...more } });
 

@@ -32,7 +32,7 @@ export async function bareChatMs(world, replies) {
     const evaluate = async (expression) => (await send('Runtime.evaluate', { expression, awaitPromise: true, returnByValue: true })).result.value;
     const shown = (selector, count = 1) => evaluate(`(${SHOWN})('${selector}', ${count})`);
     return repeat(replies + 1, async (turn) => {
-      // Drawing that an answer leaves to be done holds nobody up, so it is not counted.
+      // Rendering that is still pending after an answer delays nobody, so it is not counted.
       await shown('.chat-input-editor').then(() => evaluate(AFTER_FRAME));
       const started = performance.now();
       await evaluate("document.querySelector('.chat-input-editor').focus()");

@@ -6,7 +6,7 @@ import { findings } from '../support/any-role.js';
 import { guest } from '../support/guests.js';
 import { CHAIR, WITH_JUDGE, point, verdict } from '../support/judge.js';
 import { median, repeat } from '../support/numbers.js';
-import { ANSWER_MS, rest, siteMs, timed } from './timing.js';
+import { ANSWER_MS, pauseBetweenSamples, siteMs, timed } from './timing.js';
 
 /** Each editor library, and the one site whose textarea takes 100 KB. */
 const EDITORS = { Quill: 'gemini', ProseMirror: 'chatgpt', TipTap: 'claude', Slate: 'qwen', Lexical: 'kimi', textarea: 'deepseek' };
@@ -16,7 +16,7 @@ const row = (name, samples, target) => ({ name, unit: 'ms', samples, target });
 /** Samples `measure` after one round that is not counted. */
 async function warmSamples(runs, measure, tabs) {
   const samples = await repeat(runs + 1, async (index) => {
-    await rest(tabs);
+    await pauseBetweenSamples(tabs);
     return measure(index);
   });
   return samples.slice(1);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { median, repeat, sum } from '../support/numbers.js';
 import { NO_BROWSER } from '../support/world.js';
 import { bareChatMs } from './bare.js';
-import { rest, siteMs, timed } from './timing.js';
+import { pauseBetweenSamples, siteMs, timed } from './timing.js';
 
 const SITE = 'deepseek';
 const ourMs = ({ wall, received }) => wall - sum(received.map(siteMs));
@@ -42,7 +42,7 @@ async function answer(world, kilobytes, runs) {
   const text = `${Array.from({ length: kilobytes }, (_, n) => section(n)).join('\n')}\nThe end.`;
   world.site(SITE).reply(text);
   const samples = await repeat(runs, async () => {
-    await rest();
+    await pauseBetweenSamples();
     const result = await timed(world, () => world.ask(SITE, 'Write at length.'));
     assert.ok(result.step.answer.includes(`const value = ${kilobytes - 1};`) && result.step.answer.endsWith('The end.'));
     return ourMs(result);

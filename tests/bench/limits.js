@@ -7,9 +7,10 @@ import { MIB, capped, writeOversized } from '../support/limits.js';
 import { repeat } from '../support/numbers.js';
 import { usage } from '../support/process.js';
 import { until } from '../support/wait.js';
-import { rest, timed } from './timing.js';
+import { pauseBetweenSamples, timed } from './timing.js';
 
 const ANSWER_LIMIT = 8 * MIB;
+/** The host's limit on a plugin's call, which is taken off the measured time. */
 const PLUGIN_CPU_MS = 2_000;
 
 const row = (name, samples) => ({ name, unit: 'ms', samples, target: 1_000 });
@@ -31,14 +32,14 @@ async function inputs(world, runs) {
 async function plugin(world, runs, name, limit, allowedMs) {
   await timed(world, async () => world.run(['plugin', 'add', await guest(name), '--yes']));
   return repeat(runs, async () => {
-    await rest();
+    await pauseBetweenSamples();
     const { attempt, wall } = await timed(world, () => world.ask(name, 'Hello.'), 2);
     assert.match(attempt.detail, limit);
     return wall - allowedMs;
   });
 }
 
-/** From the site sending the text that passes the limit. It then goes on writing, so no end of the turn gives it away. */
+/** From the site sending the text that passes the limit. It then goes on writing, so the host has to notice before the turn ends. */
 async function answer(world, runs) {
   const paragraph = `${'Plain words follow. '.repeat(400)}End.\n\n`;
   const lengthOf = (bytes) => Math.round(bytes / (paragraph.length - 1)) * paragraph.length;
@@ -51,7 +52,7 @@ async function answer(world, runs) {
     const { chat } = await gate.reached;
     const tab = await until(async () => (await world.chrome.tabsAt(chat))[0]);
     await until(() => world.chrome.evaluate(tab, `document.querySelectorAll('main p').length >= ${under / paragraph.length}`));
-    await rest(4);
+    await pauseBetweenSamples(4);
     const { attempt, wall } = await timed(world, () => (gate.release(), asking), 2);
     assert.match(attempt.detail, /past the limit of 8 MiB/);
     return wall;

@@ -7,6 +7,7 @@ import { MIB } from '../support/limits.js';
 import { repeat, seededRandom } from '../support/numbers.js';
 import { timed } from './timing.js';
 
+/** A delay that a person hardly notices before a run starts. */
 const TARGET_MS = 200;
 
 function sourceLines() {
@@ -18,11 +19,11 @@ function sourceLines() {
 /** The lines over and over, up to `bytes`, with a secret of its own in place of every `every`th. */
 function textOf(lines, bytes, every) {
   const random = seededRandom(1);
-  const drawn = () => Array.from({ length: 4 }, () => random().toString(36).slice(2, 11)).join('');
+  const randomToken = () => Array.from({ length: 4 }, () => random().toString(36).slice(2, 11)).join('');
   const text = [];
   for (let size = 0; size < bytes; size += Buffer.byteLength(text.at(-1)) + 1) {
     const number = text.length + 1;
-    const secret = () => (random() < 0.5 ? `DB_PASSWORD=${drawn()}` : `const client = connect('ghp_${drawn()}');`);
+    const secret = () => (random() < 0.5 ? `DB_PASSWORD=${randomToken()}` : `const client = connect('ghp_${randomToken()}');`);
     text.push(number % every === 0 ? secret() : lines[number % lines.length]);
   }
   return text.slice(0, -1).join('\n');

@@ -5,7 +5,7 @@ import { PROVIDERS } from '../sites/index.js';
 import { FOUR_ANSWERS, FOUR_ROLES, scriptFourRoles } from '../support/four-roles.js';
 import { ARBITER, WITH_JUDGE, ruling } from '../support/judge.js';
 import { repeat } from '../support/numbers.js';
-import { ANSWER_MS, criticalMs, ourShare, rest, timed } from './timing.js';
+import { ANSWER_MS, criticalMs, ourShare, pauseBetweenSamples, timed } from './timing.js';
 
 const PROMPT = 'Name one fact about the sea.';
 /** Each on the site that its role prefers, named so that a peer can run the plan too. */
@@ -28,7 +28,7 @@ async function sample(world, { plans, cold, runs, command }) {
   const warmHome = newHome();
   const once = async (steps) => {
     const home = cold ? newHome(world.emptyCache()) : warmHome;
-    await rest(steps.length);
+    await pauseBetweenSamples(steps.length);
     const result = await timed(world, () => command(home, steps));
     if (cold) await home.close().then(() => world.closeTabs());
     return Object.assign(result, { ratio: result.wall / criticalMs(steps, result.received) });

@@ -4,9 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ARBITER } from '../support/judge.js';
 import { sum } from '../support/numbers.js';
 
+/** A short answer, so that our own time is not lost in the site's. */
 export const ANSWER_MS = 2_000;
 /** Between two samples, as between a person's prompts: the host gets its tabs ready again in that time. */
-export const rest = (tabs = 1) => sleep(1_000 + 500 * tabs);
+export const pauseBetweenSamples = (tabs = 1) => sleep(1_000 + 500 * tabs);
 
 /** Adds `started`, `ended`, `wall` and the prompts that the sites `received` meanwhile to what `command` gives. */
 export async function timed(world, command, status = 0) {

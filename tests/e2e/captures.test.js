@@ -24,7 +24,7 @@ function read(markdown) {
   };
 }
 
-async function meets({ file, site, has_composer: hasComposer, last_answer: expected }) {
+async function checkCapture({ file, site, has_composer: hasComposer, last_answer: expected }) {
   const { status, json, stderr } = await world.run(['plugin', 'check', site, '--page', path.join(FOLDER, file), '--json']);
   assert.equal(status, 0, stderr);
   assert.equal(json.found.editor !== null, hasComposer);
@@ -40,7 +40,7 @@ async function meets({ file, site, has_composer: hasComposer, last_answer: expec
 
 if (fs.existsSync(INDEX)) {
   describe('saved pages', { concurrency: 2 }, () => {
-    for (const capture of JSON.parse(fs.readFileSync(INDEX, 'utf8'))) test(capture.file, () => meets(capture));
+    for (const capture of JSON.parse(fs.readFileSync(INDEX, 'utf8'))) test(capture.file, () => checkCapture(capture));
   });
 } else {
   test('saved pages', { skip: `skipped: there are no saved pages in ${FOLDER}` }, () => {});

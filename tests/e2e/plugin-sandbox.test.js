@@ -65,7 +65,7 @@ test('nothing is opened on a new origin until the person approves it', async () 
 });
 
 /** Asks `pries`, and runs `script` in its tab once its hook has started. */
-async function pry(script) {
+async function runDuringHook(script) {
   await add(world.home, 'pries');
   await world.closeTabs();
   const asked = world.ask('pries', 'Hello');
@@ -77,13 +77,13 @@ async function pry(script) {
 
 test('a hook cannot read or guess a password field', async () => {
   const bait = '<p id="bait">Bait <input type="password" value="hunter2"><input name="plain" value="open"></p>';
-  const { detail } = await pry(`document.body.insertAdjacentHTML('afterbegin', '${bait}')`);
+  const { detail } = await runDuringHook(`document.body.insertAdjacentHTML('afterbegin', '${bait}')`);
   assert.match(detail, /guessed 0, read .*"value", "open"/);
   assert.doesNotMatch(detail, /hunter2/);
 });
 
 test('a hook loses the page when its tab goes to another origin', async () => {
-  const { outcome, sent, detail } = await pry('void setTimeout(() => location.assign("https://chat.deepseek.com/"))');
+  const { outcome, sent, detail } = await runDuringHook('void setTimeout(() => location.assign("https://chat.deepseek.com/"))');
   assert.deepEqual([outcome, sent], ['signed_out', 'no']);
   assert.match(detail, /chat\.deepseek\.com/);
   assert.deepEqual(world.site('deepseek').touched, []);

@@ -17,15 +17,15 @@ const MARK = 'Zq7Xk';
 
 const random = seededRandom(SEED);
 const pick = (items) => items[Math.floor(random() * items.length)];
-const drawn = (length) => MARK + Array.from({ length }, () => pick('abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ0123456789')).join('');
+const randomSecret = (length) => MARK + Array.from({ length }, () => pick('abcdefghijkmnopqrstuvwxyzABCDEFGHJKLMNPQRSTUVWXYZ0123456789')).join('');
 const FORMS = [
-  () => `ghp_${drawn(31)}`,
-  () => `sk-proj-${drawn(40)}`,
-  () => `DB_PASSWORD=${drawn(6)}`,
-  () => `{"apiKey": "${drawn(20)}"}`,
-  () => `postgres://app:${drawn(8)}@db/main`,
-  () => `Authorization: Bearer ${drawn(24)}`,
-  () => `-----BEGIN PRIVATE KEY-----\n${drawn(59)}\n${drawn(59)}\n-----END PRIVATE KEY-----`,
+  () => `ghp_${randomSecret(31)}`,
+  () => `sk-proj-${randomSecret(40)}`,
+  () => `DB_PASSWORD=${randomSecret(6)}`,
+  () => `{"apiKey": "${randomSecret(20)}"}`,
+  () => `postgres://app:${randomSecret(8)}@db/main`,
+  () => `Authorization: Bearer ${randomSecret(24)}`,
+  () => `-----BEGIN PRIVATE KEY-----\n${randomSecret(59)}\n${randomSecret(59)}\n-----END PRIVATE KEY-----`,
 ];
 const sentToSites = () => PROVIDERS.flatMap((name) => [...world.site(name).received, ...world.site(name).uploads]).map(({ text }) => text);
 
@@ -110,7 +110,7 @@ test(`no secret reaches a site, and nothing reaches a site that was not chosen (
 
 test('the person is told what was masked and where, and --allow-secrets sends it for one command', async () => {
   const home = world.newHome();
-  const env = `MODE=live\nDB_PASSWORD=${drawn(6)}\n`;
+  const env = `MODE=live\nDB_PASSWORD=${randomSecret(6)}\n`;
   home.write('.env', env);
   const args = ['ask', 'Check this', '--provider', 'deepseek', '--file', '.env', '--json'];
   const dry = (await home.run([...args, '--dry-run'])).json;
@@ -123,7 +123,7 @@ test('the person is told what was masked and where, and --allow-secrets sends it
 
 test('refine checks and writes the real values, which no site sees, also after a restart', async () => {
   const home = world.newHome();
-  const [password, token] = [drawn(6), `ghp_${drawn(31)}`];
+  const [password, token] = [randomSecret(6), `ghp_${randomSecret(31)}`];
   home.write('app.py', `password = "${password}"\nlogin("${token}")\n`);
   const draft = ([first, second]) => `\`\`\`\nconnect("${first}", "${second}")\n\`\`\``;
   const masksOf = (prompt) => [...new Set(prompt.match(MASK))];

@@ -1,4 +1,4 @@
-// Being a guest in the person's browser: their tabs, their focus, and the number of our own tabs.
+// Sharing the person's browser: their tabs, their focus, and the number of our own tabs.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { until, useWorld } from '../support/index.js';
@@ -38,7 +38,7 @@ test("the person's tabs, a hung one included, are never attached to, closed or s
   const forbidden = /cookie|^Storage\.|^Browser\.(close|grant|set)|activateTarget|bringToFront|AutoAttach|Discover|^Security\./i;
   assert.deepEqual(relay.commands.filter(({ method }) => forbidden.test(method)), []);
 
-  // Once both tabs have a new chat ready, they are at rest.
+  // Once both tabs have a new chat ready, they are idle.
   const [started, stopped] = ['Page.startScreencast', 'Page.stopScreencast'];
   await until(() => relay.sent(started).length === 4 && relay.sent(stopped).length === 4);
 });

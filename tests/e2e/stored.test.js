@@ -10,10 +10,10 @@ const world = useWorld();
 const HOMES = path.join(ROOT, 'tests/fixtures/homes');
 
 /** `actual` without the fields that have been added since `expected` was written. */
-function asOf(expected, actual) {
-  if (Array.isArray(expected) && Array.isArray(actual)) return actual.map((item, index) => asOf(expected[index], item));
+function withoutNewFields(expected, actual) {
+  if (Array.isArray(expected) && Array.isArray(actual)) return actual.map((item, index) => withoutNewFields(expected[index], item));
   if (!(expected instanceof Object && actual instanceof Object)) return actual;
-  return Object.fromEntries(Object.keys(expected).map((key) => [key, asOf(expected[key], actual[key])]));
+  return Object.fromEntries(Object.keys(expected).map((key) => [key, withoutNewFields(expected[key], actual[key])]));
 }
 
 for (const format of fs.readdirSync(HOMES)) {
@@ -23,7 +23,7 @@ for (const format of fs.readdirSync(HOMES)) {
     const runs = fs.readFileSync(path.join(HOMES, format, 'runs.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
     const json = async (...args) => (await home.run([...args, '--json'])).json;
     assert.equal((await json('list')).length, runs.length);
-    for (const run of runs) assert.deepEqual(asOf(run, await json('show', run.run_id)), run);
+    for (const run of runs) assert.deepEqual(withoutNewFields(run, await json('show', run.run_id)), run);
     for (const line of home.read('state/receipts.jsonl').trim().split('\n')) assert.ok((await json('verify', line)).genuine, line);
     assert.match((await home.run(['plugin', 'list'])).stdout, /notes\.example[^]*tone/);
     assert.doesNotMatch((await home.run(['doctor'])).stdout, /^(warn|fail) +(config|store|plugin)/m);

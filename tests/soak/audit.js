@@ -3,9 +3,9 @@ import { median, repeat } from '../support/numbers.js';
 import { answerFor, tokenOf } from './jobs.js';
 
 /** How far a count may rise between the first and the last third of the samples and still be flat. */
-const SLACK = { tabs: 4, descriptors: 12, residentMiB: 12 };
+const ALLOWED_GROWTH = { tabs: 4, descriptors: 12, residentMiB: 12 };
 /** Under this, the soak would pass by failing. */
-const LEAST_ANSWERED = 0.8;
+const MIN_ANSWERED_SHARE = 0.8;
 
 const jobOf = (run) => Number(run.title.match(/job-(\d+)/)?.[1]);
 const tally = (names) => names.reduce((counts, name) => ({ ...counts, [name]: (counts[name] ?? 0) + 1 }), {});
@@ -39,10 +39,10 @@ function unaccounted(runs, jobs, received, receipts) {
 function leaks(samples) {
   if (new Set(samples.map(({ pid }) => pid)).size > 1) return ['the host ended when nobody had killed it'];
   const third = Math.ceil(samples.length / 3);
-  return Object.entries(SLACK).flatMap(([name, slack]) => {
+  return Object.entries(ALLOWED_GROWTH).flatMap(([name, allowed]) => {
     const [early, late] = [samples.slice(0, third), samples.slice(-third)].map((some) => median(some.map((sample) => sample[name])));
     console.log(`${name}: ${early.toFixed(0)} early, ${late.toFixed(0)} late, ${Math.max(...samples.map((sample) => sample[name])).toFixed(0)} at most`);
-    return late > early + slack ? [`${name} grew from ${early} to ${late}`] : [];
+    return late > early + allowed ? [`${name} grew from ${early} to ${late}`] : [];
   });
 }
 
@@ -61,6 +61,6 @@ export async function audit({ home, sites }, jobs, chaos) {
     ...doubleSends(sites.received),
     ...unaccounted(runs, jobs, sites.received, home.read('state/receipts.jsonl')),
     ...leaks(chaos.samples),
-    ...(answered < LEAST_ANSWERED * steps.length ? ['too few steps were answered'] : []),
+    ...(answered < MIN_ANSWERED_SHARE * steps.length ? ['too few steps were answered'] : []),
   ];
 }

@@ -8,8 +8,8 @@ import { pick } from './jobs.js';
 /** Kills come early, by the share of runs done, so that one host then lives long enough to show a leak. */
 const KILLS = [[0.05, 'killHost'], [0.12, 'killChrome'], [0.2, 'killHost'], [0.27, 'killChrome'], [0.35, 'killHost']];
 const SAMPLED_FROM = 0.4;
-const MISHAPS = ['closeTab', 'swapPlugin', 'breakPlugin', 'removePlugin', 'signOut', 'announce'];
-const RUNS_PER_MISHAP = 8;
+const DISRUPTIONS = ['closeTab', 'swapPlugin', 'breakPlugin', 'removePlugin', 'signOut', 'announce'];
+const RUNS_PER_DISRUPTION = 8;
 
 export class Chaos {
   /** How often each thing was done. */
@@ -25,7 +25,7 @@ export class Chaos {
   /** Does whatever is due after `finished` runs, one thing at a time. */
   after(finished) {
     const due = KILLS.filter(([share]) => Math.ceil(share * this.runs) === finished).map(([, name]) => name);
-    if (finished % RUNS_PER_MISHAP === 0) due.push(pick(this.random, MISHAPS));
+    if (finished % RUNS_PER_DISRUPTION === 0) due.push(pick(this.random, DISRUPTIONS));
     return (this.#queue = this.#queue.then(async () => {
       for (const name of due) {
         this.counts[name] = (this.counts[name] ?? 0) + 1;

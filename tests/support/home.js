@@ -12,10 +12,10 @@ const UNDER_WINE = Boolean(process.env.TEST_WINE_BINARY);
 /** Whether the binary is a Windows one. */
 export const WINDOWS = process.platform === 'win32' || UNDER_WINE;
 const SHARED_CACHE = process.env.TABCOUNCIL_CACHE ?? path.join(ROOT, '.cache/compiled-plugins');
-/** A command still running after this long has hung. */
-const HANG_MS = 300_000;
+/** A command still running after this long has hung: it is far longer than any test needs on a busy machine. */
+const COMMAND_TIMEOUT_MS = 300_000;
 /** Settings of the person who runs the tests, which must not reach the product. */
-const PERSONAL = /^(TABCOUNCIL_|CDP_|CHROME_PROFILE$|XDG_|CLAUDE_|CODEX_|FORCE_COLOR$|NODE_TEST_CONTEXT$)/;
+const USER_VARIABLES = /^(TABCOUNCIL_|CDP_|CHROME_PROFILE$|XDG_|CLAUDE_|CODEX_|FORCE_COLOR$|NODE_TEST_CONTEXT$)/;
 
 function outcome(child, output) {
   const result = { status: child.exitCode, signal: child.signalCode, ...output };
@@ -50,7 +50,7 @@ export class Home {
     /** TABCOUNCIL_HOME. */
     this.state = path.join(folder, 'state');
     fs.mkdirSync(this.state, { recursive: true });
-    const inherited = Object.entries(process.env).filter(([name]) => !PERSONAL.test(name));
+    const inherited = Object.entries(process.env).filter(([name]) => !USER_VARIABLES.test(name));
     this.env = { ...Object.fromEntries(inherited), HOME: folder, USERPROFILE: folder, TABCOUNCIL_HOME: this.state, TABCOUNCIL_CACHE: SHARED_CACHE };
     // So that a test with no endpoint never finds a Chrome of the person who runs it.
     this.env.TABCOUNCIL_DEDICATED = '1';
@@ -71,7 +71,7 @@ export class Home {
   }
 
   /** Starts a command and does not wait. With `input: null`, the default for another `program`, standard input stays open. */
-  spawn(args, { program = BINARY, input = program === BINARY ? '' : null, env, cwd = this.dir, detached = false, timeout = HANG_MS } = {}) {
+  spawn(args, { program = BINARY, input = program === BINARY ? '' : null, env, cwd = this.dir, detached = false, timeout = COMMAND_TIMEOUT_MS } = {}) {
     const child = spawn(program, args, { cwd, env: { ...this.env, ...env }, detached, timeout, killSignal: 'SIGKILL' });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));

@@ -1,6 +1,7 @@
 // What a process costs, read from Linux's /proc.
 import fs from 'node:fs';
 
+/** Linux reports CPU time in ticks of 1/100 s. */
 const MS_PER_TICK = 10;
 
 export function usage(pid) {

@@ -18,11 +18,11 @@ const TIERS = {
   deepseek: { fast: /plain/, strongest: /DeepThink/ },
 };
 const WEAKEST = { gemini: '3.8 Flash', claude: 'Haiku 5.5', kimi: 'Instant', minimax: 'M3.1-Flash', mimo: 'MiMo-V2.6' };
-const having = (field) => Object.keys(TIERS).filter((site) => TIERS[site][field]);
+const sitesWith = (field) => Object.keys(TIERS).filter((site) => TIERS[site][field]);
 
 const tier = (name) => ({
   name: `the ${name} tier is chosen and reported`,
-  only: having(name),
+  only: sitesWith(name),
   not: ['chatgpt/guest'],
   flags: ['--tier', name],
   then({ step }, { site, arrival }) {
@@ -103,7 +103,7 @@ export const SENDING = [
   },
   tier('fast'),
   tier('strongest'),
-  { name: 'the strongest models are missing', only: having('top'), run: withoutTop('missingModels'), expect: 'model_unavailable', sent: 'no' },
+  { name: 'the strongest models are missing', only: sitesWith('top'), run: withoutTop('missingModels'), expect: 'model_unavailable', sent: 'no' },
   { name: 'the strongest models are locked', only: ['gemini', 'claude'], run: withoutTop('lockedModels'), expect: 'model_unavailable', sent: 'no' },
   {
     name: 'the choice of model does not take',

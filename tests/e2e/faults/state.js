@@ -4,7 +4,7 @@ import { FIRST_SENTENCE } from './trial.js';
 
 const GUEST_SITES = ['gemini', 'chatgpt', 'qwen/qianwen'];
 /** Both name `login` as the remedy. A guest's page always shows the sign-in marker, so there a dialog may be either. */
-const HANDED_OVER = ['challenge', 'signed_out'];
+const NEEDS_PERSON = ['challenge', 'signed_out'];
 
 const needsPerson = (reason) => ({ json }, { site }) =>
   assert.deepEqual(json.needs, [{ provider: site.name, reason, command: `tabcouncil login ${site.name}` }]);
@@ -44,8 +44,8 @@ export const STATE = [
   { name: 'a human check replaces the chat', page: { challenge: true }, expect: 'challenge', sent: 'no', then: needsPerson('challenge') },
   { name: 'a human check comes halfway', reply: { fail: 'challenge', failAt: FIRST_SENTENCE, ms: 300 }, expect: 'challenge' },
   { name: 'an announcement closes on Escape', page: { announcement: true } },
-  { name: 'an announcement will not close', page: { announcement: 'stuck' }, expect: HANDED_OVER, sent: 'no' },
-  { name: 'new terms wait for consent', page: { announcement: 'terms' }, expect: HANDED_OVER, sent: 'no' },
+  { name: 'an announcement will not close', page: { announcement: 'stuck' }, expect: NEEDS_PERSON, sent: 'no' },
+  { name: 'new terms wait for consent', page: { announcement: 'terms' }, expect: NEEDS_PERSON, sent: 'no' },
   ...[true, 'connection'].map((down) => ({
     name: down === true ? 'the site gives 503' : 'the site drops the connection',
     page: { down },

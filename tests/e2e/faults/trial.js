@@ -4,13 +4,14 @@ import { Terminal } from '../../support/terminal.js';
 import { until } from '../../support/wait.js';
 
 export const WHOLE_TABLE = process.env.FAULTS === 'all';
-/** How long a site stalls. */
+/** How long a site stalls: long enough to be mistaken for the end of an answer, and shorter in CI to save time. */
 export const PAUSE_MS = WHOLE_TABLE ? 20_000 : 2_500;
 const ANSWER = 'The first sentence stands alone.\n\nThe second paragraph holds the substance of the answer.\n\nThe last one ends it.';
 /** A position just after the first sentence. */
 export const FIRST_SENTENCE = ANSWER.indexOf('\n');
 
-const GIVE_UP = ['--step-timeout', WHOLE_TABLE ? '90s' : '60s'];
+/** Ends a step that hangs, well after the longest stall. */
+const STEP_TIMEOUT = ['--step-timeout', WHOLE_TABLE ? '90s' : '60s'];
 
 let prompts = 0;
 const describe = (result) => JSON.stringify(result.step ?? result.json, null, 1);
@@ -50,7 +51,7 @@ export class Trial {
   }
 
   ask(flags = [], body = '') {
-    return this.world.ask(this.site.name, this.newPrompt(body), flags.includes('--step-timeout') ? flags : [...flags, ...GIVE_UP]);
+    return this.world.ask(this.site.name, this.newPrompt(body), flags.includes('--step-timeout') ? flags : [...flags, ...STEP_TIMEOUT]);
   }
 
   /** Asks, and then follows up in the same chat. `between` runs after the first answer. */
@@ -66,7 +67,7 @@ export class Trial {
   async askAndInterrupt(interrupt) {
     const { chrome, home } = this.world;
     this.site.hold();
-    const terminal = new Terminal(home, ['ask', this.newPrompt(), '--provider', this.site.name, '--only', ...GIVE_UP]);
+    const terminal = new Terminal(home, ['ask', this.newPrompt(), '--provider', this.site.name, '--only', ...STEP_TIMEOUT]);
     const [run] = await terminal.shows(/ac-[0-9a-f]+/);
     await terminal.shows(/writing/);
     const tab = await until(async () => (await chrome.tabsAt(this.arrival.chat))[0]);
@@ -108,7 +109,7 @@ export class Trial {
     assert.equal(result.step.answer, null);
     assert.equal(result.step.trust, 'MISSING');
     assert.equal(Boolean(this.arrival), sent === 'yes', describe(result));
-    // `unknown` is always honest; the opposite of the truth never is.
+    // `unknown` is always allowed; a wrong `yes` or `no` never is.
     assert.ok([sent, 'unknown'].includes(result.attempt.sent), describe(result));
   }
 }

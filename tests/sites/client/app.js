@@ -4,6 +4,7 @@ import { call, connect } from './network.js';
 import { Transcript } from './transcript.js';
 import { View } from './view.jsx';
 
+/** Long enough for a client to see the provisional address, and to mistake it for the lasting one. */
 const PROVISIONAL_MS = 150;
 
 class App {
@@ -22,7 +23,7 @@ class App {
     this.composer = new Composer(this);
     this.view = new View(this);
     this.network = connect(skin.transport, (event) => this.transcript.apply(event));
-    this.#take(options);
+    this.#applyOptions(options);
     this.#listen(options.layout);
     this.#openAddress();
   }
@@ -133,7 +134,7 @@ class App {
     if (this.options.lostChats !== 'same-address') history.replaceState(null, '', this.skin.home);
   }
 
-  #take(options) {
+  #applyOptions(options) {
     const before = this.options;
     this.options = options;
     this.ignored = 0;
@@ -163,7 +164,7 @@ class App {
     control.onmessage = ({ data }) => {
       const { version, options } = JSON.parse(data);
       if (options.layout !== layout) return location.replace(this.start.replace('#', `?build=${version}#`));
-      if (JSON.stringify(options) !== JSON.stringify(this.options)) this.#take(options);
+      if (JSON.stringify(options) !== JSON.stringify(this.options)) this.#applyOptions(options);
       control.send(version);
     };
     addEventListener('pagehide', () => control.close());

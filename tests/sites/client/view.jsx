@@ -16,8 +16,8 @@ function createRoot(inside) {
   return root.contentDocument.body;
 }
 
-/** For a test that plays the person. The page's own variables are out of the product's sight. */
-function showToPerson(control) {
+/** For a test that acts as the person. The product's isolated world cannot see the page's variables. */
+function exposeStopControl(control) {
   if (control) window.stopControl = control;
 }
 
@@ -78,7 +78,7 @@ export class View {
     const { tag, props } = this.redesign.element(node.tag, given, part ?? (outer.icon && 'send-inner'));
     const mounting = editor && this.#editorProps(editor);
     const children = node.children.length > 0 ? this.#toElement(node.children, scope) : undefined;
-    const built = element(tag, { key, ...props, ...mounting, ...(part === 'stop' && { ref: showToPerson }) }, children);
+    const built = element(tag, { key, ...props, ...mounting, ...(part === 'stop' && { ref: exposeStopControl }) }, children);
     const wrapper = !outer.content && this.redesign.wrapper(node);
     return wrapper ? element('div', { key, class: wrapper }, built) : built;
   }

@@ -3,8 +3,9 @@ import { EventEmitter, once } from 'node:events';
 import { Gate } from './gate.js';
 import { Turn } from './turn.js';
 
+/** Only ends a hang, so it is far longer than a busy machine needs. */
 const WAIT_MS = 120_000;
-/** A frozen or crashed tab never confirms a change. */
+/** A frozen or crashed tab never confirms a change, so the wait ends well after a live one would have. */
 const CONFIRM_MS = 5_000;
 let prompts = 0;
 

@@ -3,7 +3,9 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GrowingText, withoutCitations } from './markdown.js';
 
+/** Ten updates a second look like streaming, and cost little CPU. */
 const CHUNK_MS = 100;
+/** Long enough for a client to see the action bar before it goes again. */
 const FLASH_MS = 300;
 const SITE_WIDE = { 'signed-out': { signedOut: true }, challenge: { challenge: true } };
 

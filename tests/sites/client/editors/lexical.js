@@ -1,10 +1,10 @@
 // Lexical in plain-text mode.
 import { registerPlainText } from '@lexical/plain-text';
 import { $createParagraphNode, $getRoot, $setSelection, createEditor } from 'lexical';
-import { dress } from './element.js';
+import { applyAttributes } from './element.js';
 
 export function lexical(host, { attributes, onChange }) {
-  const element = host.appendChild(dress(document.createElement('div'), { contenteditable: 'true', ...attributes }));
+  const element = host.appendChild(applyAttributes(document.createElement('div'), { contenteditable: 'true', ...attributes }));
   const editor = createEditor({ onError: reportError });
   editor.setRootElement(element);
   registerPlainText(editor);

@@ -1,8 +1,8 @@
 // A textarea whose text, as under React, counts only once an input event has announced it.
-import { dress } from './element.js';
+import { applyAttributes } from './element.js';
 
 export function textarea(host, { attributes, onChange }) {
-  const element = host.appendChild(dress(document.createElement('textarea'), attributes));
+  const element = host.appendChild(applyAttributes(document.createElement('textarea'), attributes));
   let text = '';
   element.addEventListener('input', () => {
     text = element.value;
