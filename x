@@ -66,10 +66,10 @@ need_node() {
   have node && have npm || apt_install nodejs npm
   node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 20019 ? 1 : 0)' ||
     die "the stand-in sites need Node.js 20.19 or later, and this is $(node --version); see https://nodejs.org"
-  cmp -s package-lock.json node_modules/.installed-lock && return
+  cmp -s tests/package-lock.json tests/node_modules/.installed-lock && return
   say "installing the npm packages of the stand-in sites and linters"
-  npm ci --ignore-scripts --loglevel=error >&2
-  cp package-lock.json node_modules/.installed-lock
+  npm ci --prefix tests --ignore-scripts --loglevel=error >&2
+  cp tests/package-lock.json tests/node_modules/.installed-lock
 }
 
 # Builds the host, `debug` or `release`, and names it in TABCOUNCIL_BIN. A binary that is already named there is used as it is.
@@ -149,9 +149,7 @@ cmd_lint() {
   need_linters
   need_node
   find . \( -name target -o -name node_modules -o -name .cache \) -prune -o -name '*.rs' -exec rustfmt --check --edition 2024 {} +
-  npx eslint .
-  npx tsc -p host/tsconfig.json
-  npx tsc -p tsconfig.json
+  npm run --prefix tests --silent lint
   cargo clippy "${HOST[@]}" --locked --all-targets -- -D warnings
   cargo clippy "${GUESTS[@]}" --locked --all-targets -- -D warnings
   cargo clippy -p tabcouncil-sdk --locked --target "$WASM_TARGET" -- -D warnings

@@ -37,7 +37,7 @@ jobs:
       # The other end-to-end files need Unix signals, a pseudo-terminal or Linux's /proc. Each runner comes with Chrome.
       - if: runner.os != 'Linux'
         run: |
-          npm ci --ignore-scripts
+          npm ci --prefix tests --ignore-scripts
           cargo clippy -p tabcouncil --locked --all-targets -- -D warnings
           cargo build -p tabcouncil --locked
           cargo test -p tabcouncil --locked

@@ -10,7 +10,7 @@ const ROOT = path.join(SITES, '../..');
 const SKINS = [...new Set(Object.values(CATALOG).flatMap((entry) => Object.values(entry.layouts)))];
 
 async function sourceHash() {
-  const hash = createHash('sha256').update(await fs.readFile(path.join(ROOT, 'package-lock.json')));
+  const hash = createHash('sha256').update(await fs.readFile(path.join(ROOT, 'tests/package-lock.json')));
   for (const file of (await fs.readdir(SITES, { recursive: true })).sort()) {
     if (/\.jsx?$/.test(file)) hash.update(file).update(await fs.readFile(path.join(SITES, file)));
   }

@@ -1,3 +1,4 @@
+// `npm run lint` passes this with `--config` from the repository's root, so its patterns start there.
 import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
