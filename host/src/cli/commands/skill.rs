@@ -11,7 +11,7 @@ use crate::cli::{Context, terminal};
 use crate::home::path_from_env;
 use crate::model::{Exit, UserError};
 
-const SKILL: &str = include_str!("../../../../skill/tabcouncil/SKILL.md");
+const SKILL: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/SKILL.md"));
 /// Holds the hash of what was installed, which tells an older copy from an edited one.
 const RECORD: &str = ".installed";
 
