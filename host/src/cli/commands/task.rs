@@ -15,7 +15,7 @@ use crate::workflow::task::{TaskJob, routing};
 pub struct Args {
     /// What to do, or - for standard input
     pub text: String,
-    /// The provider to try first
+    /// The provider to ask; it falls back only to a `chain` that you have set
     #[arg(long, value_parser = provider_name)]
     pub provider: Option<String>,
     /// Have the result checked against the task, and then for quality, in other chats

@@ -34,7 +34,7 @@ const RECENT: u32 = 30;
 #[derive(clap::Args)]
 #[command(after_help = format!("{HELP}\n\nExample:\n  tabcouncil chat --provider claude"))]
 pub struct Args {
-    /// The provider to try first
+    /// The provider to ask; it falls back only to a `chain` that you have set
     #[arg(long, value_parser = provider_name)]
     provider: Option<String>,
     /// Send nothing to this provider; can be repeated
@@ -148,7 +148,7 @@ impl Chat<'_> {
         let failed_reply = run.state == RunState::Failed && self.conversation.is_some();
         let text = render::run(&run, Focus::Reply);
         let advice =
-            if failed_reply { "/new starts a new chat, which can fall back to another site." } else { "" };
+            if failed_reply { "/new starts a new chat." } else { "" };
         self.printer.print(&render::paragraphs([&text.result, &text.aside, advice]));
         Ok(())
     }
