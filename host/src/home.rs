@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 
 use crate::model::UserError;
+use crate::platform::path_from_env;
 
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
@@ -99,9 +100,4 @@ impl Home {
 fn default_root(base: &impl BaseStrategy) -> PathBuf {
     let [usual, local] = [base.data_dir(), base.cache_dir()].map(|folder| folder.join("tabcouncil"));
     if cfg!(windows) && (local.exists() || !usual.exists()) { local } else { usual }
-}
-
-/// An environment variable as a path; an empty one counts as unset.
-pub fn path_from_env(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

@@ -8,11 +8,14 @@ pub mod config;
 pub mod engine;
 pub mod home;
 pub mod input;
+#[cfg(test)]
+mod layering;
 pub mod mcp;
 pub mod model;
 pub mod platform;
 pub mod plugin;
-pub mod report;
+pub mod render;
+pub mod request;
 pub mod service;
 pub mod store;
 pub mod workflow;

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    tabcouncil::cli::main()
+    tabcouncil::cli::main(tabcouncil::mcp::serve)
 }

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use crate::home::path_from_env;
 use crate::model::ChromeSettings;
 use crate::platform::chrome;
+use crate::platform::path_from_env;
 
 /// A program past this size is no wrapper script.
 const LARGEST_SCRIPT: u64 = 32 * 1024;

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
 
-use super::{Home, default_root, path_from_env};
+use super::{Home, default_root};
 use crate::platform;
+use crate::platform::path_from_env;
 
 impl Home {
     /// Records this folder in the standard one, unless it is that one or that one is in use.

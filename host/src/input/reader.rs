@@ -81,6 +81,10 @@ impl Reader {
         Ok((text, encoding))
     }
 
+    pub fn with_own_notes(&self) -> Self {
+        Self { notes: Arc::default(), ..self.clone() }
+    }
+
     /// What to tell the user about the input that was read since the last call.
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut self.notes.lock())

@@ -1,88 +1,64 @@
-//! Carries out one tool call with the command line's own requests.
+//! Carries out one tool call.
 
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::FromArgMatches;
 use rmcp::RoleServer;
 use rmcp::model::CallToolResult;
 use rmcp::service::RequestContext;
 
 use super::Server;
 use super::pages::Document;
-use super::tools::Call;
+use super::tools::{Call, ToolRequest};
 use super::watch::watch;
-use crate::cli::commands::Command;
-use crate::cli::{Launch, render, usage_error};
-use crate::model::{RunKind, RunState, RunView, UserError};
-use crate::service::{Attach, Detail, Request};
-use crate::store::RunRef;
+use crate::model::{RunKind, RunState, UserError};
+use crate::render;
+use crate::request::{PreparedReply, WaitRequest};
+use crate::service::{Attach, Request};
 
-const LISTED_RUNS: u32 = 20;
-/// However long a call asks to wait.
+/// However long a call asks to wait. An agent that is kept longer looks hung to its user.
 const LONGEST_WAIT: Duration = Duration::from_secs(10 * 60);
 
 impl Server {
     pub(super) async fn call(
         &self,
-        call: Call,
+        Call { request, wait, page }: Call,
         caller: &RequestContext<RoleServer>,
     ) -> Result<CallToolResult, UserError> {
-        let context = &self.context;
-        let (_, given) = call.matches.subcommand().expect("a call names its tool");
-        let text = |name| given.get_one::<String>(name).cloned();
-        let project = || context.reader.cwd().to_owned();
-        // Every tool that takes a run gets it from here, and so only one of this project.
-        let run = async || {
-            let request = Request::FindInProject { project: project(), run: text("run").map(RunRef) };
-            context.client().call::<u64>(&request).await.map(RunRef::from)
-        };
-        let launch = match Command::from_arg_matches(&call.matches).map_err(|error| usage_error(&error))? {
-            Command::Ask(args) => args.launch(context)?,
-            Command::Council(args) => args.launch(context)?,
-            Command::Run(args) => args.launch(context)?,
-            Command::Panel(args) => args.launch(context)?,
-            Command::Task(args) => args.launch(context)?,
-            Command::Refine(args) => {
-                given.get_one::<PathBuf>("out").map_or(Ok(()), |out| self.check_target(out))?;
-                args.launch(context)?
+        let context = &self.context.for_one_request();
+        match request {
+            ToolRequest::Start(prepare) => {
+                let run = prepare(context)?;
+                if run.flags.dry_run {
+                    return Document::plain(render::dry_run(&run, &run.dry_run(context).await?), None)
+                        .page(1);
+                }
+                self.follow(run.start_request(context, true)?, wait, &run.notes, caller).await
             }
-            Command::Reply(mut args) => {
-                args.run = run().await?.0;
-                let (request, notes) = args.request(context, true)?;
-                return self.follow(request, call.wait, &notes, caller).await;
+            ToolRequest::Reply(reply) => {
+                let PreparedReply { request, notes, .. } = reply.prepare(context, true).await?;
+                self.follow(request, wait, &notes, caller).await
             }
-            Command::Wait(_) => {
-                let request = Request::Wait { run: run().await?, attach: Attach::Watch };
-                return self.follow(request, given.get_one("timeout").copied(), &[], caller).await;
+            ToolRequest::Wait(WaitRequest { run, timeout }) => {
+                let request = Request::Wait { run: context.find_run(run).await?, attach: Attach::Watch };
+                self.follow(request, timeout, &[], caller).await
             }
-            Command::Stop(_) => {
-                let request = Request::Stop { run: Some(run().await?), directory: project() };
-                return Document::of_run(&context.client().call(&request).await?).page(1);
+            ToolRequest::Stop(stop) => {
+                let request = stop.host_request(context).await?;
+                Document::of_run(&context.client().call(&request).await?).page(1)
             }
-            Command::Show(_) => return self.show(run().await?, text("step")).await?.page(call.page),
-            Command::List(_) => {
-                let limit = given.get_one("limit").copied().or(Some(LISTED_RUNS));
-                let request = Request::ListInProject { project: project(), limit };
-                let runs: Vec<render::ListedRun> = context.client().call(&request).await?;
-                return Document::plain(render::list(&runs), Some("`list`".into())).page(call.page);
+            ToolRequest::Show(show) => {
+                let run = show.fetch(context).await?;
+                match &run.steps[..] {
+                    [step] if show.step.is_some() => Document::of_step(&run, step).page(page),
+                    _ => Document::of_run(&run).page(page),
+                }
             }
-            _ => unreachable!("no other command is a tool"),
-        };
-        self.start(launch, call.wait, caller).await
-    }
-
-    async fn start(
-        &self,
-        launch: Launch,
-        wait: Option<Duration>,
-        caller: &RequestContext<RoleServer>,
-    ) -> Result<CallToolResult, UserError> {
-        if launch.flags.dry_run {
-            return Document::plain(render::dry_run(&launch, &launch.dry_run(&self.context).await?), None)
-                .page(1);
+            ToolRequest::List(list) => {
+                let runs: Vec<render::ListedRun> =
+                    context.client().call(&list.host_request(context, true)).await?;
+                Document::plain(render::list(&runs), Some("`list`".into())).page(page)
+            }
         }
-        self.follow(launch.request(&self.context, true)?, wait, &launch.notes, caller).await
     }
 
     async fn follow(
@@ -102,27 +78,5 @@ impl Server {
         let mut result = document.noting(notes).page(1)?;
         result.is_error = Some(matches!(run.state, RunState::Failed | RunState::Expired));
         Ok(result)
-    }
-
-    async fn show(&self, run: RunRef, step: Option<String>) -> Result<Document, UserError> {
-        let detail = step.clone().map_or(Detail::Usual, Detail::Step);
-        let run: RunView = self.context.client().call(&Request::Show { run, detail }).await?;
-        Ok(match (step, &run.steps[..]) {
-            (Some(_), [step]) => Document::of_step(&run, step),
-            _ => Document::of_run(&run),
-        })
-    }
-
-    /// A file in these places could grant an origin or run a command, even where they lie inside the project.
-    fn check_target(&self, out: &Path) -> Result<(), UserError> {
-        let target = self.context.reader.resolve(out)?;
-        let home = self.context.home.root();
-        let home = dunce::canonicalize(home).unwrap_or_else(|_| home.into());
-        let in_git = target.iter().any(|part| part.eq_ignore_ascii_case(".git"));
-        if in_git || home.starts_with(&target) {
-            let message = format!("{} could change git's or tabcouncil's own files", out.display());
-            return Err(UserError::input(message, "name another file or folder for `out`"));
-        }
-        Ok(())
     }
 }

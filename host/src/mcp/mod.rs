@@ -1,5 +1,6 @@
 //! The MCP server: the commands that an agent needs, as tools on standard input and output.
 
+mod arguments;
 mod call;
 mod pages;
 mod tools;
@@ -14,8 +15,8 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
-use crate::cli::Context;
 use crate::model::{ErrorKind, UserError};
+use crate::request::Context;
 
 const INSTRUCTIONS: &str = "Puts work to AI chat sites through the user's Chrome. The sites see only what you send, so \
 make prompts self-contained. A call that returns while its run goes on gives the run's number: call wait, and do not \

@@ -2,9 +2,9 @@
 
 use rmcp::model::{CallToolResult, ContentBlock};
 
-use crate::cli::render::{self, Focus};
 use crate::input::estimate_tokens;
 use crate::model::{RunView, StepView, UserError};
+use crate::render::{self, Focus};
 
 /// By our estimate, which runs low on code. Clients start to warn or to cut at about 10,000.
 const PAGE_TOKENS: usize = 6000;

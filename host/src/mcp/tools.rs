@@ -1,21 +1,47 @@
-//! Each tool is a command with a list of the flags that MCP may use. Its schema comes from the command line's
-//! definition, and its arguments go through the same parser, so the two cannot drift apart.
+//! The tools: for each, its request, and the arguments of that request which an agent may give.
 
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, CommandFactory};
+use clap::{Arg, Args, Command};
 use rmcp::model::{JsonObject, ToolAnnotations};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
-use crate::cli::{Cli, usage_error};
-use crate::input::{choices_hint, parse_duration, quoted};
+use super::arguments::{self, ArgumentType, deserialize, find};
+use crate::input::{choices_hint, quoted};
 use crate::model::UserError;
+use crate::request::{
+    AskRequest, Context, CouncilRequest, ListRequest, PanelRequest, PlanRequest, PreparedRun, RefineRequest,
+    ReplyRequest, ShowRequest, StartRequest, StopRequest, TaskRequest, WaitRequest, values,
+};
 
 pub(super) struct Tool {
     name: &'static str,
     description: &'static str,
-    /// By their names in the command. A flag that runs a command or reaches outside the project is never listed.
+    /// Adds the request's arguments, with their types and rules.
+    declare: fn(Command) -> Command,
+    parse: fn(&JsonObject) -> Result<ToolRequest, UserError>,
+    /// A flag that runs a command or reaches outside the project is never listed.
     arguments: &'static [&'static str],
+}
+
+type Prepare = Box<dyn FnOnce(&Context) -> Result<PreparedRun, UserError> + Send>;
+
+pub(super) enum ToolRequest {
+    Start(Prepare),
+    Reply(Box<ReplyRequest>),
+    List(ListRequest),
+    Show(ShowRequest),
+    Wait(WaitRequest),
+    Stop(StopRequest),
+}
+
+fn start<T: StartRequest + DeserializeOwned + Send + 'static>(
+    given: &JsonObject,
+) -> Result<ToolRequest, UserError> {
+    let request: T = deserialize(given)?;
+    Ok(ToolRequest::Start(Box::new(|context| request.prepare(context))))
 }
 
 /// What the tools that start a run have in common.
@@ -31,12 +57,16 @@ const TOOLS: [Tool; 11] = [
             deepseek. Here and in council, run, panel, refine and task: file puts project files into the prompt (globs, !glob \
             excludes), attach uploads, only forbids fallback, timeout bounds the run (90s, 15m), and wait bounds \
             this call.",
+        declare: AskRequest::augment_args,
+        parse: start::<AskRequest>,
         arguments: &["prompt", "provider", WAIT],
     },
     Tool {
         name: "council",
         description: "Ask several sites (default three) one question; a chair gives one verdict and the dissent. \
             review: members first assess each other. judge: the chair's site.",
+        declare: CouncilRequest::augment_args,
+        parse: start::<CouncilRequest>,
         arguments: &["prompt", "provider", "all", "review", "judge", "no_judge", WAIT],
     },
     Tool {
@@ -44,24 +74,32 @@ const TOOLS: [Tool; 11] = [
         description: "Run complementary steps on several sites. plan is a path or JSON: {subtasks:[{id, prompt, \
             role?, primary?, depends_on?}]}; {{id}} in a prompt takes that dependency's answer. Roles: researcher \
             depth_reasoner reviewer_retriever creative_builder. Or give decompose, a question to plan for.",
+        declare: PlanRequest::augment_args,
+        parse: start::<PlanRequest>,
         arguments: &["plan", "decompose", "strict", "judge", "no_judge", WAIT],
     },
     Tool {
         name: "panel",
         description: "Have raw input, such as a diff, reviewed independently from several perspectives (default: \
             correctness security performance maintainability).",
+        declare: PanelRequest::augment_args,
+        parse: start::<PanelRequest>,
         arguments: &["input", "perspective", "no_chair", "fail_on", WAIT],
     },
     Tool {
         name: "refine",
         description: "One site writes and another reviews, until PASS; only then is out written. spec: files that \
             both get. creator, reviewer: providers. review_only: a path to review instead.",
+        declare: RefineRequest::augment_args,
+        parse: start::<RefineRequest>,
         arguments: &["task", "out", "spec", "creator", "reviewer", "max_retries", "review_only", WAIT],
     },
     Tool {
         name: "task",
         description: "Hand over a piece of work; a large one goes to the background. review has it checked in other \
             chats. It may come back with a question, for reply.",
+        declare: TaskRequest::augment_args,
+        parse: start::<TaskRequest>,
         arguments: &[
             "text",
             "provider",
@@ -76,33 +114,58 @@ const TOOLS: [Tool; 11] = [
             WAIT,
         ],
     },
-    Tool { name: "list", description: "List runs, newest first.", arguments: &["limit", PAGE] },
+    Tool {
+        name: "list",
+        description: "List runs, newest first.",
+        declare: ListRequest::augment_args,
+        parse: |given| deserialize(given).map(ToolRequest::List),
+        arguments: &["limit", PAGE],
+    },
     Tool {
         name: "show",
         description: "Show a run as it stands, or one step in full. Long results come in pages.",
+        declare: ShowRequest::augment_args,
+        parse: |given| deserialize(given).map(ToolRequest::Show),
         arguments: &["run", "step", PAGE],
     },
     Tool {
         name: "wait",
         description: "Wait for a run's result, for at most timeout. The run goes on regardless.",
+        declare: WaitRequest::augment_args,
+        parse: |given| deserialize(given).map(ToolRequest::Wait),
         arguments: &["run", "timeout"],
     },
     Tool {
         name: "reply",
         description: "Continue a run's chat, or answer its question. A plan or panel needs step.",
+        declare: ReplyRequest::augment_args,
+        parse: |given| deserialize(given).map(ToolRequest::Reply),
         arguments: &["run", "text", "step", "provider", "tier", "file", "background", WAIT],
     },
-    Tool { name: "stop", description: "Stop a run; by default this project's newest.", arguments: &["run"] },
+    Tool {
+        name: "stop",
+        description: "Stop a run; by default this project's newest.",
+        declare: StopRequest::augment_args,
+        parse: |given| deserialize(given).map(ToolRequest::Stop),
+        arguments: &["run"],
+    },
 ];
 
 /// The two arguments that the command line does not have.
 const WAIT: &str = "wait";
 const PAGE: &str = "page";
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct CallOptions {
+    #[serde(deserialize_with = "values::duration")]
+    wait: Option<Duration>,
+    page: Option<usize>,
+}
+
 /// A tool's arguments, read and checked.
 pub(super) struct Call {
-    /// As for the whole command line.
-    pub matches: ArgMatches,
+    pub request: ToolRequest,
     pub wait: Option<Duration>,
     pub page: usize,
 }
@@ -115,26 +178,32 @@ pub(super) fn named(name: &str) -> Result<&'static Tool, UserError> {
 }
 
 pub(super) fn describe_all() -> Vec<rmcp::model::Tool> {
-    let cli = Cli::command();
-    TOOLS.iter().map(|tool| tool.describe(tool.command(&cli))).collect()
+    TOOLS.iter().map(Tool::describe).collect()
+}
+
+fn call_option_type(name: &str) -> ArgumentType {
+    if name == PAGE { ArgumentType::Integer } else { ArgumentType::Text }
 }
 
 impl Tool {
-    fn command<'a>(&self, cli: &'a clap::Command) -> &'a clap::Command {
-        cli.find_subcommand(self.name).expect("each tool is a command")
+    fn declaration(&self) -> Command {
+        (self.declare)(Command::new(self.name))
     }
 
-    fn listed(&self, command: &clap::Command) -> Vec<&'static str> {
-        let starts_run = find(command, "dry_run").is_some();
+    fn listed(&self, declaration: &Command) -> Vec<&'static str> {
+        let starts_run = find(declaration, "dry_run").is_some();
         self.arguments.iter().chain(RUN_FLAGS.iter().filter(|_| starts_run)).copied().collect()
     }
 
-    fn describe(&self, command: &clap::Command) -> rmcp::model::Tool {
-        let names = self.listed(command);
-        let properties: JsonObject =
-            names.iter().map(|name| ((*name).into(), schema(command, name))).collect();
+    fn describe(&self) -> rmcp::model::Tool {
+        let declaration = self.declaration();
+        let names = self.listed(&declaration);
+        let schema = |name| {
+            find(&declaration, name).map_or_else(|| call_option_type(name).schema(), arguments::schema)
+        };
+        let properties: JsonObject = names.iter().map(|name| ((*name).into(), schema(name))).collect();
         let required: Vec<_> =
-            names.iter().filter(|name| find(command, name).is_some_and(Arg::is_required_set)).collect();
+            names.iter().filter(|name| find(&declaration, name).is_some_and(Arg::is_required_set)).collect();
         let mut input = JsonObject::from_iter([
             ("type".into(), json!("object")),
             ("properties".into(), json!(properties)),
@@ -148,135 +217,113 @@ impl Tool {
     }
 
     pub fn read(&self, arguments: JsonObject) -> Result<Call, UserError> {
-        let cli = Cli::command();
-        let command = self.command(&cli);
-        let listed = self.listed(command);
-        let mut words = vec!["tabcouncil".to_owned(), self.name.to_owned()];
-        let mut positionals = std::collections::HashMap::new();
-        let (mut wait, mut page) = (None, 1);
-        for (given, value) in arguments.iter().filter(|(_, value)| !value.is_null()) {
-            let name = given.trim_start_matches('-').replace('-', "_");
-            let is_allowed = listed.contains(&&*name) || UNLISTED.contains(&&*name);
-            match (find(command, &name).filter(|_| is_allowed), &*name) {
-                (Some(argument), _) if argument.is_positional() => {
-                    positionals.insert(argument.get_id(), scalar(&name, value)?);
+        let declaration = self.declaration();
+        let listed = self.listed(&declaration);
+        let mut given = JsonObject::new();
+        for (name, value) in arguments.iter().filter(|(_, value)| !value.is_null()) {
+            let name = name.trim_start_matches('-').replace('-', "_");
+            let kind = match (find(&declaration, &name), listed.contains(&&*name)) {
+                (Some(argument), is_listed) if is_listed || UNLISTED.contains(&&*name) => {
+                    ArgumentType::of(argument)
                 }
-                (Some(argument), _) => words.extend(flags(argument, &name, value)?),
-                (None, WAIT) if is_allowed => {
-                    wait = Some(parse_duration(&scalar(WAIT, value)?).map_err(|why| wrong(WAIT, &why))?);
+                (None, true) => call_option_type(&name),
+                (Some(_), _) => return Err(self.unavailable(&name)),
+                (None, false) => {
+                    let message = format!("{} has no argument {}", self.name, quoted(&name));
+                    return Err(UserError::usage(message, choices_hint(&name, listed.iter().copied())));
                 }
-                (None, PAGE) if is_allowed => {
-                    page =
-                        scalar(PAGE, value)?.parse().map_err(|_| wrong(PAGE, "give a number from 1 up"))?;
-                }
-                (None, _) => return Err(self.unknown(command, &name, &listed)),
+            };
+            // Keeping only one spelling of `exclude` or `only` could send text where it was not meant to go.
+            if given.insert(name.clone(), kind.coerce(&name, value)?).is_some() {
+                return Err(UserError::usage(format!("`{name}` is given twice"), "give it once"));
             }
         }
-        words.push("--".into());
-        // Stops at the first one that is absent, so that none takes another's place.
-        words.extend(command.get_positionals().map_while(|argument| positionals.remove(argument.get_id())));
-        let matches = Cli::command().try_get_matches_from(words).map_err(|error| UserError {
-            hint: format!("{} takes: {}", self.name, listed.join(", ")),
-            ..usage_error(&error)
-        })?;
-        Ok(Call { matches, wait, page })
-    }
-
-    fn unknown(&self, command: &clap::Command, name: &str, listed: &[&str]) -> UserError {
-        if find(command, name).is_some() {
-            let hint =
-                format!("leave it out, or ask the user to run `tabcouncil {}` in a terminal", self.name);
-            return UserError::usage(format!("`{name}` is not available through MCP"), hint);
+        if let Some(message) = arguments::broken_rule(&declaration, &given) {
+            return Err(UserError::usage(message, format!("{} takes: {}", self.name, listed.join(", "))));
         }
-        let message = format!("{} has no argument {}", self.name, quoted(name));
-        UserError::usage(message, choices_hint(name, listed.iter().copied()))
+        let CallOptions { wait, page } = deserialize(&given)?;
+        Ok(Call { request: (self.parse)(&given)?, wait, page: page.unwrap_or(1) })
     }
-}
 
-fn find<'a>(command: &'a clap::Command, name: &str) -> Option<&'a Arg> {
-    let is_named =
-        |argument: &&Arg| argument.get_long().unwrap_or(argument.get_id().as_str()).replace('-', "_") == name;
-    command.get_arguments().find(is_named)
-}
-
-fn schema(command: &clap::Command, name: &str) -> Value {
-    let argument = find(command, name);
-    let choices: Vec<_> = argument.map(Arg::get_possible_values).unwrap_or_default();
-    match (argument.map(Arg::get_action), name) {
-        (Some(ArgAction::SetTrue), _) => json!({"type": "boolean"}),
-        (Some(ArgAction::Append), _) => json!({"type": "array", "items": {"type": "string"}}),
-        (_, PAGE | "limit" | "steps" | "max_retries") => json!({"type": "integer"}),
-        _ if choices.is_empty() => json!({"type": "string"}),
-        _ => {
-            json!({"type": "string", "enum": choices.iter().map(|choice| choice.get_name()).collect::<Vec<_>>()})
-        }
+    fn unavailable(&self, name: &str) -> UserError {
+        let hint = format!("leave it out, or ask the user to run `tabcouncil {}` in a terminal", self.name);
+        UserError::usage(format!("`{name}` is not available through MCP"), hint)
     }
-}
-
-/// Always `--name=value`, so that a value is never read as a flag.
-fn flags(argument: &Arg, name: &str, value: &Value) -> Result<Vec<String>, UserError> {
-    let flag = format!("--{}", argument.get_long().unwrap_or(name));
-    let with = |value: &Value| Ok(format!("{flag}={}", scalar(name, value)?));
-    match (argument.get_action(), value) {
-        (ArgAction::SetTrue, Value::Bool(on)) => Ok(on.then_some(flag).into_iter().collect()),
-        (ArgAction::SetTrue, _) => Err(wrong(name, "give true or false")),
-        (ArgAction::Append, Value::Array(items)) => items.iter().map(with).collect(),
-        _ => Ok(vec![with(value)?]),
-    }
-}
-
-fn scalar(name: &str, value: &Value) -> Result<String, UserError> {
-    match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Number(_) if matches!(name, "prompt" | "input" | "task") => Err(wrong(name, "give a string")),
-        Value::Number(number) => Ok(number.to_string()),
-        Value::Object(_) if name == "plan" => Ok(format!("{value:#}")),
-        _ => Err(wrong(name, "give a string")),
-    }
-}
-
-fn wrong(name: &str, hint: &str) -> UserError {
-    UserError::usage(format!("`{name}` has a value that it cannot take"), hint)
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
 
     fn read(tool: &str, arguments: Value) -> Result<Call, UserError> {
         named(tool)?.read(serde_json::from_value(arguments).unwrap())
     }
 
+    /// Serde passes over a name that it does not know, so each is given a value that no field can take.
     #[test]
-    fn every_listed_argument_exists() {
-        let cli = Cli::command();
+    fn every_allowed_argument_reaches_a_field_of_its_type() {
         for tool in &TOOLS {
-            let command = tool.command(&cli);
-            for name in tool.listed(command).into_iter().filter(|name| ![WAIT, PAGE].contains(name)) {
-                assert!(find(command, name).is_some(), "{} has no {name}", tool.name);
+            let declaration = tool.declaration();
+            let unlisted = UNLISTED.into_iter().filter(|name| find(&declaration, name).is_some());
+            for name in tool
+                .listed(&declaration)
+                .into_iter()
+                .chain(unlisted)
+                .filter(|name| ![WAIT, PAGE].contains(name))
+            {
+                let argument =
+                    find(&declaration, name).unwrap_or_else(|| panic!("{} has no {name}", tool.name));
+                let parses = |value| (tool.parse)(&JsonObject::from_iter([(name.into(), value)])).is_ok();
+                let fitting = match ArgumentType::of(argument) {
+                    ArgumentType::Boolean => json!(true),
+                    ArgumentType::Integer => json!(1),
+                    ArgumentType::List => json!(["a"]),
+                    ArgumentType::Text => {
+                        arguments::schema(argument)["enum"].get(0).cloned().unwrap_or(json!("9s"))
+                    }
+                };
+                assert!(parses(fitting) && !parses(json!([[]])), "{name} of {}", tool.name);
             }
         }
     }
 
     #[test]
-    fn a_value_is_never_a_flag() {
-        let call =
-            read("ask", json!({"prompt": "--cdp=1", "file": "--plugins=x", "step-timeout": "9s"})).unwrap();
-        let (_, ask) = call.matches.subcommand().unwrap();
-        let text = |name| ask.get_one::<String>(name).map(String::as_str);
-        assert_eq!([text("prompt"), text("file"), text("cdp")], [Some("--cdp=1"), Some("--plugins=x"), None]);
+    fn values_are_read_as_on_the_command_line() {
+        let arguments = json!({
+            "run": 7, "text": "--cdp=1", "file": "a.md", "provider": " Claude", "step-timeout": "9s", "wait": 5000,
+        });
+        let Call { request: ToolRequest::Reply(reply), wait, .. } = read("reply", arguments).unwrap() else {
+            panic!("not a reply")
+        };
+        assert_eq!((&*reply.run, reply.text.as_deref(), &*reply.file[0]), ("7", Some("--cdp=1"), "a.md"));
+        assert_eq!(reply.provider.as_deref(), Some("claude"));
+        assert_eq!(
+            [reply.execution.step_timeout, wait],
+            [9, 5].map(|count| Some(Duration::from_secs(count)))
+        );
+        assert!(read("council", json!({"prompt": "a", "all": true, "provider": []})).is_ok());
     }
 
     #[test]
     fn bad_arguments_get_a_remedy() {
         let cases = [
-            ("ask", json!({}), "<PROMPT>", "ask takes: prompt"),
+            ("ask", json!({}), "`prompt` is required", "ask takes: prompt"),
             ("ask", json!({"promt": "a"}), "no argument `promt`", "`prompt`"),
             ("ask", json!({"prompt": "a", "cdp": "1"}), "no argument `cdp`", "use one of"),
             ("ask", json!({"prompt": ["a"]}), "`prompt`", "string"),
             ("ask", json!({"prompt": "a", "only": "yes"}), "`only`", "true or false"),
-            ("wait", json!({"run": 1, "timeout": 30}), "write 30s", "timeout"),
-            ("show", json!({"step": "a"}), "<RUN>", "run"),
+            ("wait", json!({"run": 1, "timeout": 30}), "`timeout`", "write 30s"),
+            ("ask", json!({"prompt": "a", "tier": "best"}), "`tier`", "`strongest`"),
+            ("task", json!({"text": "a", "steps": 0}), "`steps`", "nonzero"),
+            (
+                "council",
+                json!({"prompt": "a", "judge": "kimi", "no_judge": true}),
+                "cannot be used with",
+                "takes",
+            ),
+            ("show", json!({"step": "a"}), "`run` is required", "run"),
             ("ask", json!({"prompt": "a", "allow_secrets": true}), "not available through MCP", "terminal"),
             ("refine", json!({"task": "a", "check": "true"}), "not available through MCP", "terminal"),
             ("refine", json!({"task": "a", "history": "codex"}), "not available through MCP", "terminal"),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::home::path_from_env;
+use super::files::path_from_env;
 
 /// Names to look up on `PATH` and whole paths, best first.
 pub fn executables() -> Vec<PathBuf> {

@@ -4,7 +4,7 @@
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Makes a folder, and any missing parents, that only the user can open.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -85,4 +85,9 @@ mod tests {
         std::fs::set_permissions(home.path(), PermissionsExt::from_mode(0o500)).unwrap();
         assert!(!blames_sandbox(Errno::ACCESS));
     }
+}
+
+/// An environment variable as a path; an empty one counts as unset.
+pub fn path_from_env(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

@@ -8,7 +8,9 @@ mod socket;
 #[cfg(windows)]
 mod windows_user;
 
-pub use files::{create_private_dir, is_sandbox_denial, lock_file, private_file, write_private};
+pub use files::{
+    create_private_dir, is_sandbox_denial, lock_file, path_from_env, private_file, write_private,
+};
 pub use group::Group;
 pub use process::{
     detach, is_root, kill, lower_thread_priority, return_free_memory, shell, stop_inheriting_descriptors,

@@ -2,8 +2,10 @@
 
 use serde_json::json;
 
-use crate::cli::{Context, render, terminal};
+use crate::cli::terminal;
 use crate::model::{Check, Exit, Health, Settings, UserError};
+use crate::render;
+use crate::request::Context;
 use crate::service::Request;
 
 /// Check the set-up, and say how to mend what is wrong (exit 2 if anything is)

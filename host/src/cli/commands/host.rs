@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::model::{ErrorKind, Exit, UserError};
+use crate::request::Context;
 use crate::service::{self, HostState, HostStatus};
 
 /// The host mostly waits, and each thread costs memory.

@@ -3,10 +3,16 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::cli::Context;
-use crate::home::path_from_env;
-use crate::input::{Reader, parse_duration};
+use crate::input::parse_duration;
 use crate::model::{Exit, UserError};
+use crate::platform::path_from_env;
+use crate::request::Context;
+
+/// Serves MCP for a confined context, with the time that a call waits by default. `main.rs` supplies it, so that
+/// neither front end imports the other.
+pub trait McpServer: AsyncFnOnce(Context, Duration) -> Result<(), UserError> {}
+
+impl<F: AsyncFnOnce(Context, Duration) -> Result<(), UserError>> McpServer for F {}
 
 /// Serve a coding agent over the Model Context Protocol, on standard input and output
 #[derive(clap::Args)]
@@ -23,7 +29,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+    pub async fn run(self, context: &Context, serve: impl McpServer) -> Result<Exit, UserError> {
         let project = self.project.or_else(|| path_from_env("CLAUDE_PROJECT_DIR")).unwrap_or_default();
         let project = context.reader.resolve(&project)?;
         // Desktop clients start their servers at the root, where nothing would be outside the project.
@@ -33,9 +39,7 @@ impl Args {
                 "add `--project DIR` to this server's arguments in the MCP client",
             ));
         }
-        let home = context.home.clone().follow_pointer();
-        let reader = Reader::confined(project).closed_to(home.root());
-        crate::mcp::serve(Context { home, reader, ..context.clone() }, self.wait).await?;
+        serve(context.confined_to(project), self.wait).await?;
         Ok(Exit::Success)
     }
 }

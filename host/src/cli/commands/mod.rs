@@ -1,42 +1,35 @@
-//! One file for each command. An `Args` struct's documentation is the command's help.
+//! One file for each command, and one for those that start a run. An `Args` struct's documentation is its help.
 
-pub mod ask;
 mod chat;
 mod completions;
-pub mod council;
-pub mod doctor;
+mod doctor;
 mod host;
 mod list;
 mod login;
 mod mcp;
-pub mod panel;
 mod plugin;
-pub mod refine;
 mod remove;
-pub mod reply;
+mod reply;
 mod report;
 mod resume;
-pub mod run;
 mod show;
 mod skill;
 mod smoke;
 mod snapshot;
+mod start;
 mod stop;
-pub mod task;
 mod verify;
 mod wait;
 
-use super::Context;
 use crate::model::{Exit, UserError};
+use crate::request::Context;
+
+pub use mcp::McpServer;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    Ask(ask::Args),
-    Council(council::Args),
-    Run(run::Args),
-    Panel(panel::Args),
-    Refine(refine::Args),
-    Task(task::Args),
+    #[command(flatten)]
+    Start(Box<start::StartCommand>),
     Chat(chat::Args),
     List(list::Args),
     Show(show::Args),
@@ -67,14 +60,9 @@ impl Command {
         }
     }
 
-    pub(super) async fn run(self, context: &Context) -> Result<Exit, UserError> {
+    pub(super) async fn run(self, context: &Context, serve_mcp: impl McpServer) -> Result<Exit, UserError> {
         match self {
-            Self::Ask(args) => args.launch(context)?.go(context).await,
-            Self::Council(args) => args.launch(context)?.go(context).await,
-            Self::Run(args) => args.launch(context)?.go(context).await,
-            Self::Panel(args) => args.launch(context)?.go(context).await,
-            Self::Refine(args) => args.launch(context)?.go(context).await,
-            Self::Task(args) => args.launch(context)?.go(context).await,
+            Self::Start(command) => command.run(context).await,
             Self::Chat(args) => args.run(context).await,
             Self::List(args) => args.run(context).await,
             Self::Show(args) => args.run(context).await,
@@ -90,7 +78,7 @@ impl Command {
             Self::Doctor(args) => args.run(context).await,
             Self::Report(args) => args.run(context).await,
             Self::Snapshot(args) => args.run(context),
-            Self::Mcp(args) => args.run(context).await,
+            Self::Mcp(args) => args.run(context, serve_mcp).await,
             Self::Skill(args) => args.run(context),
             Self::Host(args) => args.run(context).await,
             Self::Completions(args) => Ok(args.run()),

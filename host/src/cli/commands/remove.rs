@@ -1,8 +1,9 @@
 //! `tabcouncil remove`
 
 use super::chat::history;
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::model::{ErrorKind, Exit, UserError};
+use crate::request::Context;
 use crate::service::{Removed, Request};
 use crate::store::RunRef;
 

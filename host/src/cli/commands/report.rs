@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, RunView, UserError};
 use crate::platform;
+use crate::request::Context;
 use crate::service::{Detail, Request};
 use crate::store::RunRef;
 
@@ -31,7 +32,7 @@ impl Args {
         if !self.prompts {
             leave_out_prompts(&mut run);
         }
-        let page = crate::report::page(&run).map_err(|error| {
+        let page = crate::render::html::page(&run).map_err(|error| {
             let hint = format!("`tabcouncil show {}` prints it as text", run.number);
             UserError::run(format!("cannot lay out run {}: {error}", run.number), hint)
         })?;

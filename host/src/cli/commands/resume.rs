@@ -1,11 +1,9 @@
 //! `tabcouncil resume`
 
-use crate::cli::Context;
-use crate::cli::check::CheckFlag;
-use crate::cli::flags::{Conduct, JudgeFlags};
-use crate::cli::launch::attend;
-use crate::cli::render::Focus;
+use crate::cli::follow::attend;
 use crate::model::{Exit, UserError};
+use crate::render::Focus;
+use crate::request::{CheckFlag, Context, ExecutionFlags, JudgeFlags};
 use crate::service::Request;
 use crate::store::RunRef;
 
@@ -23,14 +21,14 @@ pub struct Args {
     #[command(flatten)]
     check: CheckFlag,
     #[command(flatten)]
-    conduct: Conduct,
+    execution: ExecutionFlags,
 }
 
 impl Args {
     pub async fn run(mut self, context: &Context) -> Result<Exit, UserError> {
-        self.conduct.judge = self.judge;
-        let errands = self.check.errands(context, &self.conduct)?;
-        let (renewal, attach) = (self.conduct.renewal(context)?, self.conduct.attach(errands.is_some()));
+        self.execution.judge = self.judge;
+        let errands = self.check.errands(context, &self.execution)?;
+        let (renewal, attach) = (self.execution.renewal(context)?, self.execution.attach(errands.is_some()));
         let request = Request::Resume { run: RunRef(self.run), redo: self.redo, renewal, attach };
         attend(context, request, &[], errands.as_ref(), Focus::Run).await
     }

@@ -7,9 +7,10 @@ use serde::Serialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::cli::{Context, terminal};
-use crate::home::path_from_env;
+use crate::cli::terminal;
 use crate::model::{Exit, UserError};
+use crate::platform::path_from_env;
+use crate::request::Context;
 
 const SKILL: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/SKILL.md"));
 /// Holds the hash of what was installed, which tells an older copy from an edited one.

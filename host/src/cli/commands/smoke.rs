@@ -4,8 +4,10 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use crate::cli::progress::ProgressDisplay;
-use crate::cli::{Context, render, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, Outcome, UserError};
+use crate::render;
+use crate::request::Context;
 use crate::service::{Request, SiteReport, SiteState, Sites};
 
 /// See which sites are signed in, answer only as a guest, are signed out or are resting; nothing is sent

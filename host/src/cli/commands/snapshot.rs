@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::input::history;
 use crate::model::{Exit, UserError};
+use crate::request::Context;
 
 /// Copy a coding agent's conversation to a private file, and print its path
 #[derive(clap::Args)]

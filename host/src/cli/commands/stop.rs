@@ -1,23 +1,21 @@
 //! `tabcouncil stop`
 
-use crate::cli::Context;
-use crate::cli::launch::conclude;
-use crate::cli::render::Focus;
+use crate::cli::follow::conclude;
 use crate::model::{Exit, UserError};
-use crate::service::Request;
-use crate::store::RunRef;
+use crate::render::Focus;
+use crate::request::{Context, StopRequest};
 
 /// Stop a run with the site's own stop control, keeping what was written so far
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  tabcouncil stop\n  tabcouncil stop 7")]
 pub struct Args {
-    /// The run's number or id [default: the newest unfinished run started from this directory]
-    run: Option<String>,
+    #[command(flatten)]
+    request: StopRequest,
 }
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let request = Request::Stop { run: self.run.map(RunRef), directory: context.reader.cwd().into() };
+        let request = self.request.host_request(context).await?;
         conclude(context, context.client().follow(request, |_| (), None).await?, Focus::Run);
         Ok(Exit::Success)
     }

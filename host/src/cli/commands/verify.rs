@@ -1,7 +1,8 @@
 //! `tabcouncil verify`
 
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, UserError};
+use crate::request::Context;
 use crate::service::{Request, Verification};
 
 /// Check that a run id or a receipt line was really issued here (exit 0 or 1)

@@ -2,33 +2,29 @@
 
 use std::time::Duration;
 
-use crate::cli::Context;
-use crate::cli::launch::{conclude, print_run};
+use crate::cli::follow::{conclude, print_run};
 use crate::cli::progress::ProgressDisplay;
-use crate::cli::render::Focus;
-use crate::input::parse_duration;
 use crate::model::{Exit, RunView, UserError};
+use crate::render::Focus;
+use crate::request::{Context, WaitRequest};
 use crate::service::{Attach, Request};
-use crate::store::RunRef;
 
 /// Wait until a run ends or needs you, and exit as it does; Ctrl-C leaves it running
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  tabcouncil wait 7\n  tabcouncil wait 7 --timeout 90s")]
 pub struct Args {
-    /// The run's number or id
-    run: String,
-    /// Give up waiting after this long, with exit status 4; the run goes on
-    #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
-    timeout: Option<Duration>,
+    #[command(flatten)]
+    request: WaitRequest,
 }
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let (client, run) = (context.client().within(self.timeout), RunRef(self.run));
+        let WaitRequest { run, timeout } = self.request;
+        let (client, run) = (context.client().within(timeout), context.find_run(run).await?);
         let mut display = ProgressDisplay::new();
         let request = Request::Wait { run: run.clone(), attach: Attach::Watch };
         let waiting = client.follow(request, |event| display.show(event), None);
-        let followed = tokio::time::timeout(self.timeout.unwrap_or(Duration::MAX), waiting).await;
+        let followed = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), waiting).await;
         drop(display);
         if let Ok(followed) = followed {
             return Ok(conclude(context, followed?, Focus::Run));

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::records::next_record;
 use super::{Agent, is_id, open_as_it_stands, rollout};
-use crate::home::path_from_env;
 use crate::input::project;
 use crate::model::UserError;
+use crate::platform::path_from_env;
 
 #[derive(Default)]
 pub(super) struct Places {

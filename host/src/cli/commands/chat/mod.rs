@@ -9,11 +9,11 @@ use tokio::task::JoinHandle;
 use line::{Line, ToTask};
 use screen::{Keyboard, Printer};
 
-use super::{ask, reply, task};
-use crate::cli::launch::stay_with;
-use crate::cli::render::{self, Focus};
-use crate::cli::{Context, RunFlags, provider_name};
+use crate::cli::follow::stay_with;
 use crate::model::{Exit, RunKind, RunState, RunView, UserError};
+use crate::render::{self, Focus};
+use crate::request::values::provider_name;
+use crate::request::{AskRequest, Context, ReplyRequest, RunFlags, StartRequest, TaskRequest};
 use crate::service::{Detail, Event, Followed, Notice, Request};
 use crate::workflow::task::{Status, TaskResult};
 
@@ -108,8 +108,8 @@ impl Chat<'_> {
 
     fn flags(&self, background: bool) -> RunFlags {
         let mut flags = RunFlags::default();
-        (flags.conduct.background, flags.conduct.only) = (background, self.args.only);
-        flags.conduct.exclude.clone_from(&self.args.exclude);
+        (flags.execution.background, flags.execution.only) = (background, self.args.only);
+        flags.execution.exclude.clone_from(&self.args.exclude);
         flags
     }
 
@@ -117,14 +117,14 @@ impl Chat<'_> {
     async fn hand_over(&mut self, text: &str, background: bool) -> Result<(), UserError> {
         let (provider, flags) = (self.args.provider.clone(), self.flags(background));
         let steps = Some(line::list_items(text).max(1));
-        let launch = task::Args { text: text.into(), provider, steps, flags, ..Default::default() };
-        let launch = launch.launch(self.context)?;
-        if !launch.flags.conduct.background {
+        let task = TaskRequest { text: text.into(), provider, steps, flags, ..Default::default() };
+        let task = task.prepare(self.context)?;
+        if !task.flags.execution.background {
             return self.converse(text).await;
         }
         let RunView { number, .. } =
-            self.context.client().call(&launch.request(self.context, false)?).await?;
-        self.printer.print(&format!("Task {number} started ({}).", launch.notes.join(". ")));
+            self.context.client().call(&task.start_request(self.context, false)?).await?;
+        self.printer.print(&format!("Task {number} started ({}).", task.notes.join(". ")));
         Ok(())
     }
 
@@ -133,13 +133,14 @@ impl Chat<'_> {
         let request = match self.conversation {
             Some(run) => {
                 let (run, text) = (run.to_string(), Some(text.into()));
-                reply::Args { run, text, conduct: flags.conduct, ..Default::default() }
-                    .request(self.context, false)?
-                    .0
+                ReplyRequest { run, text, execution: flags.execution, ..Default::default() }
+                    .prepare(self.context, false)
+                    .await?
+                    .request
             }
-            None => ask::Args { prompt: text.into(), provider, flags }
-                .launch(self.context)?
-                .request(self.context, false)?,
+            None => AskRequest { prompt: text.into(), provider, flags }
+                .prepare(self.context)?
+                .start_request(self.context, false)?,
         };
         let Some(Followed::Ended(run)) = stay_with(self.context, request, &[], None).await? else {
             return Ok(());
@@ -155,8 +156,11 @@ impl Chat<'_> {
 
     async fn address(&self, number: u64, what: ToTask<'_>) -> Result<(), UserError> {
         let client = self.context.client();
-        let mut reply =
-            reply::Args { run: number.to_string(), conduct: self.flags(true).conduct, ..Default::default() };
+        let mut reply = ReplyRequest {
+            run: number.to_string(),
+            execution: self.flags(true).execution,
+            ..Default::default()
+        };
         match what {
             ToTask::Show => {
                 let run = client.call(&Request::Show { run: number.into(), detail: Detail::Usual }).await?;
@@ -172,7 +176,7 @@ impl Chat<'_> {
             ToTask::Provider(name) => reply.provider = provider_name(name).ok(),
             ToTask::Tier(tier) => reply.tier = Some(tier),
         }
-        client.call::<RunView>(&reply.request(self.context, false)?.0).await?;
+        client.call::<RunView>(&reply.prepare(self.context, false).await?.request).await?;
         self.printer.print(&format!("Passed on to task {number}."));
         Ok(())
     }

@@ -5,9 +5,9 @@ use indexmap::IndexSet;
 use super::questions::{Questions, index_in, list};
 use crate::browser::{ChosenProfile, Installation, dedicated_profile, running_personal_chromes, was_used};
 use crate::cli::terminal;
-use crate::home::path_from_env;
 use crate::input::{choices_hint, quoted};
 use crate::model::{ChromeSettings, Settings, UserError};
+use crate::platform::path_from_env;
 
 const OWN: &str =
     "Your own Chrome, where you are signed in already. It asks you to allow tabcouncil each time it starts";

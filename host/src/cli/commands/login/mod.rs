@@ -8,9 +8,10 @@ use questions::Questions;
 use set_up::SetUp;
 
 use super::smoke;
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::config::ConfigEdit;
 use crate::model::{ChromeSettings, Exit, UserError};
+use crate::request::Context;
 use crate::service::SiteReport;
 
 /// Set up: choose your sites and a Chrome, sign in, and save those sites as `chain`

@@ -4,9 +4,10 @@ use super::questions::Questions;
 use crate::browser::{ChromeMode, Discovery, ProfilePath, dedicated_profile, needs_display, was_used};
 use crate::chat::profile_in_sign_in;
 use crate::cli::commands::smoke::{self, call};
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::model::{ChromeSettings, Failure, Outcome, Settings, UserError};
 use crate::platform;
+use crate::request::Context;
 use crate::service::{Request, SiteReport, SiteState, Sites};
 
 const WHY_RESTART: &str = "Sites such as Google refuse a sign-in while a browser is being debugged, so tabcouncil's Chrome \

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, UserError};
 use crate::plugin::{Candidate, Registry};
+use crate::request::Context;
 
 /// Check a plugin file, ask about its origins, and install it; a running host takes it up at once
 #[derive(clap::Args)]

@@ -7,8 +7,10 @@ use serde_json::json;
 
 use super::probing::{ask_host, known_provider, report_failure};
 use crate::chat::{Survey, survey_saved};
-use crate::cli::{Context, render, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, Failure, Part, Site, UserError, limits};
+use crate::render;
+use crate::request::Context;
 use crate::service::Request;
 
 /// Always in the report, even for a provider that has no selector for them.

@@ -3,10 +3,11 @@
 use url::Url;
 
 use super::probing::{Options, Trial, report_failure};
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::input::quoted;
 use crate::model::{Exit, Failure, Outcome, Part, UserError};
 use crate::plugin::{Registry, SiteFile};
+use crate::request::Context;
 
 /// Add a chat site from its address: work out its parts and write NAME.toml (sends two short prompts)
 #[derive(clap::Args)]

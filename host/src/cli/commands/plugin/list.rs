@@ -2,9 +2,11 @@
 
 use console::{Alignment, measure_text_width, pad_str};
 
-use crate::cli::{Context, render, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, UserError};
 use crate::plugin::{Entry, Kind, Listing, Problem};
+use crate::render;
+use crate::request::Context;
 
 /// Show each provider and role with its source, version and origins, and any file that cannot be used
 #[derive(clap::Args)]

@@ -9,9 +9,9 @@ mod probing;
 mod remove;
 mod repair;
 
-use crate::cli::Context;
 use crate::model::{Exit, UserError};
 use crate::plugin::{Plugins, Registry};
+use crate::request::Context;
 
 /// List, write, install and mend providers and roles
 #[derive(clap::Args)]

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, UserError};
 use crate::plugin::{Kind, scaffold};
+use crate::request::Context;
 
 /// Write the Rust crate for a new provider or role, with a test and a copy of the SDK
 #[derive(clap::Args)]

@@ -7,11 +7,12 @@ use serde_json::json;
 
 use crate::chat::Findings;
 use crate::cli::progress::ProgressDisplay;
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::engine::{Probe, Probed};
 use crate::input::{choices_hint, parse_duration, quoted};
 use crate::model::{Exit, Failure, Outcome, Part, Sent, UserError};
 use crate::plugin::{Registry, SiteFile};
+use crate::request::Context;
 use crate::service::Request;
 
 /// An answer of several blocks shows which element holds them all.

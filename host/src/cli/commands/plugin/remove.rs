@@ -2,8 +2,10 @@
 
 use serde_json::json;
 
-use crate::cli::{Context, render, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, UserError};
+use crate::render;
+use crate::request::Context;
 
 /// Delete an installed plugin and its approvals; an embedded one of that name comes back
 #[derive(clap::Args)]

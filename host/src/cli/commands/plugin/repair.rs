@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::probing::{Options, Trial, known_provider, report_failure};
-use crate::cli::{Context, terminal};
+use crate::cli::terminal;
 use crate::model::{Exit, UserError};
+use crate::request::Context;
 
 /// Mend a provider whose site has changed: write its new selectors to PROVIDER.toml (sends two short prompts)
 #[derive(clap::Args)]

@@ -1,31 +1,63 @@
-//! What every command starts with: where it is, and the global flags.
+//! What every request starts with: where its caller is, what it may reach, and the global flags.
 
-use super::Globals;
-use super::terminal::say;
+use std::path::PathBuf;
+
 use crate::browser::Desktop;
 use crate::config::Config;
 use crate::home::Home;
 use crate::input::stdin::{self, PIPE_WAIT, Piped, STDIN};
 use crate::input::{FileSet, Reader, TextFile, estimate_tokens};
 use crate::model::{Settings, UserError};
-use crate::service::Client;
+use crate::service::{Client, Request};
+use crate::store::RunRef;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct Globals {
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// The debugging endpoint of a running Chrome [env: TABCOUNCIL_CDP]
+    #[arg(long, global = true, value_name = "URL")]
+    pub cdp: Option<String>,
+    /// Look for plugins in this folder first; can be repeated [env: TABCOUNCIL_PLUGINS]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub plugins: Vec<PathBuf>,
+    /// Changes nothing: tabs are kept for reuse anyway
+    #[arg(long, global = true, hide = true)]
+    keep_tabs: bool,
+}
 
 #[derive(Clone)]
 pub struct Context {
     pub home: Home,
     pub reader: Reader,
     pub globals: Globals,
+    /// Writes a remark to standard error.
+    say: fn(&str),
 }
 
 impl Context {
-    pub fn new(globals: Globals) -> Result<Self, UserError> {
+    pub fn new(globals: Globals, say: fn(&str)) -> Result<Self, UserError> {
         let directory = std::env::current_dir().map_err(|error| {
             UserError::usage(
                 format!("cannot read the working directory: {error}"),
                 "change to a folder that exists",
             )
         })?;
-        Ok(Self { home: Home::locate()?, reader: Reader::new(directory), globals })
+        Ok(Self { home: Home::locate()?, reader: Reader::new(directory), globals, say })
+    }
+
+    /// For an agent: only the files and the runs of `project`, and nothing in the home folder.
+    pub fn confined_to(&self, project: PathBuf) -> Self {
+        let home = self.home.clone().follow_pointer();
+        let reader = Reader::confined(project).closed_to(home.root());
+        Self { home, reader, ..self.clone() }
+    }
+
+    /// For one of many requests that a process serves, so that none gets the notes about another's files.
+    pub fn for_one_request(&self) -> Self {
+        Self { reader: self.reader.with_own_notes(), ..self.clone() }
     }
 
     pub fn json(&self) -> bool {
@@ -59,14 +91,14 @@ impl Context {
         };
         match piped {
             Piped::Text(text) => {
-                say(&format!(
+                (self.say)(&format!(
                     "added {} bytes (about {} tokens) from {STDIN}",
                     text.len(),
                     estimate_tokens(&text)
                 ));
                 set.files.insert(0, TextFile { path: STDIN.into(), text });
             }
-            Piped::Silent => say(&format!(
+            Piped::Silent => (self.say)(&format!(
                 "{STDIN} was silent for {} s, and is left out; `--file -` waits for it, and `--no-stdin` skips it",
                 PIPE_WAIT.as_secs()
             )),
@@ -76,6 +108,17 @@ impl Context {
     }
 
     pub fn client(&self) -> Client {
-        Client::new(&self.home, say)
+        Client::new(&self.home, self.say)
+    }
+
+    /// Every request that names a run gets it from here, so a confined caller reaches only its project's.
+    pub async fn find_run(&self, name: String) -> Result<RunRef, UserError> {
+        if self.reader.is_confined() { self.find_in_project(Some(name)).await } else { Ok(RunRef(name)) }
+    }
+
+    /// With no name, the project's newest unfinished run.
+    pub(super) async fn find_in_project(&self, name: Option<String>) -> Result<RunRef, UserError> {
+        let request = Request::FindInProject { project: self.reader.cwd().into(), run: name.map(RunRef) };
+        self.client().call::<u64>(&request).await.map(RunRef::from)
     }
 }

@@ -3,44 +3,43 @@
 use serde_json::{Value, json};
 
 use super::{lines, paragraphs};
-use crate::cli::Launch;
 use crate::engine::{Preview, RuledOut};
 use crate::input::fenced;
+use crate::request::PreparedRun;
 use crate::service::DryRun;
 
 fn total_tokens(dry_run: &DryRun) -> usize {
     dry_run.steps.iter().chain(&dry_run.judge).map(|step| step.tokens).sum()
 }
 
-fn attachments(launch: &Launch) -> impl Iterator<Item = (String, u64)> {
+fn attachments(run: &PreparedRun) -> impl Iterator<Item = (String, u64)> {
     let size = |path: &std::path::Path| path.metadata().map_or(0, |file| file.len());
-    launch.flags.attach.iter().map(move |path| (path.display().to_string(), size(path)))
+    run.flags.attach.iter().map(move |path| (path.display().to_string(), size(path)))
 }
 
-pub fn dry_run_json(launch: &Launch, dry_run: &DryRun) -> Value {
-    let attachments = attachments(launch).map(|(path, bytes)| json!({ "path": path, "bytes": bytes }));
+pub fn dry_run_json(run: &PreparedRun, dry_run: &DryRun) -> Value {
+    let attachments = attachments(run).map(|(path, bytes)| json!({ "path": path, "bytes": bytes }));
     json!({
         "dry_run": true,
-        "kind": launch.job.workflow().kind(),
+        "kind": run.job.workflow().kind(),
         "steps": dry_run.steps,
         "judge": dry_run.judge,
-        "files": launch.files,
+        "files": run.files,
         "attachments": attachments.collect::<Vec<_>>(),
         "tokens": total_tokens(dry_run),
-        "notes": launch.notes,
+        "notes": run.notes,
         "warnings": dry_run.warnings,
     })
 }
 
-pub fn dry_run(launch: &Launch, dry_run: &DryRun) -> String {
+pub fn dry_run(run: &PreparedRun, dry_run: &DryRun) -> String {
     let headline =
         format!("Dry run: nothing was sent. In all, about {} tokens would be.", total_tokens(dry_run));
     let warnings = dry_run.warnings.iter().map(|warning| format!("warning: {warning}"));
-    let files = (launch.files.iter())
+    let files = (run.files.iter())
         .map(|file| format!("- file {}: {} bytes, about {} tokens", file.path, file.bytes, file.tokens));
-    let uploads = attachments(launch).map(|(path, bytes)| format!("- upload {path}: {bytes} bytes"));
-    let opening =
-        [headline, lines(launch.notes.iter().cloned().chain(warnings)), lines(files.chain(uploads))];
+    let uploads = attachments(run).map(|(path, bytes)| format!("- upload {path}: {bytes} bytes"));
+    let opening = [headline, lines(run.notes.iter().cloned().chain(warnings)), lines(files.chain(uploads))];
     paragraphs(opening.into_iter().chain(dry_run.steps.iter().chain(&dry_run.judge).map(step)))
 }
 

@@ -1,9 +1,12 @@
-//! `tabcouncil refine`
+//! `refine`: one site creates, and another reviews.
 
 use std::path::{Path, PathBuf, is_separator};
 
-use crate::cli::check::CheckFlag;
-use crate::cli::{Context, Launch, RunFlags, provider_name};
+use super::check::CheckFlag;
+use super::context::Context;
+use super::flags::RunFlags;
+use super::prepared::{PreparedRun, StartRequest};
+use super::values::{self, provider_name};
 use crate::input::{FileSet, TextFile, check_prompt_size, estimate_tokens, history};
 use crate::model::UserError;
 use crate::workflow::Job;
@@ -11,13 +14,9 @@ use crate::workflow::refine::{RefineJob, Target, Work};
 
 const MAX_RETRIES: u32 = 3;
 
-/// Have one site create something and another review it, until it passes
-#[derive(Default, clap::Args)]
-#[command(after_help = r#"Examples:
-  tabcouncil refine "Write the release notes" --spec CHANGELOG.md --out notes.md
-  tabcouncil refine "Write a CSV splitter" --out split.py --check 'python3 -m py_compile "$TABCOUNCIL_DRAFT"'
-  tabcouncil refine "A guide for new users" --review-only guide.md"#)]
-pub struct Args {
+#[derive(Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
+pub struct RefineRequest {
     /// What to create, or - for standard input
     pub task: String,
     /// Write the result here once it passes: a file, or a folder ending in /
@@ -28,29 +27,37 @@ pub struct Args {
     pub spec: Vec<PathBuf>,
     /// The provider that creates
     #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
+    #[serde(deserialize_with = "values::provider")]
     pub creator: Option<String>,
     /// The provider that reviews
     #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
+    #[serde(deserialize_with = "values::provider")]
     pub reviewer: Option<String>,
     /// How often the creator may mend its draft before you are asked [default: 3]
     #[arg(long, value_name = "N")]
     pub max_retries: Option<u32>,
     #[command(flatten)]
+    #[serde(skip)]
     pub check: CheckFlag,
     /// Give both roles your conversation with codex, claude or opencode
     #[arg(long, value_name = "SOURCE[:ID]")]
+    #[serde(skip)]
     pub history: Option<String>,
     /// Review this file or folder, and create nothing
     #[arg(long, value_name = "PATH", conflicts_with_all = ["out", "creator"])]
     pub review_only: Option<PathBuf>,
     #[command(flatten)]
+    #[serde(flatten)]
     pub flags: RunFlags,
 }
 
-impl Args {
-    pub fn launch(self, context: &Context) -> Result<Launch, UserError> {
+impl StartRequest for RefineRequest {
+    fn prepare(self, context: &Context) -> Result<PreparedRun, UserError> {
         let reader = &context.reader;
-        let errands = self.check.errands(context, &self.flags.conduct)?;
+        if let Some(out) = self.out.as_deref().filter(|_| reader.is_confined()) {
+            check_confined_target(context, out)?;
+        }
+        let errands = self.check.errands(context, &self.flags.execution)?;
         let task = reader.request(&self.task)?;
         let files = self.spec_files(context)?;
         let (work, skipped) =
@@ -71,12 +78,14 @@ impl Args {
             check: errands.is_some(),
             review_only: work,
         };
-        let launch = Launch::new(Job::Refine(Box::new(job)), self.flags)
-            .listing(&files)
-            .listing(&skipped.unwrap_or_default());
-        Ok(Launch { errands, notes: note.into_iter().collect(), ..launch })
+        let prepared = PreparedRun::new(context, Job::Refine(Box::new(job)), self.flags)
+            .with_files(&files)
+            .with_files(&skipped.unwrap_or_default());
+        Ok(PreparedRun { errands, ..prepared.with_notes(note) })
     }
+}
 
+impl RefineRequest {
     fn spec_files(&self, context: &Context) -> Result<FileSet, UserError> {
         let read = |path: &PathBuf| {
             Ok(TextFile { path: path.display().to_string(), text: context.reader.file(path)? })
@@ -93,6 +102,19 @@ impl Args {
         }
         Target::new(&context.reader.resolve(path)?, path.to_string_lossy().ends_with(is_separator))
     }
+}
+
+/// A file in these places could grant an origin or run a command, even where they lie inside the project.
+fn check_confined_target(context: &Context, out: &Path) -> Result<(), UserError> {
+    let target = context.reader.resolve(out)?;
+    let home = context.home.root();
+    let home = dunce::canonicalize(home).unwrap_or_else(|_| home.into());
+    let in_git = target.iter().any(|part| part.eq_ignore_ascii_case(".git"));
+    if in_git || home.starts_with(&target) {
+        let message = format!("{} could change git's or tabcouncil's own files", out.display());
+        return Err(UserError::input(message, "name another file or folder for `out`"));
+    }
+    Ok(())
 }
 
 /// The text, and a note on how much of it there is.

@@ -1,21 +1,18 @@
-//! `tabcouncil run`
+//! `run`: a plan, or a request for which a model is to write one.
 
 use std::collections::BTreeMap;
 
-use crate::cli::flags::JudgeFlags;
-use crate::cli::{Context, Launch, RunFlags};
+use super::context::Context;
+use super::flags::{JudgeFlags, RunFlags};
+use super::prepared::{PreparedRun, StartRequest};
 use crate::input::check_prompt_size;
 use crate::model::UserError;
 use crate::workflow::Job;
 use crate::workflow::plan::PlanJob;
 
-/// Run a plan: steps on several sites, each as soon as its inputs are there
-#[derive(Default, clap::Args)]
-#[command(after_help = r#"Examples:
-  tabcouncil run plan.json
-  tabcouncil run --decompose "Should we move from SQLite to PostgreSQL?"
-  tabcouncil run '{"subtasks": [{"id": "a", "prompt": "Name a prime."}]}'"#)]
-pub struct Args {
+#[derive(Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
+pub struct PlanRequest {
     /// A plan file, the plan's JSON itself, or - for standard input
     #[arg(required_unless_present = "decompose")]
     pub plan: Option<String>,
@@ -26,13 +23,15 @@ pub struct Args {
     #[arg(long)]
     pub strict: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     pub judge: JudgeFlags,
     #[command(flatten)]
+    #[serde(flatten)]
     pub flags: RunFlags,
 }
 
-impl Args {
-    pub fn launch(mut self, context: &Context) -> Result<Launch, UserError> {
+impl StartRequest for PlanRequest {
+    fn prepare(mut self, context: &Context) -> Result<PreparedRun, UserError> {
         let plan = self.plan.map(|plan| context.reader.plan(&plan)).transpose()?.unwrap_or_default();
         let decompose = self.decompose.map(|request| context.reader.request(&request)).transpose()?;
         if plan.subtasks.is_empty() == decompose.is_none() {
@@ -48,16 +47,16 @@ impl Args {
             check_prompt_size(bytes, &format!("the prompt of step {}", step.id))?;
             step_files.extend((!step.files.is_empty()).then(|| (step.id.clone(), own)));
         }
-        self.flags.conduct.judge = self.judge;
-        self.flags.conduct.exclude.extend(plan.exclude.iter().cloned());
+        self.flags.execution.judge = self.judge;
+        self.flags.execution.exclude.extend(plan.exclude.iter().cloned());
         let job = PlanJob { plan, decompose, files, step_files, strict: self.strict };
-        let mut launch = Launch::new(Job::Plan(job.clone()), self.flags);
-        launch.warnings = job.plan.warnings;
-        if launch.flags.dry_run && job.decompose.is_some() {
-            launch
+        let mut prepared = PreparedRun::new(context, Job::Plan(job.clone()), self.flags);
+        prepared.warnings = job.plan.warnings;
+        if prepared.flags.dry_run && job.decompose.is_some() {
+            prepared
                 .notes
                 .push("a dry run does not ask the planner, so this is the fixed four-role plan".into());
         }
-        Ok(job.step_files.values().chain([&job.files]).fold(launch, Launch::listing))
+        Ok(job.step_files.values().chain([&job.files]).fold(prepared, PreparedRun::with_files))
     }
 }

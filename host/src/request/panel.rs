@@ -1,20 +1,16 @@
-//! `tabcouncil panel`
+//! `panel`: one input, reviewed from several perspectives.
 
-use std::io::{self, IsTerminal};
-
-use crate::cli::{Context, Launch, RunFlags};
+use super::context::Context;
+use super::flags::RunFlags;
+use super::prepared::{PreparedRun, StartRequest};
 use crate::input::quoted;
 use crate::model::UserError;
 use crate::workflow::Job;
 use crate::workflow::panel::{DEFAULT_PERSPECTIVES, PanelJob, Seat, Severity};
 
-/// Review one input from several perspectives at once, each on its own site
-#[derive(Default, clap::Args)]
-#[command(after_help = "Examples:
-  git diff | tabcouncil panel -
-  git diff --cached | tabcouncil panel - --no-chair --fail-on critical
-  tabcouncil panel design.md --perspective security=claude")]
-pub struct Args {
+#[derive(Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
+pub struct PanelRequest {
     /// What to review: text, a file, a folder, or - for standard input
     pub input: String,
     /// A perspective, with its provider if you like; can be repeated [default: correctness, security, performance,
@@ -28,41 +24,34 @@ pub struct Args {
     #[arg(long, value_name = "SEVERITY")]
     pub fail_on: Option<Severity>,
     #[command(flatten)]
+    #[serde(flatten)]
     pub flags: RunFlags,
 }
 
-impl Args {
-    pub fn launch(self, context: &Context) -> Result<Launch, UserError> {
+impl StartRequest for PanelRequest {
+    fn prepare(self, context: &Context) -> Result<PreparedRun, UserError> {
+        self.prepare_with(context, || Ok(DEFAULT_PERSPECTIVES.into()))
+    }
+}
+
+impl PanelRequest {
+    /// `choose` gives the perspectives if none is named. It is called only once the input has been read.
+    pub fn prepare_with(
+        self,
+        context: &Context,
+        choose: impl FnOnce() -> Result<Vec<&'static str>, UserError>,
+    ) -> Result<PreparedRun, UserError> {
         let named = context.reader.named_files(&self.input)?.unwrap_or_default();
         let text = if named.files.is_empty() { context.reader.text(&self.input)? } else { String::new() };
         let files = self.flags.files(context)?;
         let input = files.append_to(&named.after(text))?;
         let seats = match self.perspective.as_slice() {
-            [] if self.may_ask(context) => seats(&choose()?)?,
-            [] => seats(&DEFAULT_PERSPECTIVES)?,
+            [] => seats(&choose()?)?,
             named => seats(named)?,
         };
         let job = PanelJob { input, seats, chair: !self.no_chair, fail_on: self.fail_on };
-        Ok(Launch::new(Job::Panel(job), self.flags).listing(&named).listing(&files))
+        Ok(PreparedRun::new(context, Job::Panel(job), self.flags).with_files(&named).with_files(&files))
     }
-
-    /// A script, a hook or a pipe must never wait for a key.
-    fn may_ask(&self, context: &Context) -> bool {
-        let is_scripted = context.json() || context.reader.is_confined() || self.fail_on.is_some();
-        !is_scripted && io::stdin().is_terminal() && io::stderr().is_terminal()
-    }
-}
-
-fn choose() -> Result<Vec<&'static str>, UserError> {
-    let chosen = dialoguer::MultiSelect::new()
-        .with_prompt("Perspectives (Space chooses, Enter starts)")
-        .items(DEFAULT_PERSPECTIVES)
-        .defaults(&[true; DEFAULT_PERSPECTIVES.len()])
-        .interact_opt();
-    let chosen = chosen.ok().flatten().filter(|chosen| !chosen.is_empty());
-    let chosen = chosen
-        .ok_or_else(|| UserError::usage("no perspective was chosen", "choose one, or use --perspective"))?;
-    Ok(chosen.into_iter().map(|index| DEFAULT_PERSPECTIVES[index]).collect())
 }
 
 fn seats(named: &[impl AsRef<str>]) -> Result<Vec<Seat>, UserError> {

@@ -1,8 +1,9 @@
-//! A run as plain text, which reads as Markdown.
+//! Turns a run into plain text that reads as Markdown, or into [`html`]. The command line and MCP both print this.
 
 mod arbitration;
 mod council;
 mod dry_run;
+pub mod html;
 mod judge;
 mod list;
 mod panel;

@@ -1,22 +1,23 @@
-//! `tabcouncil task`
+//! `task`: a piece of work, whose size decides its tier and whether it runs in the background.
 
-use crate::cli::{Context, Launch, RunFlags, provider_name};
+use super::context::Context;
+use super::flags::RunFlags;
+use super::prepared::{PreparedRun, StartRequest};
+use super::values::{self, provider_name};
 use crate::config::TaskConfig;
 use crate::input::check_prompt_size;
 use crate::model::{TierWish, UserError};
 use crate::workflow::Job;
 use crate::workflow::task::{TaskJob, routing};
 
-/// Hand over a piece of work; a large one runs in the background
-#[derive(Default, clap::Args)]
-#[command(after_help = "Examples:
-  tabcouncil task \"Write a migration guide\" --file CHANGELOG.md --goal \"cover each breaking change\" --review
-  tabcouncil task \"Translate this into German\" --context - < notes.txt")]
-pub struct Args {
+#[derive(Default, clap::Args, serde::Deserialize)]
+#[serde(default)]
+pub struct TaskRequest {
     /// What to do, or - for standard input
     pub text: String,
     /// The provider to ask; it falls back only to a `chain` that you have set
     #[arg(long, value_parser = provider_name)]
+    #[serde(deserialize_with = "values::provider")]
     pub provider: Option<String>,
     /// Have the result checked against the task, and then for quality, in other chats
     #[arg(long)]
@@ -38,16 +39,18 @@ pub struct Args {
     pub done_when: Option<String>,
     /// How many steps it has, in place of the estimate
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[serde(deserialize_with = "values::at_least_one")]
     pub steps: Option<u32>,
     /// Stay with the task however large it is
     #[arg(long, conflicts_with = "background")]
     pub foreground: bool,
     #[command(flatten)]
+    #[serde(flatten)]
     pub flags: RunFlags,
 }
 
-impl Args {
-    pub fn launch(mut self, context: &Context) -> Result<Launch, UserError> {
+impl StartRequest for TaskRequest {
+    fn prepare(mut self, context: &Context) -> Result<PreparedRun, UserError> {
         let config = context.config()?.task;
         let optional = |text: &Option<String>| match text.as_deref() {
             None | Some("") => Ok(String::new()),
@@ -71,13 +74,15 @@ impl Args {
         let files = self.flags.files(context)?;
         job.context = files.append_to(&job.context)?;
         check_prompt_size(job.text.len() + job.context.len(), "the task with its context")?;
-        let notes = vec![self.choose_place(&job, &config), self.choose_tier(&mut job, &config)];
-        Ok(Launch { notes, ..Launch::new(Job::Task(job), self.flags).listing(&files) })
+        let notes = [self.choose_background(&job, &config), self.choose_tier(&mut job, &config)];
+        Ok(PreparedRun::new(context, Job::Task(job), self.flags).with_files(&files).with_notes(notes))
     }
+}
 
-    fn choose_place(&mut self, job: &TaskJob, config: &TaskConfig) -> String {
+impl TaskRequest {
+    fn choose_background(&mut self, job: &TaskJob, config: &TaskConfig) -> String {
         let size = routing::size(job, self.steps, config);
-        let background = &mut self.flags.conduct.background;
+        let background = &mut self.flags.execution.background;
         let why = if *background || self.foreground {
             "as asked".into()
         } else {

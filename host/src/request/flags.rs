@@ -1,17 +1,23 @@
-//! The flags that the commands which start or continue a run have in common.
+//! The flags that every run takes. Each field is both a flag of the command line and an argument that MCP can read.
+//!
+//! A flag that the host acts on also has a field in [`RunOptions`], which is stored with the run.
 
-use std::convert::Infallible;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Context;
+use serde::Deserialize;
+
+use super::context::Context;
+use super::values::{self, provider_name};
 use crate::input::{FileSet, parse_duration, unreadable};
 use crate::model::{RunOptions, Tier, UserError};
 use crate::service::{Attach, Renewal};
 
+/// Enough for the slowest models to think, and a caller that waits is not kept for an hour.
 const FOREGROUND_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Run options")]
 pub struct RunFlags {
     /// Print what would be sent, and where, and send nothing
@@ -31,15 +37,18 @@ pub struct RunFlags {
     pub tier: Option<Tier>,
     /// How long an upload may take
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    #[serde(deserialize_with = "values::duration")]
     pub upload_timeout: Option<Duration>,
     #[command(flatten)]
-    pub conduct: Conduct,
+    #[serde(flatten)]
+    pub execution: ExecutionFlags,
 }
 
 /// The flags that also suit a run that is being continued.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args, Deserialize)]
+#[serde(default)]
 #[command(next_help_heading = "Run options")]
-pub struct Conduct {
+pub struct ExecutionFlags {
     /// Print the run's number and return at once
     #[arg(long)]
     pub background: bool,
@@ -48,43 +57,46 @@ pub struct Conduct {
     pub only: bool,
     /// Send nothing to this provider; can be repeated
     #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
+    #[serde(deserialize_with = "values::providers")]
     pub exclude: Vec<String>,
     /// Send likely secrets as they are, and not masked
     #[arg(long)]
+    #[serde(skip)]
     pub allow_secrets: bool,
     /// Fail when a selector misses, instead of finding the part by its behaviour
     #[arg(long)]
     pub no_heal: bool,
     /// When a page has changed, wait this long for a new plugin before falling back
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    #[serde(deserialize_with = "values::duration")]
     pub wait_for_fix: Option<Duration>,
     /// For the whole run, such as 90s or 15m [default: 15m in the foreground]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    #[serde(deserialize_with = "values::duration")]
     pub timeout: Option<Duration>,
     /// For one attempt on one site [default: the run's, or else 1h]
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
+    #[serde(deserialize_with = "values::duration")]
     pub step_timeout: Option<Duration>,
     /// Set by the commands that have these flags.
     #[arg(skip)]
+    #[serde(skip)]
     pub judge: JudgeFlags,
 }
 
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args, Deserialize)]
+#[serde(default)]
 pub struct JudgeFlags {
     /// The site that judges a plan's answers, or chairs a council
     #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
+    #[serde(deserialize_with = "values::provider")]
     pub judge: Option<String>,
     /// Do not have the answers compared, which saves one prompt
     #[arg(long, conflicts_with = "judge")]
     pub no_judge: bool,
 }
 
-/// Providers may be named in any case.
-pub fn provider_name(text: &str) -> Result<String, Infallible> {
-    Ok(text.trim().to_lowercase())
-}
-
-impl Conduct {
+impl ExecutionFlags {
     fn options(&self) -> RunOptions {
         RunOptions {
             only: self.only,
@@ -137,7 +149,7 @@ impl RunFlags {
             attachments: self.attach.iter().map(readable).collect::<Result<_, _>>()?,
             tier: self.tier,
             upload_timeout: self.upload_timeout,
-            ..self.conduct.options()
+            ..self.execution.options()
         })
     }
 }

@@ -11,8 +11,8 @@ use serde_json::json;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 
-use super::Context;
-use super::flags::Conduct;
+use super::context::Context;
+use super::flags::ExecutionFlags;
 use crate::model::UserError;
 use crate::platform::{self, Group};
 use crate::service::Errands;
@@ -20,6 +20,7 @@ use crate::workflow::refine::{CheckOutcome, CheckRequest};
 
 /// So much is kept from the start of each stream, and as much from its end.
 const KEPT_BYTES: usize = 3000;
+/// For a run with no time limit: long enough for a test suite, and it still ends a command that hangs.
 const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -30,7 +31,7 @@ pub struct CheckFlag {
 }
 
 impl CheckFlag {
-    pub fn errands(&self, context: &Context, conduct: &Conduct) -> Result<Option<Errands>, UserError> {
+    pub fn errands(&self, context: &Context, flags: &ExecutionFlags) -> Result<Option<Errands>, UserError> {
         let Some(command) = self.command.clone() else { return Ok(None) };
         if command.trim().is_empty() {
             return Err(UserError::usage(
@@ -38,13 +39,13 @@ impl CheckFlag {
                 "give a shell command that fails on a bad draft",
             ));
         }
-        if conduct.background || context.reader.is_confined() {
+        if flags.background || context.reader.is_confined() {
             return Err(UserError::usage(
                 "--check is run by the command line that waits for the run, so it cannot go with --background",
                 "drop --background or --check",
             ));
         }
-        let limit = conduct.step_timeout.or(conduct.timeout).unwrap_or(TIME_LIMIT);
+        let limit = flags.step_timeout.or(flags.timeout).unwrap_or(TIME_LIMIT);
         Ok(Some(Arc::new(move |request| {
             let command = command.clone();
             Box::pin(async move {

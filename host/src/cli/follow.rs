@@ -1,0 +1,93 @@
+//! Starts a run from the command line, shows its progress and prints how it ends.
+
+use super::progress::ProgressDisplay;
+use super::terminal;
+use crate::model::{Exit, RunView, UserError};
+use crate::render::{self, Focus};
+use crate::request::{Context, PreparedRun};
+use crate::service::{Errands, Event, Followed, Request};
+use crate::store::RunRef;
+
+pub async fn start(context: &Context, run: PreparedRun) -> Result<Exit, UserError> {
+    if !run.flags.dry_run {
+        let request = run.start_request(context, false)?;
+        return attend(context, request, &run.notes, run.errands.as_ref(), Focus::Run).await;
+    }
+    let dry_run = run.dry_run(context).await?;
+    match context.json() {
+        true => terminal::print_json(&render::dry_run_json(&run, &dry_run)),
+        false => terminal::print(&render::dry_run(&run, &dry_run)),
+    }
+    Ok(Exit::Success)
+}
+
+/// Sends a request that sets a run going, shows its progress and prints how it ends.
+pub async fn attend(
+    context: &Context,
+    request: Request,
+    notes: &[String],
+    errands: Option<&Errands>,
+    focus: Focus,
+) -> Result<Exit, UserError> {
+    let followed = stay_with(context, request, notes, errands).await?;
+    Ok(followed.map_or(Exit::Stopped, |followed| conclude(context, followed, focus)))
+}
+
+/// Ctrl-C stops the run. A second one leaves without waiting for that, and gives None.
+pub async fn stay_with(
+    context: &Context,
+    request: Request,
+    notes: &[String],
+    errands: Option<&Errands>,
+) -> Result<Option<Followed>, UserError> {
+    let client = context.client();
+    let (accepted, mut number) = tokio::sync::watch::channel(None);
+    let mut display = ProgressDisplay::new();
+    let hear = |event: Event| {
+        let first =
+            matches!(&event, Event::Accepted(run) if accepted.send_replace(Some(run.number)).is_none());
+        display.show(event);
+        notes.iter().filter(|_| first).for_each(|note| display.line(note));
+    };
+    let interrupted = async {
+        let _ = tokio::signal::ctrl_c().await;
+        let stop = async {
+            let run =
+                number.wait_for(Option::is_some).await.ok().and_then(|number| *number).map(RunRef::from);
+            let _ = client.call::<RunView>(&Request::Stop { run, directory: Default::default() }).await;
+            std::future::pending::<()>().await;
+        };
+        tokio::select! { () = stop => {}, _ = tokio::signal::ctrl_c() => {} }
+    };
+    tokio::select! {
+        biased;
+        () = interrupted => Ok(None),
+        followed = client.follow(request, hear, errands) => followed.map(Some),
+    }
+}
+
+pub fn conclude(context: &Context, followed: Followed, focus: Focus) -> Exit {
+    match followed {
+        Followed::Ended(run) => {
+            print_run(context, &run, focus);
+            run.exit()
+        }
+        Followed::HostStopped => {
+            terminal::say(
+                "the host was stopped; the run carries on with the next command, such as `tabcouncil list`",
+            );
+            Exit::StillRunning
+        }
+    }
+}
+
+pub fn print_run(context: &Context, run: &RunView, focus: Focus) {
+    if context.json() {
+        terminal::print_json(run);
+        render::receipt(run).inspect(|line| terminal::say(line));
+    } else {
+        let text = render::run(run, focus);
+        terminal::print(&text.result);
+        terminal::say(&text.aside);
+    }
+}
