@@ -1,20 +1,21 @@
-//! The address of our chat: learning it from a site that changes its mind, and noticing when the tab has left it.
+//! The address of our chat: learns it from a site that may replace it, and notices when the tab has left it.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::clock::{Clock, ms};
-use super::seen::Seen;
+use super::page::state::PageState;
+use super::timer::{ConditionTimer, ms};
 use crate::model::{Failure, Outcome};
 
-/// No provisional address stands for this long.
-const LASTING: Duration = ms(3000);
-/// Except on a site that is known to replace the first one, which takes a request and so can be slow.
-const LASTING_IF_UNREPLACED: Duration = ms(60_000);
-const STILL_PROVISIONAL: Duration = ms(1000);
+/// A site replaces a provisional address sooner than this, so a later change means another chat.
+const FINAL_AFTER: Duration = ms(3000);
+/// The same on a site that is known to replace the first address, which takes a request and so can be slow.
+const FINAL_AFTER_IF_PROVISIONAL: Duration = ms(60_000);
+/// An address that is not yet a chat's becomes one within a request's round trip, or not at all.
+const CHAT_ADDRESS_TIMEOUT: Duration = ms(1000);
 
-pub struct Address {
+pub struct ChatAddress {
     /// Where the prompt was typed.
     pub began_at: String,
     pub url: Option<String>,
@@ -25,31 +26,32 @@ pub struct Address {
     pub was_left: bool,
 }
 
-impl Address {
+impl ChatAddress {
     pub fn new(began_at: &str, url: Option<String>) -> Self {
         Self { began_at: began_at.into(), url, given_at: None, was_replaced: false, was_left: false }
     }
 
     /// `is_ours` if the page shows our turn, or is about to.
-    pub fn follow(&mut self, seen: &Seen, is_ours: bool, now: Instant) -> Result<(), Failure> {
-        if self.url.as_ref() == Some(&seen.url) || !seen.rules.is_chat(&seen.url, &self.began_at) {
+    pub fn follow(&mut self, state: &PageState, is_ours: bool, now: Instant) -> Result<(), Failure> {
+        if self.url.as_ref() == Some(&state.url) || !state.rules.is_chat(&state.url, &self.began_at) {
             return Ok(());
         }
-        let site = &seen.rules.site;
-        let lasting = if is_ours && self.is_provisional(seen) { LASTING_IF_UNREPLACED } else { LASTING };
+        let site = &state.rules.site;
+        let lasting =
+            if is_ours && self.is_provisional(state) { FINAL_AFTER_IF_PROVISIONAL } else { FINAL_AFTER };
         let is_lasting = self.given_at.is_none_or(|at| now >= at + lasting) && !site.chat_urls.is_empty();
         match &self.url {
             Some(url)
                 if is_lasting
-                    && !is_same_chat(url, &seen.url)
-                    && !seen.url.starts_with(&format!("{url}/")) =>
+                    && !is_same_chat(url, &state.url)
+                    && !state.url.starts_with(&format!("{url}/")) =>
             {
                 self.was_left = true;
                 return Err(Failure::new(Outcome::SiteError, "the tab was taken to another chat"));
             }
             Some(_) if is_lasting => {}
             _ if is_ours => {
-                self.was_replaced = self.url.replace(seen.url.clone()).is_some();
+                self.was_replaced = self.url.replace(state.url.clone()).is_some();
                 self.given_at = Some(now);
             }
             _ => {}
@@ -57,17 +59,17 @@ impl Address {
         Ok(())
     }
 
-    pub fn is_provisional(&self, seen: &Seen) -> bool {
-        seen.rules.site.provisional_url_ms.is_some() && self.given_at.is_some() && !self.was_replaced
+    pub fn is_provisional(&self, state: &PageState) -> bool {
+        state.rules.site.provisional_url_ms.is_some() && self.given_at.is_some() && !self.was_replaced
     }
 
     /// A quick answer can be over while the address is still a provisional one.
-    pub fn is_final(&self, seen: &Seen, clock: &mut Clock) -> bool {
-        let site = &seen.rules.site;
+    pub fn is_final(&self, state: &PageState, timer: &mut ConditionTimer) -> bool {
+        let site = &state.rules.site;
         match (&self.url, self.given_at, site.provisional_url_ms) {
-            (None, ..) if seen.url == self.began_at || site.chat_urls.is_empty() => true,
-            (None, ..) => clock.lasted("provisional", STILL_PROVISIONAL),
-            (_, Some(at), Some(span)) => self.was_replaced || clock.passed(at, ms(span.into())),
+            (None, ..) if state.url == self.began_at || site.chat_urls.is_empty() => true,
+            (None, ..) => timer.lasted("provisional", CHAT_ADDRESS_TIMEOUT),
+            (_, Some(at), Some(span)) => self.was_replaced || timer.passed(at, ms(span.into())),
             _ => true,
         }
     }
@@ -85,17 +87,17 @@ pub fn is_same_chat(saved: &str, now: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::chat::rules::Rules;
+    use crate::chat::rules::SiteRules;
     use crate::model::Site;
 
-    fn at(url: &str) -> Seen {
+    fn at(url: &str) -> PageState {
         let (origins, chat_urls) = (vec!["https://a.test".into()], vec!["/c/".into()]);
-        Seen::new(Rules::new(&Site { origins, chat_urls, ..Site::default() }), url.into())
+        PageState::new(SiteRules::new(&Site { origins, chat_urls, ..Site::default() }), url.into())
     }
 
     #[test]
     fn an_address_may_be_replaced_at_first_but_later_means_another_chat() {
-        let (mut address, start) = (Address::new("https://a.test/", None), Instant::now());
+        let (mut address, start) = (ChatAddress::new("https://a.test/", None), Instant::now());
         address.follow(&at("https://a.test/c/draft"), true, start).unwrap();
         address.follow(&at("https://a.test/c/1"), true, start + ms(200)).unwrap();
         address.follow(&at("https://a.test/c/1?panel=open"), true, start + ms(9000)).unwrap();
@@ -107,9 +109,9 @@ mod tests {
     fn a_site_that_is_known_to_replace_the_address_may_do_so_late_but_only_once() {
         let at = |url: &str| {
             let site = Site { provisional_url_ms: Some(1500), ..at(url).rules.site.clone() };
-            Seen::new(Rules::new(&site), url.into())
+            PageState::new(SiteRules::new(&site), url.into())
         };
-        let (mut address, start) = (Address::new("https://a.test/", None), Instant::now());
+        let (mut address, start) = (ChatAddress::new("https://a.test/", None), Instant::now());
         address.follow(&at("https://a.test/c/draft"), true, start).unwrap();
         address.follow(&at("https://a.test/c/1"), true, start + ms(9000)).unwrap();
         assert_eq!(address.url.as_deref(), Some("https://a.test/c/1"));

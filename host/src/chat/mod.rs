@@ -1,35 +1,37 @@
-//! One prompt on one site: open, enter, read back, send, watch, extract Markdown.
+//! One prompt on one site. Start at `exchange`, which runs the `stages` in order.
 //!
-//! A script in the page (`page`) pushes views of it. The judging is done here, by plain functions of what has been
-//! seen and for how long: `obstacles` before the send, and `ending` after it.
+//! A script in the tab pushes views of the page, and `page` keeps them with what `network` has tracked. Decisions are
+//! plain functions of that state and of how long it has lasted: `blockers` before the send, and `end` after it.
 
-mod access;
 mod address;
-mod clock;
-mod ending;
-mod entry;
+mod blockers;
+mod bookmark;
+mod connections;
+mod delivery;
+mod editor;
+mod end;
 mod exchange;
 mod heal;
 pub mod markdown;
-mod obstacles;
-mod opening;
+mod network;
 mod page;
 mod probe;
 mod request;
 mod rules;
 mod saved;
 mod script;
-mod seen;
-mod sending;
 mod session;
 mod sign_in;
+mod stages;
+mod stopwatch;
 mod tabs;
-mod traffic;
-mod upload;
+mod timer;
 
-pub use heal::Findings;
+pub use bookmark::{Bookmark, Observer};
+pub use connections::profile_in_sign_in;
+pub use heal::findings::Findings;
 pub use probe::{Readiness, Survey};
-pub use request::{Answer, Bookmark, Exchange, Observer, Place};
+pub use request::{ChatAnswer, ChatTarget, ExchangeRequest};
 pub use saved::survey_saved;
-pub use session::{Chats, Session, profile_in_sign_in};
+pub use session::{ChatSession, Chats};
 pub use sign_in::SignIn;

@@ -5,28 +5,27 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::Findings;
-use super::tabs::Visit;
+use super::bookmark::{Bookmark, Observer};
+use super::heal::findings::Findings;
 use crate::model::{Source, TierWish};
 use crate::plugin::Registry;
 
-pub struct Exchange {
+pub struct ExchangeRequest {
     pub registry: Registry,
     pub provider: String,
     pub prompt: String,
     pub attachments: Vec<PathBuf>,
     pub tier: Option<TierWish>,
-    pub place: Place,
+    pub place: ChatTarget,
     /// Whether a new chat may go on where the page shows that nobody is signed in.
     pub allow_guest: bool,
     pub heal: bool,
     /// Also work out selectors for what healing finds.
     pub study: bool,
+    /// How long to wait for a newer plugin when a part of the page cannot be found.
     pub wait_for_fix: Option<Duration>,
     pub upload_timeout: Option<Duration>,
     pub deadline: Instant,
@@ -35,8 +34,16 @@ pub struct Exchange {
     pub observer: Arc<dyn Observer>,
 }
 
+impl ExchangeRequest {
+    /// Tells the caller of a step that is worth a line of its own.
+    pub(super) fn report(&self, text: impl Into<String>) {
+        self.observer.progress(text.into(), false);
+    }
+}
+
+/// The chat that a prompt goes to, or went to.
 #[derive(Clone, Debug)]
-pub enum Place {
+pub enum ChatTarget {
     NewChat,
     /// A follow-up in the chat of that answer.
     Continue(Bookmark),
@@ -44,44 +51,27 @@ pub enum Place {
     Recover(Bookmark),
 }
 
-/// How to find one prompt and its answer again, also from a later host.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Bookmark {
-    /// The lasting address of the chat, once the site has given one.
-    pub url: Option<String>,
-    /// The site is known to replace a chat's first address, and had not yet done so.
-    pub(super) provisional: bool,
-    pub(super) visit: Option<Visit>,
-    /// Made and read by the page script.
-    pub(super) mark: Value,
-    /// There is proof that the site got the prompt.
-    pub(super) arrived: bool,
-    pub(super) turn_seen: bool,
-    /// Why the answer is not whole, though the page may show it as finished.
-    pub(super) spoiled: Option<String>,
-}
-
-pub trait Observer: Send + Sync {
-    /// Must record the bookmark durably. On an error nothing is sent.
-    fn before_send(&self, bookmark: &Bookmark) -> Result<(), String>;
-    /// There is proof that the prompt went. Called again whenever the bookmark changes.
-    fn sent(&self, bookmark: &Bookmark);
-    /// `passing` news is soon outdated, such as a count of characters.
-    fn progress(&self, text: String, passing: bool);
+impl ChatTarget {
+    pub(super) fn bookmark(&self) -> Option<&Bookmark> {
+        match self {
+            Self::NewChat => None,
+            Self::Continue(bookmark) | Self::Recover(bookmark) => Some(bookmark),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
-pub struct Answer {
+pub struct ChatAnswer {
     pub markdown: String,
     pub reasoning: Option<String>,
     pub sources: Vec<Source>,
     pub model: Option<String>,
     pub bookmark: Bookmark,
+    /// A part of the page was found without the provider's selectors.
     pub healed: bool,
-    /// Empty unless the exchange was a study.
+    /// Empty unless the request set `study`.
     pub findings: Findings,
-    /// Ended only by its text ceasing to change.
+    /// The only sign of the end was that the text stopped changing.
     pub settled: bool,
     pub notes: Vec<String>,
     /// The stamp of the provider that read it.

@@ -11,7 +11,7 @@ use crate::model::{Failure, Layout, NoticeKind, Outcome, Site};
 /// No site's notice is longer than this, so no longer answer is one.
 const LONGEST_NOTICE: usize = 1200;
 
-/// How any site might say that it is used up, for one whose own wording is not known. It never applies to an answer.
+/// Common wordings of a usage limit, for a site whose own wording is not known. It never applies to an answer.
 static ANY_LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     let wordings = [
         r"(have|'ve) (reached|hit|exceeded) (your|the) .{0,20}(usage|rate|daily|weekly) (limit|quota)",
@@ -21,13 +21,13 @@ static ANY_LIMIT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i){}", wordings.join("|"))).expect("a valid pattern")
 });
 
-pub struct Rules {
+pub struct SiteRules {
     pub site: Site,
     sign_in: Vec<Regex>,
     challenge: Vec<Regex>,
     chats: Vec<Regex>,
     sends: Vec<Regex>,
-    in_furniture: Vec<(NoticeKind, Regex)>,
+    outside_answer: Vec<(NoticeKind, Regex)>,
     as_answer: Vec<(NoticeKind, Regex)>,
 }
 
@@ -44,7 +44,7 @@ pub fn origin_of(url: &str) -> String {
     crate::plugin::origin_of(url).unwrap_or_default()
 }
 
-impl Rules {
+impl SiteRules {
     pub fn new(site: &Site) -> Self {
         let wording = |as_answer: bool| {
             let notices = site.notices.iter().filter(|notice| notice.as_answer == as_answer);
@@ -63,7 +63,7 @@ impl Rules {
             challenge: compile(&site.challenge_urls),
             chats: compile(&site.chat_urls),
             sends: compile(site.layouts.iter().flat_map(|layout| &layout.send_requests)),
-            in_furniture: wording(false),
+            outside_answer: wording(false),
             as_answer: wording(true),
             site: site_with_layout,
         }
@@ -112,11 +112,11 @@ impl Rules {
         url.into()
     }
 
-    /// What a text in the site's own furniture means.
+    /// What a text means that the site itself shows, such as a banner or a dialog.
     pub fn notice(&self, text: &str) -> Option<NoticeKind> {
         let plain = text.replace('’', "'");
         let found = self
-            .in_furniture
+            .outside_answer
             .iter()
             .filter(|(_, pattern)| pattern.is_match(text) || pattern.is_match(&plain));
         let kinds: Vec<_> = found.map(|(kind, _)| *kind).collect();
@@ -212,7 +212,7 @@ mod tests {
             notice(NoticeKind::Harmless, "approaching", false),
             notice(NoticeKind::Refused, r"that's beyond me\.|no", true),
         ];
-        let rules = Rules::new(&Site { notices, ..Site::default() });
+        let rules = SiteRules::new(&Site { notices, ..Site::default() });
         assert_eq!(rules.notice_as_answer("That’s beyond\nme."), Some(NoticeKind::Refused));
         assert_eq!(rules.notice_as_answer("It said: that's beyond me."), None);
         assert_eq!(rules.notice_as_answer("limit"), None);
@@ -220,15 +220,15 @@ mod tests {
     }
 
     #[test]
-    fn a_limit_is_known_in_furniture_even_where_the_plugin_has_no_wording() {
-        let (rules, text) = (Rules::new(&Site::default()), "You’ve reached your usage limit.");
+    fn a_limit_is_known_outside_an_answer_even_where_the_plugin_has_no_wording() {
+        let (rules, text) = (SiteRules::new(&Site::default()), "You’ve reached your usage limit.");
         assert_eq!((rules.notice(text), rules.notice_as_answer(text)), (Some(NoticeKind::RateLimited), None));
         assert_eq!(rules.notice("Upgrade for a higher usage limit"), None);
     }
 
     #[test]
     fn the_reopening_query_takes_the_place_of_its_namesake() {
-        let rules = Rules::new(&Site { reopen_query: Some("from=history".into()), ..Site::default() });
+        let rules = SiteRules::new(&Site { reopen_query: Some("from=history".into()), ..Site::default() });
         assert_eq!(
             rules.reopening("https://a.test/c/1?from=new&id=2#x"),
             "https://a.test/c/1?id=2&from=history#x"

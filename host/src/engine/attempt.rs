@@ -12,7 +12,7 @@ use super::outbound::{Released, release};
 use super::record::{Message, Sending, leaves_chat_open};
 use super::run::brief;
 use super::{Halt, StepSpec};
-use crate::chat::{Answer, Bookmark, Exchange, Place, Session};
+use crate::chat::{Bookmark, ChatAnswer, ChatSession, ChatTarget, ExchangeRequest};
 use crate::clock::{millis, spoken};
 use crate::model::{Attempt, Failure, Outcome, Sent, Trust, limits};
 use crate::plugin::{Judgement, Role};
@@ -32,7 +32,7 @@ pub enum Next {
 pub struct Try<'a> {
     pub journal: &'a Arc<Journal>,
     pub spec: &'a StepSpec,
-    pub session: &'a Session,
+    pub session: &'a ChatSession,
     pub desk: Desk<'a>,
     pub provider: &'a str,
     pub role: Option<&'a Role>,
@@ -42,7 +42,7 @@ pub struct Try<'a> {
 /// A message and where it goes, or where it went.
 struct Turn {
     prompt: String,
-    place: Place,
+    place: ChatTarget,
     earlier_answer: Option<String>,
 }
 
@@ -65,7 +65,7 @@ impl Try<'_> {
         }
         self.converse(Turn {
             prompt,
-            place: chat.map_or(Place::NewChat, Place::Continue),
+            place: chat.map_or(ChatTarget::NewChat, ChatTarget::Continue),
             earlier_answer: None,
         })
         .await
@@ -74,7 +74,7 @@ impl Try<'_> {
     pub async fn recover(&self) -> Result<Next, Halt> {
         let sending = || self.journal.edit(|record| record.sending(self.provider).cloned());
         let reread = |Message { prompt, bookmark, earlier_answer, .. }| {
-            self.converse(Turn { prompt, place: Place::Recover(bookmark), earlier_answer })
+            self.converse(Turn { prompt, place: ChatTarget::Recover(bookmark), earlier_answer })
         };
         if let Some(second) = sending().and_then(|sending| sending.second)
             && reread(second).await? == Next::End
@@ -113,7 +113,7 @@ impl Try<'_> {
                     self.journal.log(attempt, failure.sent(Sent::Yes));
                     turn = Turn {
                         prompt,
-                        place: Place::Continue(answer.bookmark),
+                        place: ChatTarget::Continue(answer.bookmark),
                         earlier_answer: Some(answer.markdown),
                     };
                     continue;
@@ -131,18 +131,18 @@ impl Try<'_> {
         }
     }
 
-    async fn exchange(&self, turn: &Turn, released: Released) -> Result<Answer, Failure> {
+    async fn exchange(&self, turn: &Turn, released: Released) -> Result<ChatAnswer, Failure> {
         let run = &self.journal.run;
         let options = &run.scope.options;
         let allowed = options.step_timeout.or(options.timeout).unwrap_or(DEFAULT_STEP_TIMEOUT);
         let own_deadline = Instant::now() + allowed;
-        let opens_chat = matches!(turn.place, Place::NewChat);
+        let opens_chat = matches!(turn.place, ChatTarget::NewChat);
         if turn.earlier_answer.is_none() {
             self.journal.edit(|record| record.view.prompt = Some(released.prompt.clone()));
         }
         let witness =
             Witness::new(self.journal, self.provider, &released.prompt, turn.earlier_answer.clone());
-        let request = Exchange {
+        let request = ExchangeRequest {
             registry: run.scope.registry.clone(),
             provider: self.provider.into(),
             prompt: released.prompt,
@@ -169,7 +169,7 @@ impl Try<'_> {
         }
     }
 
-    fn accept(&self, attempt: Attempt, answer: Answer, parsed: Value) -> Result<Next, Halt> {
+    fn accept(&self, attempt: Attempt, answer: ChatAnswer, parsed: Value) -> Result<Next, Halt> {
         self.journal.edit(|record| {
             let view = &mut record.view;
             view.attempts.push(attempt);

@@ -24,7 +24,7 @@ pub use spec::{StepResult, StepSpec};
 
 use std::time::Duration;
 
-use crate::chat::{Chats, Session};
+use crate::chat::{ChatSession, Chats};
 use crate::clock::Clock;
 use crate::home::Home;
 use crate::plugin::Plugins;
@@ -53,7 +53,7 @@ impl Engine {
     }
 
     /// For how much longer runs pass over a provider that has hit a limit.
-    pub fn rest_left(&self, session: &Session, scope: &Scope, provider: &str) -> Option<Duration> {
+    pub fn rest_left(&self, session: &ChatSession, scope: &Scope, provider: &str) -> Option<Duration> {
         self.leases.desk(session.key(), scope.settings.tabs_per_provider).rest_left(provider)
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Context;
 use sha2::{Digest, Sha256};
 
 use super::{Halt, Restriction, Run, StepSpec};
-use crate::chat::Place;
+use crate::chat::ChatTarget;
 use crate::input::TextAttachment;
 use crate::input::secrets::{Masks, Unmasked, describe, masks_in};
 use crate::model::{Failure, Outcome};
@@ -41,15 +41,15 @@ pub async fn release(
     spec: &StepSpec,
     provider: &str,
     prompt: &str,
-    place: &Place,
+    place: &ChatTarget,
 ) -> Result<Result<Released, Failure>, Halt> {
     let recipients = run.scope.recipients(spec);
     let mut released = Released { prompt: prompt.into(), attachments: Vec::new(), allow_guest: true };
     let refusal = match place {
         // Nothing is sent. The prompt is only looked for on the page, as it went.
-        Place::Recover(_) => return Ok(Ok(released)),
-        Place::Continue(_) => run.scope.excludes(provider).then_some(Restriction::Excluded),
-        Place::NewChat => {
+        ChatTarget::Recover(_) => return Ok(Ok(released)),
+        ChatTarget::Continue(_) => run.scope.excludes(provider).then_some(Restriction::Excluded),
+        ChatTarget::NewChat => {
             released.attachments = run.scope.attachments(spec).to_vec();
             released.allow_guest = recipients.allows_guest(provider);
             recipients.restriction(provider)

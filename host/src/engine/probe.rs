@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::Engine;
-use crate::chat::{Bookmark, Exchange, Findings, Observer, Place};
+use crate::chat::{Bookmark, ChatTarget, ExchangeRequest, Findings, Observer};
 use crate::model::{Failure, Settings};
 use crate::plugin::Registry;
 
@@ -63,13 +63,13 @@ impl Engine {
         let desk = self.leases.desk(session.key(), settings.tabs_per_provider);
         let _lease = desk.take(std::slice::from_ref(&provider)).await;
         let narrator = Arc::new(Narrator { say, bookmark: parking_lot::Mutex::default() });
-        let answered = session.exchange(Exchange {
+        let answered = session.exchange(ExchangeRequest {
             registry,
             provider,
             prompt,
             attachments: Vec::new(),
             tier: None,
-            place: Place::NewChat,
+            place: ChatTarget::NewChat,
             allow_guest: true,
             heal: study,
             study,

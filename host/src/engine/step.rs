@@ -9,7 +9,7 @@ use super::replay::{Followed, Input};
 use super::route::Route;
 use super::run::frame;
 use super::{Halt, RuledOut, Run, StepRecord, StepResult, StepSpec};
-use crate::chat::Session;
+use crate::chat::ChatSession;
 use crate::clock::{millis, spoken};
 use crate::model::{Failure, Outcome, StepState, Trust};
 use crate::plugin::Role;
@@ -165,11 +165,11 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn desk<'a>(&'a self, session: &'a Session) -> Desk<'a> {
+    fn desk<'a>(&'a self, session: &'a ChatSession) -> Desk<'a> {
         self.run.engine.leases.desk(session.key(), self.run.scope.settings.tabs_per_provider)
     }
 
-    fn attempt<'a>(&'a self, session: &'a Session, provider: &'a str, context: Context<'a>) -> Try<'a> {
+    fn attempt<'a>(&'a self, session: &'a ChatSession, provider: &'a str, context: Context<'a>) -> Try<'a> {
         let Context { role, framed } = context;
         Try {
             journal: self.journal,
@@ -183,7 +183,7 @@ impl Step<'_> {
     }
 
     /// Without Chrome no provider can answer, so one failed attempt says it all.
-    async fn connect(&self, provider: &str) -> Result<Option<Session>, Halt> {
+    async fn connect(&self, provider: &str) -> Result<Option<ChatSession>, Halt> {
         let say = |text| self.journal.tell(text, false);
         match self
             .wait(provider, self.run.engine.chats.connect(&self.run.scope.settings.chrome, &say))

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::Service;
 use super::admission::check_providers;
 use crate::browser::{ProfilePath, Say};
-use crate::chat::{Readiness, Session, SignIn, profile_in_sign_in};
+use crate::chat::{ChatSession, Readiness, SignIn, profile_in_sign_in};
 use crate::clock::{millis, spoken};
 use crate::engine::Scope;
 use crate::model::{ChromeSettings, Failure, Outcome, RunOptions, Settings, UserError};
@@ -184,7 +184,7 @@ impl Service {
     }
 
     /// A run waits for the person to finish signing in, but a check says that at once.
-    async fn connect_now(&self, settings: &ChromeSettings, say: Say<'_>) -> Result<Session, Failure> {
+    async fn connect_now(&self, settings: &ChromeSettings, say: Say<'_>) -> Result<ChatSession, Failure> {
         self.engine.chats.forget_refusals();
         match profile_in_sign_in(settings) {
             Some(_) => Err(Failure::new(Outcome::BrowserLost, SIGN_IN_IS_OPEN)),

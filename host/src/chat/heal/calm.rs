@@ -5,29 +5,26 @@ use std::time::Duration;
 use serde_json::json;
 use tokio::time::Instant;
 
-use crate::chat::clock::ms;
-use crate::chat::page::Page;
+use crate::chat::page::ChatPage;
+use crate::chat::timer::ms;
 use crate::model::Failure;
 
-/// A page that was loaded this long ago has started.
+/// Even a slow app has started this long after its page loaded, so a tab that stood ready waits no more.
 const STARTED: Duration = ms(20_000);
-/// Some pages are never still.
+/// Some pages are never still, and every prompt on one pays this wait.
 const LONGEST_WAIT: Duration = ms(6000);
 
-impl Page {
-    /// Only for a layout with `calm_ms`, whose plugin knows of no better sign.
-    pub async fn await_calm(&mut self) -> Result<(), Failure> {
-        let Some(calm) = self.seen.layout().calm_ms.filter(|calm| *calm > 0) else { return Ok(()) };
-        let deadline = (self.seen.loaded_at + STARTED).min(Instant::now() + LONGEST_WAIT);
-        while Instant::now() < deadline {
-            let last_ended_at = self.seen.traffic.last_ended_at;
-            let Some(changed) = self.try_call::<bool>("nextChange", json!(calm)).await? else { break };
-            let traffic = &self.seen.traffic;
-            let is_fetching = traffic.open().any(|request| request.pieces == 0 && !request.writes);
-            if !changed && !is_fetching && traffic.last_ended_at == last_ended_at {
-                break;
-            }
+/// Only for a layout with `calm_ms`, whose plugin knows of no better sign.
+pub async fn await_calm(page: &mut ChatPage) -> Result<(), Failure> {
+    let Some(calm) = page.state.layout().calm_ms.filter(|calm| *calm > 0) else { return Ok(()) };
+    let deadline = (page.state.loaded_at + STARTED).min(Instant::now() + LONGEST_WAIT);
+    while Instant::now() < deadline {
+        let last_ended_at = page.state.network.last_ended_at;
+        let Some(changed) = page.try_call::<bool>("nextChange", json!(calm)).await? else { break };
+        let network = &page.state.network;
+        if !changed && !network.is_fetching() && network.last_ended_at == last_ended_at {
+            break;
         }
-        Ok(())
     }
+    Ok(())
 }

@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use super::ending::ActionBar;
-use crate::chat::clock::ms;
-use crate::chat::page::Page;
+use crate::chat::page::ChatPage;
+use crate::chat::page::view::ActionBar;
+use crate::chat::timer::ms;
 use crate::model::{Failure, Part};
 use crate::plugin::SiteFile;
 
+/// A short probe may show no pause at all, though a real answer has pauses of a second or two.
 const LEAST_SETTLING: Duration = ms(3000);
 /// A real answer pauses for longer than a short probe does.
 const PAUSE_MARGIN: u32 = 4;
@@ -44,25 +45,23 @@ impl Findings {
     }
 }
 
-impl Page {
-    /// To be asked once the turn has ended.
-    pub async fn findings(&mut self, settled: bool) -> Result<Findings, Failure> {
-        let mut selectors: BTreeMap<Part, Option<String>> = self.call("findings", Value::Null).await?;
-        let (seen, carriage) = (&self.seen, &self.seen.traffic.carriage);
-        // A bar that came with the first text could end a slower answer early, unless a stop control holds it back.
-        let came_after = seen.view.as_ref().is_some_and(|view| view.action_bar == ActionBar::AfterText);
-        if !came_after && seen.worked_at.is_none() && !seen.knows(Part::Finished) {
-            selectors.remove(&Part::Finished);
-        }
-        let url = carriage.spanning_url().or(carriage.prompt_url()).filter(|_| seen.traffic.send().is_none());
-        let settling = LEAST_SETTLING.max(carriage.longest_pause * PAUSE_MARGIN);
-        Ok(Findings {
-            selectors,
-            send_request: url.and_then(request_pattern),
-            request_spans_answer: carriage.spanning_url().is_some(),
-            settle_ms: settled.then(|| u32::try_from(settling.as_secs() * 1000).unwrap_or(u32::MAX)),
-        })
+/// To be asked once the turn has ended.
+pub async fn gather_findings(page: &mut ChatPage, settled: bool) -> Result<Findings, Failure> {
+    let mut selectors: BTreeMap<Part, Option<String>> = page.call("findings", Value::Null).await?;
+    let (state, network) = (&page.state, &page.state.network);
+    // A bar that came with the first text could end a slower answer early, unless a stop control holds it back.
+    let came_after = state.view.as_ref().is_some_and(|view| view.action_bar == ActionBar::AfterText);
+    if !came_after && state.worked_at.is_none() && !state.has_selector(Part::Finished) {
+        selectors.remove(&Part::Finished);
     }
+    let url = network.answer_url().or(network.prompt_url()).filter(|_| network.send().is_none());
+    let settling = LEAST_SETTLING.max(network.longest_pause * PAUSE_MARGIN);
+    Ok(Findings {
+        selectors,
+        send_request: url.and_then(request_pattern),
+        request_spans_answer: network.answer_url().is_some(),
+        settle_ms: settled.then(|| u32::try_from(settling.as_secs() * 1000).unwrap_or(u32::MAX)),
+    })
 }
 
 /// The path, with whatever could be the id of an account or a chat left open.

@@ -1,10 +1,5 @@
-//! Finds the parts of a chat page without selectors. The scripts find elements; `ending` judges the end of a turn.
+//! The host's part in healing, which finds the parts of a page without selectors. The page script finds the elements.
 
-mod calm;
-mod carriage;
-pub(super) mod ending;
-mod findings;
-mod page_copy;
-
-pub(super) use carriage::Carriage;
-pub use findings::Findings;
+pub mod calm;
+pub mod findings;
+pub mod page_copy;

@@ -4,33 +4,32 @@ use htmd::Element;
 use htmd::element_handler::{Context, Handlers};
 use htmd::node::Node;
 
-use super::inline::Run;
-use super::spelling::Place;
-use super::{MAX_DEPTH, attribute, backticks, children, has_class, table, text_of};
+use super::inline::InlineRun;
+use super::nodes::{MAX_DEPTH, attribute, children, has_class, is_block, text_of};
+use super::spelling::{InlinePlace, backticks};
+use super::table;
 
-type Handler = fn(Writer, &Node) -> String;
+/// The Markdown for an element that has one of the block tags.
+pub fn write(writer: BlockWriter, node: &Node) -> String {
+    match node.tag_name() {
+        Some("h1" | "h2" | "h3" | "h4" | "h5" | "h6") => heading(node),
+        Some("ul" | "ol") => list(writer, node, false),
+        Some("blockquote") => quote(writer, node),
+        Some("pre") => code_block(node),
+        Some("table") => table::write(node),
+        Some("hr") => "---".to_owned(),
+        _ => flow(writer, node),
+    }
+}
 
-pub const HANDLERS: &[(&[&str], Handler)] = &[
-    (
-        &["body", "div", "p", "section", "article", "figure", "details", "summary", "dl", "dt", "dd", "li"],
-        flow,
-    ),
-    (&["h1", "h2", "h3", "h4", "h5", "h6"], heading),
-    (&["ul", "ol"], |writer, node| list(writer, node, false)),
-    (&["blockquote"], quote),
-    (&["pre"], code_block),
-    (&["table"], |_, node| table::write(node)),
-    (&["hr"], |_, _| "---".to_owned()),
-];
-
-/// Hands a block to the handler for its tag.
+/// Hands a block back to `htmd`, which calls [`write`] for it.
 #[derive(Clone, Copy)]
-pub struct Writer<'a> {
+pub struct BlockWriter<'a> {
     handlers: &'a dyn Handlers,
     context: Context,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> BlockWriter<'a> {
     pub fn new(handlers: &'a dyn Handlers, element: &Element) -> Self {
         Self { handlers, context: element.context }
     }
@@ -40,73 +39,83 @@ impl<'a> Writer<'a> {
     }
 }
 
-pub fn is_block(tag: &str) -> bool {
-    HANDLERS.iter().any(|(tags, _)| tags.contains(&tag))
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum BlockKind {
     Text,
     List { ordered: bool, other_marker: bool },
     Fence,
     Other,
 }
 
-struct Block {
-    kind: Kind,
+struct MarkdownBlock {
+    kind: BlockKind,
     text: String,
 }
 
-fn blocks(writer: Writer, parent: &Node) -> Vec<Block> {
+fn blocks(writer: BlockWriter, parent: &Node) -> Vec<MarkdownBlock> {
     let too_deep = !is_shallow(parent);
     let mut found = Vec::new();
-    let mut run = Run::new(Place::Paragraph);
+    let mut run = InlineRun::new(InlinePlace::Paragraph);
     for node in children(parent) {
         let is_formula = has_class(&node, "math-display");
         if too_deep || !(is_formula || node.tag_name().is_some_and(is_block)) {
             run.add(&node);
             continue;
         }
-        push(&mut found, Kind::Text, std::mem::replace(&mut run, Run::new(Place::Paragraph)).finish());
+        push(
+            &mut found,
+            BlockKind::Text,
+            std::mem::replace(&mut run, InlineRun::new(InlinePlace::Paragraph)).finish(),
+        );
         match node.tag_name() {
-            _ if is_formula => push(&mut found, Kind::Other, format!("$$\n{}\n$$", text_of(&node).trim())),
+            _ if is_formula => {
+                push(&mut found, BlockKind::Other, format!("$$\n{}\n$$", text_of(&node).trim()))
+            }
             Some(tag @ ("ul" | "ol")) => {
                 // Two lists in a row stay two only if their markers differ.
                 let ordered = tag == "ol";
-                let usual = Kind::List { ordered, other_marker: false };
+                let usual = BlockKind::List { ordered, other_marker: false };
                 let other_marker = found.last().is_some_and(|last| last.kind == usual);
-                push(&mut found, Kind::List { ordered, other_marker }, list(writer, &node, other_marker));
+                push(
+                    &mut found,
+                    BlockKind::List { ordered, other_marker },
+                    list(writer, &node, other_marker),
+                );
             }
-            Some("pre") => push(&mut found, Kind::Fence, writer.write(&node)),
-            _ => push(&mut found, Kind::Other, writer.write(&node)),
+            Some("pre") => push(&mut found, BlockKind::Fence, writer.write(&node)),
+            _ => push(&mut found, BlockKind::Other, writer.write(&node)),
         }
     }
-    push(&mut found, Kind::Text, run.finish());
+    push(&mut found, BlockKind::Text, run.finish());
     found
 }
 
-fn push(blocks: &mut Vec<Block>, kind: Kind, text: String) {
+fn push(blocks: &mut Vec<MarkdownBlock>, kind: BlockKind, text: String) {
     if !text.is_empty() {
-        blocks.push(Block { kind, text });
+        blocks.push(MarkdownBlock { kind, text });
     }
 }
 
 /// In a tight list, a blank line goes only where Markdown needs one.
-fn join(blocks: Vec<Block>, tight: bool) -> String {
+fn join(blocks: Vec<MarkdownBlock>, tight: bool) -> String {
     let mut joined = String::new();
     let mut previous = None;
-    for Block { kind, text } in blocks {
+    for MarkdownBlock { kind, text } in blocks {
         let follows_directly = match kind {
-            Kind::List { ordered, .. } => {
+            BlockKind::List { ordered, .. } => {
                 (!ordered || text.starts_with("1."))
                     && text.lines().next().is_some_and(|line| line.contains(' '))
             }
-            Kind::Fence => true,
-            Kind::Text => previous == Some(Kind::Fence),
-            Kind::Other => false,
+            BlockKind::Fence => true,
+            BlockKind::Text => previous == Some(BlockKind::Fence),
+            BlockKind::Other => false,
         };
         if let Some(previous) = previous {
-            joined.push_str(if tight && follows_directly && previous != Kind::Other { "\n" } else { "\n\n" });
+            joined.push_str(if tight && follows_directly && previous != BlockKind::Other {
+                "\n"
+            } else {
+                "\n\n"
+            });
         }
         joined.push_str(&text);
         previous = Some(kind);
@@ -114,34 +123,34 @@ fn join(blocks: Vec<Block>, tight: bool) -> String {
     joined
 }
 
-fn flow(writer: Writer, node: &Node) -> String {
+fn flow(writer: BlockWriter, node: &Node) -> String {
     join(blocks(writer, node), false)
 }
 
-fn heading(_: Writer, node: &Node) -> String {
+fn heading(node: &Node) -> String {
     let level = node.tag_name().and_then(|tag| tag[1..].parse().ok()).unwrap_or(1);
-    let text = Run::of(node, Place::Heading);
+    let text = InlineRun::of(node, InlinePlace::Heading);
     if text.is_empty() { text } else { format!("{} {text}", "#".repeat(level)) }
 }
 
-fn quote(writer: Writer, node: &Node) -> String {
+fn quote(writer: BlockWriter, node: &Node) -> String {
     let text = flow(writer, node);
     if text.is_empty() { text } else { prefixed(&text, "> ", "> ") }
 }
 
-fn list(writer: Writer, node: &Node, other_marker: bool) -> String {
+fn list(writer: BlockWriter, node: &Node, other_marker: bool) -> String {
     let ordered = node.tag_name() == Some("ol");
     let start: u64 =
         attribute(node, "start").and_then(|start| start.parse::<u32>().ok()).map_or(1, u64::from);
     let loose = children(node).any(|item| children(&item).any(|child| child.tag_name() == Some("p")));
-    let mut items: Vec<Vec<Block>> = Vec::new();
+    let mut items: Vec<Vec<MarkdownBlock>> = Vec::new();
     for child in children(node) {
         if child.tag_name() == Some("li") {
             items.push(blocks(writer, &child));
             continue;
         }
         // Not valid HTML, but some renderers put a sub-list or a code block beside its item.
-        let mut stray = Run::new(Place::Paragraph);
+        let mut stray = InlineRun::new(InlinePlace::Paragraph);
         let text = if child.tag_name().is_some_and(is_block) && is_shallow(node) {
             writer.write(&child)
         } else {
@@ -152,7 +161,7 @@ fn list(writer: Writer, node: &Node, other_marker: bool) -> String {
             items.push(Vec::new());
         }
         if let Some(item) = items.last_mut() {
-            push(item, Kind::Other, text);
+            push(item, BlockKind::Other, text);
         }
     }
     let written = items.into_iter().zip(start..).map(|(item, number)| {
@@ -184,7 +193,7 @@ fn prefixed(text: &str, first: &str, rest: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-fn code_block(_: Writer, node: &Node) -> String {
+fn code_block(node: &Node) -> String {
     let code = text_of(node);
     if node.attr("data-verbatim").is_some() {
         return code.trim_start_matches('\n').trim_end().to_owned();

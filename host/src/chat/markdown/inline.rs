@@ -2,36 +2,9 @@
 
 use htmd::node::{Node, NodeType};
 
-use super::blocks::is_block;
-use super::spelling::{Place, spell};
-use super::{MAX_DEPTH, attribute, children, has_class, text_of};
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Mark {
-    Strong,
-    Emphasis,
-    Struck,
-    Superscript,
-    Subscript,
-    Link(String),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Piece {
-    Text(String),
-    Code(String),
-    Math(String),
-    Image {
-        alt: String,
-        url: String,
-    },
-    Open(Mark),
-    Close(Mark),
-    SoftBreak,
-    HardBreak,
-    /// Two breaks in a row, which is how some renderers separate paragraphs.
-    NewParagraph,
-}
+use super::nodes::{MAX_DEPTH, attribute, children, has_class, is_block, text_of};
+use super::pieces::{Mark, Piece, append};
+use super::spelling::{InlinePlace, spell};
 
 /// White space seen since the last content. The widest wins.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -43,8 +16,8 @@ enum Gap {
     BlankLine,
 }
 
-pub struct Run {
-    place: Place,
+pub struct InlineRun {
+    place: InlinePlace,
     pieces: Vec<Piece>,
     gap: Gap,
     marks: Vec<Mark>,
@@ -52,13 +25,13 @@ pub struct Run {
     opened: usize,
 }
 
-impl Run {
-    pub fn new(place: Place) -> Self {
+impl InlineRun {
+    pub fn new(place: InlinePlace) -> Self {
         Self { place, pieces: Vec::new(), gap: Gap::None, marks: Vec::new(), opened: 0 }
     }
 
     /// The Markdown for everything inside `node`.
-    pub fn of(node: &Node, place: Place) -> String {
+    pub fn of(node: &Node, place: InlinePlace) -> String {
         let mut run = Self::new(place);
         children(node).for_each(|child| run.add(&child));
         run.finish()
@@ -166,11 +139,13 @@ impl Run {
         match (gap, self.place) {
             _ if self.pieces.is_empty() => {}
             (Gap::None, _) => {}
-            (Gap::Newline, Place::Paragraph) if !self.is_only_a_tick_box() => {
+            (Gap::Newline, InlinePlace::Paragraph) if !self.is_only_a_tick_box() => {
                 self.pieces.push(Piece::SoftBreak)
             }
-            (Gap::BlankLine, Place::Paragraph) if self.opened == 0 => self.pieces.push(Piece::NewParagraph),
-            (Gap::Break | Gap::BlankLine, Place::Paragraph | Place::Cell) => {
+            (Gap::BlankLine, InlinePlace::Paragraph) if self.opened == 0 => {
+                self.pieces.push(Piece::NewParagraph)
+            }
+            (Gap::Break | Gap::BlankLine, InlinePlace::Paragraph | InlinePlace::Cell) => {
                 self.pieces.push(Piece::HardBreak)
             }
             _ => append(&mut self.pieces, Piece::Text(" ".to_owned())),
@@ -185,16 +160,6 @@ impl Run {
         }
         self.opened = self.marks.len();
         append(&mut self.pieces, piece);
-    }
-}
-
-/// Adds a piece, joining text to text and code to code.
-pub fn append(pieces: &mut Vec<Piece>, piece: Piece) {
-    match (pieces.last_mut(), piece) {
-        (Some(Piece::Text(text)), Piece::Text(more)) | (Some(Piece::Code(text)), Piece::Code(more)) => {
-            text.push_str(&more);
-        }
-        (_, piece) => pieces.push(piece),
     }
 }
 

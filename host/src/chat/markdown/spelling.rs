@@ -3,11 +3,10 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::backticks;
-use super::inline::{Mark, Piece, append};
+use super::pieces::{Mark, Piece, append};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum InlinePlace {
     Paragraph,
     Heading,
     Cell,
@@ -21,17 +20,17 @@ enum Escapes {
 }
 
 #[derive(Clone, Copy)]
-struct Style {
+struct SpellingStyle {
     escapes: Escapes,
     /// Asterisks cannot say every nesting, nor a mark that starts with punctuation in mid-word.
     tags: bool,
-    place: Place,
+    place: InlinePlace,
     has_math: bool,
 }
 
-pub fn spell(pieces: &[Piece], place: Place) -> String {
+pub fn spell(pieces: &[Piece], place: InlinePlace) -> String {
     let has_math = pieces.iter().any(|piece| matches!(piece, Piece::Math(_)));
-    let style = |escapes, tags| Style { escapes, tags, place, has_math };
+    let style = |escapes, tags| SpellingStyle { escapes, tags, place, has_math };
     let candidates = [false, true]
         .into_iter()
         .flat_map(|tags| [Escapes::None, Escapes::Likely, Escapes::All].map(|escapes| style(escapes, tags)));
@@ -41,7 +40,7 @@ pub fn spell(pieces: &[Piece], place: Place) -> String {
 
 /// Chat sites let `**` touch Chinese, Japanese and Korean text where CommonMark does not, and models write it so.
 /// Such text is therefore also tried as if it were all letters, and as if it were all punctuation.
-fn reads_back(pieces: &[Piece], style: Style) -> bool {
+fn reads_back(pieces: &[Piece], style: SpellingStyle) -> bool {
     let is_wide = |character: char| matches!(character, '\u{2e80}'..='\u{d7ff}' | '\u{ff00}'..='\u{ffef}');
     let same = |pieces: &[Piece]| read(&write(pieces, style), style).as_deref() == Some(pieces);
     let disguised = |stand_in: &str| -> Vec<Piece> {
@@ -54,7 +53,7 @@ fn reads_back(pieces: &[Piece], style: Style) -> bool {
     same(pieces) || ["字", "。"].into_iter().any(|stand_in| same(&disguised(stand_in)))
 }
 
-fn write(pieces: &[Piece], style: Style) -> String {
+fn write(pieces: &[Piece], style: SpellingStyle) -> String {
     let mut out = String::new();
     let mut in_link = false;
     for piece in pieces {
@@ -82,7 +81,7 @@ fn write(pieces: &[Piece], style: Style) -> String {
             }
             Piece::Open(mark) => out.push_str(delimiters(mark, style.tags)[0]),
             Piece::Close(mark) => out.push_str(delimiters(mark, style.tags)[1]),
-            Piece::HardBreak if style.place == Place::Cell => out.push_str("<br>"),
+            Piece::HardBreak if style.place == InlinePlace::Cell => out.push_str("<br>"),
             Piece::HardBreak => out.push_str("  \n"),
             Piece::SoftBreak | Piece::NewParagraph => out.push('\n'),
         }
@@ -104,7 +103,7 @@ fn delimiters(mark: &Mark, tags: bool) -> [&'static str; 2] {
     }
 }
 
-fn link_end(url: &str, style: Style) -> String {
+fn link_end(url: &str, style: SpellingStyle) -> String {
     let unbalanced = url.matches('(').count() != url.matches(')').count();
     if !(unbalanced || url.contains(' ') || style.escapes == Escapes::All) {
         return format!("]({url})");
@@ -113,8 +112,8 @@ fn link_end(url: &str, style: Style) -> String {
     format!("](<{escaped}>)")
 }
 
-fn escape(out: &mut String, text: &str, style: Style, in_link: bool) {
-    let starts_line = style.place == Place::Paragraph && (out.is_empty() || out.ends_with('\n'));
+fn escape(out: &mut String, text: &str, style: SpellingStyle, in_link: bool) {
+    let starts_line = style.place == InlinePlace::Paragraph && (out.is_empty() || out.ends_with('\n'));
     let first_mark = text.find(|character: char| !character.is_ascii_digit()).filter(|_| starts_line);
     let mut before = None;
     for (at, character) in text.char_indices() {
@@ -151,19 +150,19 @@ fn escape(out: &mut String, text: &str, style: Style, in_link: bool) {
 }
 
 /// What a parser makes of `markdown` in its place, or `None` if that is more than inline text.
-fn read(markdown: &str, style: Style) -> Option<Vec<Piece>> {
+fn read(markdown: &str, style: SpellingStyle) -> Option<Vec<Piece>> {
     let mut options = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
     // A site that draws no formulas shows the model's dollar signs, and they should come back as they were.
     options.set(Options::ENABLE_MATH, style.has_math);
     let source = match style.place {
-        Place::Paragraph => markdown.to_owned(),
-        Place::Heading => format!("# {markdown}"),
-        Place::Cell => format!("# {markdown} #"),
+        InlinePlace::Paragraph => markdown.to_owned(),
+        InlinePlace::Heading => format!("# {markdown}"),
+        InlinePlace::Cell => format!("# {markdown} #"),
     };
     let mut events = Parser::new_ext(&source, options);
     match events.next()? {
         Event::Start(Tag::Paragraph) => {}
-        Event::Start(Tag::Heading { .. }) if style.place != Place::Paragraph => {}
+        Event::Start(Tag::Heading { .. }) if style.place != InlinePlace::Paragraph => {}
         _ => return None,
     }
     let mut pieces = Vec::new();
@@ -214,4 +213,10 @@ fn tag_piece(tag: &str) -> Option<Piece> {
             if tag == open { Some(Piece::Open(mark)) } else { (tag == close).then_some(Piece::Close(mark)) }
         },
     )
+}
+
+/// A run of backticks longer than any in `text`.
+pub fn backticks(text: &str, at_least: usize) -> String {
+    let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(at_least.max(longest + 1))
 }

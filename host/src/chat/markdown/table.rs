@@ -2,9 +2,9 @@
 
 use htmd::node::Node;
 
-use super::inline::Run;
-use super::spelling::Place;
-use super::{attribute, children};
+use super::inline::InlineRun;
+use super::nodes::{attribute, children};
+use super::spelling::InlinePlace;
 
 /// A page may claim any span; past this, the empty cells would only waste memory.
 const MAX_SPAN: usize = 64;
@@ -24,7 +24,9 @@ pub fn write(table: &Node) -> String {
     let text = lines.collect::<Vec<_>>().join("\n");
 
     match children(table).find(|child| child.tag_name() == Some("caption")) {
-        Some(caption) => format!("{}\n\n{text}", Run::of(&caption, Place::Paragraph)).trim_start().to_owned(),
+        Some(caption) => {
+            format!("{}\n\n{text}", InlineRun::of(&caption, InlinePlace::Paragraph)).trim_start().to_owned()
+        }
         None => text,
     }
 }
@@ -51,7 +53,7 @@ fn grid(rows: &[Node]) -> Vec<Vec<String>> {
                 texts.push(String::new());
             }
             let (from, to) = (texts.len(), texts.len() + span(&cell, "colspan"));
-            texts.push(Run::of(&cell, Place::Cell).replace('|', "\\|"));
+            texts.push(InlineRun::of(&cell, InlinePlace::Cell).replace('|', "\\|"));
             texts.resize(to, String::new());
             covered_until.resize(covered_until.len().max(to), 0);
             covered_until[from..to].fill(index + span(&cell, "rowspan"));

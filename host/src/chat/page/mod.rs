@@ -1,100 +1,65 @@
-//! A tab with our script watching it. Everything that waits does so through [`Page::until`].
+//! A tab with our script watching it. Everything that waits does so through [`ChatPage::until`].
+
+pub mod access;
+pub mod fixes;
+pub mod state;
+pub mod view;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use super::Observer;
-use super::clock::{Clock, ms};
-use super::rules::Rules;
-use super::seen::{Push, Seen};
+use self::access::TabAccess;
+use self::fixes::PluginFixes;
+use self::state::PageState;
+use self::view::{TurnContent, ViewUpdate};
+use super::rules::SiteRules;
+use super::timer::{ConditionTimer, Polled, ms};
 use crate::browser::{BrowserError, Point, Tab, TabEvent, TabEvents};
-use crate::model::{Failure, Outcome, Part, Site, Source, limits};
-use crate::plugin::{Provider, Registry};
+use crate::model::{Failure, Outcome, Part, Site, limits};
+use crate::plugin::Provider;
 
-/// Renews the script's lease, and shows up a page that has hung.
+/// The script stops watching after a minute without a call, so this leaves room for several slow ones. A call also
+/// reveals a page that has hung.
 const HEARTBEAT: Duration = ms(10_000);
 /// The script seldom looks at a long answer, but one that passes its limit must be refused within a second.
 const HEARTBEAT_NEAR_LIMIT: Duration = ms(400);
+/// No event says when a document that is being replaced can take the script, so it is tried about once a frame.
+const SCRIPT_RETRY: Duration = ms(20);
 
-/// `Ok(None)` is "not yet".
-pub type Judgement<T> = Result<Option<T>, Failure>;
-
-/// A turn as the page script reads it.
-#[derive(Debug, Deserialize)]
-pub struct Extract {
-    pub html: String,
-    pub sources: Vec<Source>,
-    /// Why the page does not hold the whole of it.
-    pub incomplete: Option<String>,
-    pub reasoning: String,
-    pub model: String,
-}
-
-/// Where newer providers come from, and how long to wait for one when a part cannot be found.
-pub struct Fixes {
-    registry: Registry,
-    changes: watch::Receiver<u64>,
-    patience: Option<Duration>,
-    observer: Arc<dyn Observer>,
-    /// The failure that a fix would lift, and when we give up on one.
-    pub awaited: Option<(Failure, Instant)>,
-}
-
-impl Fixes {
-    pub fn new(registry: &Registry, patience: Option<Duration>, observer: &Arc<dyn Observer>) -> Self {
-        let mut changes = registry.changes();
-        changes.mark_changed();
-        Self { registry: registry.clone(), changes, patience, observer: observer.clone(), awaited: None }
-    }
-
-    /// Until when `failure` is worth waiting out.
-    fn bear(&mut self, failure: &Failure) -> Option<Instant> {
-        let patience = self.patience.filter(|_| failure.outcome == Outcome::PageChanged)?;
-        let known = self.awaited.take();
-        if known.as_ref().is_none_or(|(known, _)| known.element != failure.element) {
-            let element = failure.element.map_or("page".into(), |part| part.to_string());
-            self.observer.progress(format!("waiting for a fix: {element} ({})", failure.detail), false);
-        }
-        let until = known.map_or_else(|| Instant::now() + patience, |(_, until)| until);
-        self.awaited = Some((failure.clone(), until));
-        Some(until).filter(|until| *until > Instant::now())
-    }
-}
-
-pub struct Page {
+pub struct ChatPage {
     pub tab: Tab,
     pub provider: Arc<Provider>,
-    pub seen: Seen,
-    pub fixes: Option<Fixes>,
+    pub state: PageState,
+    pub fixes: Option<PluginFixes>,
     /// The parts that have been found without selectors.
     pub healed: Vec<Part>,
-    pub heal: bool,
+    heal: bool,
     /// Whether to work out selectors for what healing finds.
     study: bool,
+    /// What identifies our turn. Null before the send.
     mark: Value,
     pub turn_seen: bool,
     events: TabEvents,
+    /// Counts the times that the script was asked to watch afresh, so that older views can be dropped.
     epoch: u64,
-    /// Whether the script in this document has been told the present scene.
+    /// Whether the script in this document has the present selectors and mark.
     watching: bool,
     heard_at: Instant,
 }
 
-impl Page {
+impl ChatPage {
     pub fn new(tab: Tab, provider: Arc<Provider>, heal: bool) -> Self {
-        let seen = Seen::new(Rules::new(provider.site()), tab.url());
+        let state = PageState::new(SiteRules::new(provider.site()), tab.url());
         let events = tab.wake();
         let (healed, mark, heard_at) = (Vec::new(), Value::Null, Instant::now());
         Self {
             tab,
             provider,
-            seen,
+            state,
             fixes: None,
             healed,
             heal,
@@ -127,25 +92,25 @@ impl Page {
     }
 
     fn rewatch(&mut self) {
-        (self.watching, self.seen.view) = (false, None);
+        (self.watching, self.state.view) = (false, None);
         self.epoch += 1;
     }
 
-    /// Judges what has been seen each time that it changes, or that time could change the judgement.
+    /// Runs `check` each time that the state changes, or that time alone could change its result, until it decides.
     pub async fn until<T>(
         &mut self,
-        mut judge: impl FnMut(&Seen, &mut Clock) -> Judgement<T>,
+        mut check: impl FnMut(&PageState, &mut ConditionTimer) -> Polled<T>,
     ) -> Result<T, Failure> {
-        let mut clock = Clock::new();
+        let mut timer = ConditionTimer::new();
         let mut confirmed = false;
         loop {
             self.catch_up().await?;
-            clock.begin(Instant::now());
+            timer.begin(Instant::now());
             let mut patience = None;
-            match judge(&self.seen, &mut clock) {
-                Ok(Some(verdict)) => {
+            match check(&self.state, &mut timer) {
+                Ok(Some(value)) => {
                     self.fixes.iter_mut().for_each(|fixes| fixes.awaited = None);
-                    return Ok(verdict);
+                    return Ok(value);
                 }
                 Ok(None) => {}
                 // On a busy machine the view can lag behind our clock, so look once more before blaming the page.
@@ -155,27 +120,31 @@ impl Page {
                     continue;
                 }
                 Err(failure) => {
-                    patience =
-                        Some(self.fixes.as_mut().and_then(|fixes| fixes.bear(&failure)).ok_or(failure)?)
+                    patience = Some(
+                        self.fixes.as_mut().and_then(|fixes| fixes.deadline_for(&failure)).ok_or(failure)?,
+                    )
                 }
             }
             confirmed = false;
-            self.wait([clock.wake(), patience].into_iter().flatten().min()).await?;
+            self.wait([timer.wake(), patience].into_iter().flatten().min()).await?;
         }
     }
 
     /// Fails with `failure`, unless a fix is being waited for and a provider other than `stamp` comes in time.
     pub async fn await_fix(&mut self, stamp: &str, failure: Failure) -> Result<(), Failure> {
         while self.provider.stamp() == stamp {
-            let until =
-                self.fixes.as_mut().and_then(|fixes| fixes.bear(&failure)).ok_or_else(|| failure.clone())?;
+            let until = self
+                .fixes
+                .as_mut()
+                .and_then(|fixes| fixes.deadline_for(&failure))
+                .ok_or_else(|| failure.clone())?;
             self.wait(Some(until)).await?;
             self.catch_up().await?;
         }
         Ok(())
     }
 
-    /// Brings [`Page::seen`] up to the present.
+    /// Brings [`ChatPage::state`] up to the present.
     pub async fn refresh(&mut self) -> Result<(), Failure> {
         if self.watching {
             self.try_call::<()>("renew", Value::Null).await?;
@@ -183,21 +152,22 @@ impl Page {
         self.catch_up().await
     }
 
+    /// Applies the events that have come, takes any newer provider, and starts the script in a new document.
     pub async fn catch_up(&mut self) -> Result<(), Failure> {
         self.drain();
         if let Some(loss) = self.tab.loss() {
             return Err(loss.into());
         }
-        if self.fixes.as_ref().is_some_and(|fixes| fixes.changes.has_changed().unwrap_or(false)) {
+        if self.fixes.as_ref().is_some_and(PluginFixes::has_news) {
             self.take_newest_provider().await;
         }
-        if !self.watching && self.seen.rules.allows(&self.seen.url) {
-            let labels = self.seen.rules.site.layouts.iter().flat_map(|layout| &layout.sign_in_labels);
-            let scene = json!({
-                "epoch": self.epoch, "layouts": layouts(&self.seen.rules.site), "heal": self.heal, "study": self.study,
+        if !self.watching && self.state.rules.allows(&self.state.url) {
+            let labels = self.state.rules.site.layouts.iter().flat_map(|layout| &layout.sign_in_labels);
+            let settings = json!({
+                "epoch": self.epoch, "layouts": layouts(&self.state.rules.site), "heal": self.heal, "study": self.study,
                 "mark": self.mark, "turnSeen": self.turn_seen, "signInLabels": labels.collect::<Vec<_>>(),
             });
-            self.watching = self.try_call::<()>("watch", scene).await?.is_some();
+            self.watching = self.try_call::<()>("watch", settings).await?.is_some();
             self.drain();
         }
         Ok(())
@@ -205,12 +175,8 @@ impl Page {
 
     async fn take_newest_provider(&mut self) {
         let Some(fixes) = &mut self.fixes else { return };
-        fixes.changes.mark_unchanged();
-        // A provider that has broken since, or that now wants more origins, leaves this one serving.
-        let Ok(newest) = fixes.registry.provider(&self.provider.site().name).await else { return };
-        if newest.stamp() != self.provider.stamp() {
-            fixes.observer.progress(format!("going on with {}", newest.stamp()), false);
-            self.seen.rules = Rules::new(newest.site());
+        if let Some(newest) = fixes.newer_than(&self.provider).await {
+            self.state.rules = SiteRules::new(newest.site());
             self.provider = newest;
             self.healed.retain(|part| matches!(part, Part::Editor | Part::Send));
             self.rewatch();
@@ -218,21 +184,21 @@ impl Page {
     }
 
     async fn wait(&mut self, wake: Option<Instant>) -> Result<(), Failure> {
-        let is_due_a_script = !self.watching && self.seen.rules.allows(&self.seen.url);
-        let is_near_limit = self.seen.text.len() > limits::ANSWER_BYTES / 2;
+        let is_due_a_script = !self.watching && self.state.rules.allows(&self.state.url);
+        let is_near_limit = self.state.text.len() > limits::ANSWER_BYTES / 2;
         let interval = if is_near_limit { HEARTBEAT_NEAR_LIMIT } else { HEARTBEAT };
-        let heartbeat = if is_due_a_script { Instant::now() + ms(20) } else { self.heard_at + interval };
+        let heartbeat =
+            if is_due_a_script { Instant::now() + SCRIPT_RETRY } else { self.heard_at + interval };
         let fix = async {
-            let Some(fixes) = &mut self.fixes else { return std::future::pending().await };
-            match fixes.changes.changed().await {
-                Ok(()) => fixes.changes.mark_changed(),
-                Err(_) => std::future::pending().await,
+            match &mut self.fixes {
+                Some(fixes) => fixes.news().await,
+                None => std::future::pending().await,
             }
         };
         tokio::select! {
             event = self.events.recv() => {
                 let event = event.ok_or_else(|| self.tab.loss().unwrap_or(BrowserError::TabClosed))?;
-                self.take(event);
+                self.apply(event);
             }
             () = fix => {}
             () = sleep_until(wake.map_or(heartbeat, |wake| wake.min(heartbeat))) => {}
@@ -246,31 +212,32 @@ impl Page {
 
     fn drain(&mut self) {
         while let Ok(event) = self.events.try_recv() {
-            self.take(event);
+            self.apply(event);
         }
     }
 
-    fn take(&mut self, event: TabEvent) {
+    fn apply(&mut self, event: TabEvent) {
         let now = Instant::now();
         match event {
             TabEvent::Pushed(payload) => {
-                let Some(push) =
-                    serde_json::from_str::<Push>(&payload).ok().filter(|push| push.epoch == self.epoch)
+                let Some(update) = serde_json::from_str::<ViewUpdate>(&payload)
+                    .ok()
+                    .filter(|update| update.epoch == self.epoch)
                 else {
                     return;
                 };
-                self.turn_seen |= push.view.turn.is_some();
-                self.note_healed(&push.view.healed);
-                self.seen.take(push, now);
+                self.turn_seen |= update.view.turn.is_some();
+                self.note_healed(&update.view.healed);
+                self.state.apply(update, now);
             }
             TabEvent::Loaded => {
-                self.seen.url = self.tab.url();
-                self.seen.loaded_at = now;
-                self.seen.traffic.forget_requests();
+                self.state.url = self.tab.url();
+                self.state.loaded_at = now;
+                self.state.network.forget_requests();
                 self.rewatch();
             }
-            TabEvent::Moved => self.seen.url = self.tab.url(),
-            TabEvent::Network(event) => self.seen.traffic.take(event, &self.seen.rules, now),
+            TabEvent::Moved => self.state.url = self.tab.url(),
+            TabEvent::Network(event) => self.state.network.record(event, &self.state.rules, now),
         }
     }
 
@@ -287,13 +254,13 @@ impl Page {
         }
     }
 
-    /// `None` if the page was replaced meanwhile.
+    /// Calls a function of the page script. `None` if the page was replaced meanwhile.
     pub async fn try_call<T: DeserializeOwned>(
         &mut self,
         function: &str,
         argument: Value,
     ) -> Result<Option<T>, Failure> {
-        if !self.seen.rules.allows(&self.tab.url()) {
+        if !self.state.rules.allows(&self.tab.url()) {
             return Ok(None);
         }
         let result = self.tab.call(function, argument).await;
@@ -315,6 +282,11 @@ impl Page {
         self.try_call(function, argument).await?.ok_or_else(|| BrowserError::Navigated.into())
     }
 
+    /// What a provider's hook may use of this tab.
+    pub fn access(&self) -> Arc<TabAccess> {
+        Arc::new(TabAccess(self.tab.clone()))
+    }
+
     /// Clicks the stop, continue or dismiss control. False if there is none to click.
     pub async fn click(&mut self, part: Part) -> Result<bool, Failure> {
         let Some(Some(point)) = self.try_call::<Option<Point>>("aimAt", json!(part)).await? else {
@@ -325,25 +297,26 @@ impl Page {
     }
 
     pub async fn press(&self, key: &str) -> Result<(), Failure> {
-        if !self.seen.rules.allows(&self.tab.url()) {
+        if !self.state.rules.allows(&self.tab.url()) {
             return Err(BrowserError::Navigated.into());
         }
         Ok(self.tab.press(key).await?)
     }
 
     /// Our turn as it stands; with a `revision`, only if it has not changed since.
-    pub async fn read(&mut self, revision: Option<u64>) -> Result<Option<Extract>, Failure> {
+    pub async fn read(&mut self, revision: Option<u64>) -> Result<Option<TurnContent>, Failure> {
         Ok(self.try_call("readAnswer", json!({ "revision": revision })).await?.flatten())
     }
 }
 
-impl Drop for Page {
+impl Drop for ChatPage {
     fn drop(&mut self) {
         self.tab.tell("leave");
         self.tab.rest();
     }
 }
 
+/// The selectors of each layout, as the script takes them.
 pub fn layouts(site: &Site) -> Value {
     json!(site.layouts.iter().map(|layout| &layout.selectors).collect::<Vec<_>>())
 }

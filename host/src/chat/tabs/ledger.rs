@@ -8,17 +8,19 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Visit;
 use crate::browser::{ProfilePath, TabId};
+use crate::chat::bookmark::TabVisit;
 use crate::chat::rules::{any_matches, compile, origin_of};
 use crate::model::Site;
 
 /// By then the Chrome that an entry was for has long gone.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+/// A site replaces the provisional address of a chat within a request or two of its answer.
+const ADDRESS_REPLACED_WITHIN: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Purpose {
+pub enum TabPurpose {
     /// Free for the provider's next prompt.
     Spare,
     /// A prompt is on its way, or was when the host died.
@@ -30,10 +32,10 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct LedgerEntry {
     pub tab: TabId,
     pub provider: String,
-    pub purpose: Purpose,
+    pub purpose: TabPurpose,
     /// Tells one use of the tab from the next.
     pub visit: u64,
     pub since: SystemTime,
@@ -43,16 +45,17 @@ pub struct Entry {
     #[serde(default)]
     pub profile: Option<ProfilePath>,
     origins: Vec<String>,
+    /// Patterns for the sign-in and check pages through which the site may lead.
     detours: Vec<String>,
     chats: Vec<String>,
 }
 
-impl Entry {
+impl LedgerEntry {
     pub fn new(tab: TabId, site: &Site) -> Self {
         Self {
             tab,
             provider: site.name.clone(),
-            purpose: Purpose::Spare,
+            purpose: TabPurpose::Spare,
             visit: 0,
             since: SystemTime::now(),
             left_at: None,
@@ -67,7 +70,7 @@ impl Entry {
         self.since.elapsed().unwrap_or_default()
     }
 
-    pub fn is(&self, visit: &Visit) -> bool {
+    pub fn is(&self, visit: &TabVisit) -> bool {
         self.tab == visit.tab && self.visit == visit.number
     }
 
@@ -78,22 +81,23 @@ impl Entry {
             return true;
         }
         let is_on_site = self.origins.contains(&origin_of(url)) || any_matches(&compile(&self.detours), url);
-        let may_move = self.left_at.is_none() || matches!(self.purpose, Purpose::InFlight | Purpose::Kept);
+        let may_move =
+            self.left_at.is_none() || matches!(self.purpose, TabPurpose::InFlight | TabPurpose::Kept);
         let is_chat = |url: &str| any_matches(&compile(&self.chats), url);
         // A provisional address gives way to the lasting one after we have left.
         let was_in_chat =
-            self.visit != 0 && self.purpose == Purpose::Spare && self.age() < Duration::from_secs(5);
+            self.visit != 0 && self.purpose == TabPurpose::Spare && self.age() < ADDRESS_REPLACED_WITHIN;
         is_on_site && (may_move || was_in_chat || !is_chat(url))
     }
 }
 
-pub struct Ledger {
+pub struct TabLedger {
     path: PathBuf,
     /// By Chrome. Read on first use.
-    entries: Mutex<Option<BTreeMap<String, Vec<Entry>>>>,
+    entries: Mutex<Option<BTreeMap<String, Vec<LedgerEntry>>>>,
 }
 
-impl Ledger {
+impl TabLedger {
     pub fn new(path: PathBuf) -> Self {
         Self { path, entries: Mutex::default() }
     }
@@ -106,25 +110,25 @@ impl Ledger {
         )
     }
 
-    pub fn read(&self, chrome: &str) -> Vec<Entry> {
+    pub fn read(&self, chrome: &str) -> Vec<LedgerEntry> {
         self.edit(|all| all.get(chrome).cloned().unwrap_or_default())
     }
 
-    pub fn write(&self, chrome: &str, entries: Vec<Entry>) {
+    pub fn write(&self, chrome: &str, entries: Vec<LedgerEntry>) {
         self.edit(|all| all.insert(chrome.into(), entries));
     }
 
-    pub fn release(&self, visit: &Visit) {
+    pub fn release(&self, visit: &TabVisit) {
         self.edit(|all| {
             all.values_mut()
                 .flatten()
                 .filter(|entry| entry.is(visit))
-                .for_each(|entry| entry.purpose = Purpose::Spare);
+                .for_each(|entry| entry.purpose = TabPurpose::Spare);
         });
     }
 
     /// A ledger that cannot be read or written costs at worst a few stray tabs, so it never fails a run.
-    fn edit<T>(&self, change: impl FnOnce(&mut BTreeMap<String, Vec<Entry>>) -> T) -> T {
+    fn edit<T>(&self, change: impl FnOnce(&mut BTreeMap<String, Vec<LedgerEntry>>) -> T) -> T {
         let mut entries = self.entries.lock();
         let all = entries.get_or_insert_with(|| {
             std::fs::read(&self.path)

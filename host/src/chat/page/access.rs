@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::{Instant, sleep};
 
-use super::clock::ms;
-use super::rules::origin_of;
 use crate::browser::{BrowserError, Point, Tab};
+use crate::chat::rules::origin_of;
+use crate::chat::timer::ms;
 use crate::clock::millis;
 use crate::plugin::{ElementInfo, PageAccess, PageError, PageOp};
 
@@ -17,22 +17,24 @@ use crate::plugin::{ElementInfo, PageAccess, PageError, PageOp};
 const LONGEST_CALL: Duration = ms(5000);
 /// A menu that is still sliding into place covers its own rows.
 const UNCOVERS_WITHIN: Duration = ms(1000);
+/// No event says when a row is uncovered, so it is tried about once a frame.
+const RETRY_PAUSE: Duration = ms(20);
 
 pub struct TabAccess(pub Tab);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Reply {
+struct OperationReply {
     denied: Option<String>,
     refused: Option<String>,
     missing: bool,
     waiting: bool,
     point: Option<Point>,
-    elements: Vec<Element>,
+    elements: Vec<FoundElement>,
 }
 
 #[derive(Deserialize)]
-struct Element {
+struct FoundElement {
     text: String,
     attributes: Vec<(String, String)>,
     visible: bool,
@@ -53,7 +55,8 @@ impl PageAccess for TabAccess {
                 _ => Ok(()),
             };
             done.map_err(page_error)?;
-            let described = |Element { text, attributes, visible }| ElementInfo { text, attributes, visible };
+            let described =
+                |FoundElement { text, attributes, visible }| ElementInfo { text, attributes, visible };
             Ok(reply.elements.into_iter().map(described).collect())
         })
     }
@@ -61,8 +64,8 @@ impl PageAccess for TabAccess {
 
 impl TabAccess {
     /// The part of an operation that happens in the page, where the origin is checked once more.
-    async fn look(&self, origins: &[String], op: &PageOp) -> Result<Reply, PageError> {
-        let (action, selector, index, present, patience) = match op {
+    async fn look(&self, origins: &[String], op: &PageOp) -> Result<OperationReply, PageError> {
+        let (action, selector, index, present, timeout) = match op {
             PageOp::Query { selector } => ("query", selector.as_str(), 0, true, UNCOVERS_WITHIN),
             PageOp::Click { selector, index } | PageOp::Hover { selector, index } => {
                 ("aim", selector.as_str(), *index, true, UNCOVERS_WITHIN)
@@ -71,7 +74,7 @@ impl TabAccess {
             PageOp::Press { .. } => ("key", "", 0, true, Duration::ZERO),
             PageOp::Wait { selector, present, timeout } => ("wait", selector.as_str(), 0, *present, *timeout),
         };
-        let end = Instant::now() + patience;
+        let end = Instant::now() + timeout;
         loop {
             let origin = origin_of(&self.0.url());
             if !origins.contains(&origin) {
@@ -83,10 +86,12 @@ impl TabAccess {
                 "ms": millis(left.min(LONGEST_CALL)),
             });
             let error = match self.0.call("operate", request).await {
-                Ok(Reply { denied: Some(origin), .. }) => return Err(PageError::OriginDenied(origin)),
-                Ok(Reply { missing: true, .. }) => return Err(PageError::NotFound(selector.into())),
-                Ok(Reply { refused: Some(why), .. }) => PageError::Other(why),
-                Ok(Reply { waiting: true, .. }) => PageError::Timeout(selector.into()),
+                Ok(OperationReply { denied: Some(origin), .. }) => {
+                    return Err(PageError::OriginDenied(origin));
+                }
+                Ok(OperationReply { missing: true, .. }) => return Err(PageError::NotFound(selector.into())),
+                Ok(OperationReply { refused: Some(why), .. }) => PageError::Other(why),
+                Ok(OperationReply { waiting: true, .. }) => PageError::Timeout(selector.into()),
                 Ok(reply) => return Ok(reply),
                 Err(error @ BrowserError::Navigated) => page_error(error),
                 Err(error) => return Err(page_error(error)),
@@ -94,7 +99,7 @@ impl TabAccess {
             if Instant::now() >= end {
                 return Err(error);
             }
-            sleep(ms(20)).await;
+            sleep(RETRY_PAUSE).await;
         }
     }
 }

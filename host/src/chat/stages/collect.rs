@@ -1,0 +1,87 @@
+//! Makes the answer out of a turn that has ended.
+
+use std::collections::BTreeMap;
+
+use tokio::time::Instant;
+
+use super::watch::{EndedTurn, answer_too_long};
+use crate::chat::delivery::Delivery;
+use crate::chat::heal::findings::{Findings, gather_findings};
+use crate::chat::markdown;
+use crate::chat::page::ChatPage;
+use crate::chat::page::view::TurnContent;
+use crate::chat::request::{ChatAnswer, ExchangeRequest};
+use crate::model::{Failure, Outcome, Part, limits};
+
+/// HTML up to this size converts too quickly to be worth a thread of its own.
+const QUICK_HTML_BYTES: usize = 20_000;
+
+/// What the stages up to the send have to say about the answer.
+#[derive(Default)]
+pub struct SetUpReport {
+    /// The label of the model that was chosen. The one that the page shows with the answer comes first.
+    pub model: Option<String>,
+    pub notes: Vec<String>,
+}
+
+/// The answer's `timings` are left for the caller to fill in.
+pub async fn run(
+    page: &mut ChatPage,
+    request: &ExchangeRequest,
+    delivery: &mut Delivery,
+    set_up: SetUpReport,
+    turn: EndedTurn,
+) -> Result<ChatAnswer, Failure> {
+    await_final_address(page, delivery).await;
+    let TurnContent { html, sources, incomplete, reasoning, model } = turn.content;
+    if let Some(why) = incomplete {
+        return Err(Failure::page_changed(Part::CodeText, why));
+    }
+    let (markdown, reasoning) = (to_markdown(html).await, to_markdown(reasoning).await);
+    if markdown.len() > limits::ANSWER_BYTES {
+        return Err(answer_too_long());
+    }
+    if markdown.trim().is_empty() {
+        return Err(Failure::new(Outcome::SiteError, "the site gave an empty answer"));
+    }
+    let settled = turn.verdict.settled;
+    let findings = if request.study { gather_findings(page, settled).await? } else { Findings::default() };
+    let mut notes = set_up.notes;
+    notes.extend(turn.note);
+    if settled {
+        notes.push(
+            "the site gave no sign of the end, so the answer was taken once its text had settled".into(),
+        );
+    }
+    Ok(ChatAnswer {
+        markdown,
+        reasoning: Some(markdown::unquoted(reasoning)).filter(|text| !text.trim().is_empty()),
+        sources,
+        model: Some(model).filter(|label| !label.is_empty()).or(set_up.model),
+        bookmark: delivery.bookmark.clone(),
+        healed: !page.healed.is_empty() || turn.verdict.healed,
+        findings,
+        settled,
+        notes,
+        plugin: page.provider.stamp().into(),
+        timings: BTreeMap::new(),
+    })
+}
+
+/// The answer is in hand, so nothing that goes wrong here fails the step.
+async fn await_final_address(page: &mut ChatPage, Delivery { bookmark, address, .. }: &mut Delivery) {
+    let is_final = page.until(|state, timer| {
+        address.follow(state, true, Instant::now())?;
+        Ok(address.is_final(state, timer).then_some(()))
+    });
+    let _ = is_final.await;
+    bookmark.url.clone_from(&address.url);
+}
+
+pub async fn to_markdown(html: String) -> String {
+    if html.len() < QUICK_HTML_BYTES {
+        return markdown::from_html(&html);
+    }
+    let converting = tokio::task::spawn_blocking(move || markdown::from_html(&html));
+    converting.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
