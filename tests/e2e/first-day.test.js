@@ -30,6 +30,15 @@ async function newPerson(context) {
   return desktop.newHome();
 }
 
+/** Claude then leaves its sign-in page. That is waited for, since Chromium never finishes a close that crosses a navigation. */
+async function signIn(names) {
+  const claude = sites.site('claude');
+  await desktop.window('Chromium|Chrome');
+  const [signInPage] = await claude.until(() => claude.pages.size === 1 && claude.pages);
+  await setAll(names, { signedOut: false });
+  await claude.until(() => [...claude.pages].some((page) => page !== signInPage && page.version !== undefined));
+}
+
 function login(context, home, ...args) {
   const terminal = new Terminal(home, ['login', ...args]);
   context.after(() => terminal.close());
@@ -65,9 +74,8 @@ describe('on a desktop', { skip: NO_DESKTOP }, () => {
     await terminal.answer(/1\. Your own Chrome.*\n.*2\. A separate Chrome[^]*Enter for 1/, '2');
     await terminal.answer(/Which browser[^]*1\. \S+google-chrome-stable/);
     await terminal.shows(/Sign in to gemini, chatgpt, claude there/);
-    await sites.site('claude').until(() => sites.site('claude').loads.length > 0);
     assert.doesNotMatch(onlyBrowser(home).args, /remote-debugging|no-sandbox|headless/);
-    await setAll(ACCOUNTS, { signedOut: false });
+    await signIn(ACCOUNTS);
     await terminal.answer(/press Enter here/);
     await terminal.exits(0);
     await terminal.shows(/claude +signed in[^]*Runs will use gemini, chatgpt, claude[^]*tabcouncil ask/);
@@ -108,7 +116,7 @@ describe('on a desktop', { skip: NO_DESKTOP }, () => {
       assert.doesNotMatch(onlyBrowser(home).args, /remote-debugging/);
       const meanwhile = home.spawn(['ask', 'Meanwhile', '--provider', 'claude']);
       await meanwhile.printed(/waiting for you to sign in/);
-      await sites.site('claude').set({ signedOut: false });
+      await signIn(['claude']);
       await desktop.xdotool('windowactivate', '--sync', await desktop.window('Chromium|Chrome'), 'key', 'ctrl+shift+w');
       await mending.exits(0);
       assert.equal((await meanwhile.done).stdout.trim(), ANSWER);
