@@ -134,7 +134,9 @@ test('--review-only creates nothing, and reads the file again after a reply', as
   assert.deepEqual(world.sites.received.map(({ text }) => text.match(/\w+ wording/)[0]), ['first wording', 'second wording']);
 });
 
-test('a refine stops, resumes and falls back, and no author reviews its own draft', async () => {
+test('a refine stops, resumes and falls back, and no author reviews its own draft', async (t) => {
+  world.home.write('state/config.toml', 'chain = ["gemini", "chatgpt", "claude"]');
+  t.after(() => world.home.write('state/config.toml', ''));
   creator().once(draft('first draft'), { fail: 'error' }, { fail: 'error' });
   const gate = reviewer().reply(verdict('PASS')).hold();
   world.site('chatgpt').once(verdict('RETRY', 'Too short.'), draft('second draft'));
