@@ -287,7 +287,8 @@ cmd_cross() {
   local windows=x86_64-pc-windows-gnu macos=aarch64-apple-darwin
   rustup target add "$windows" "$macos" >&2
   cargo build -p tabcouncil --locked --profile cross --target "$windows"
-  tests/cross/with-wine "$TARGET_DIR/$windows/cross/tabcouncil.exe" node --test --test-reporter=spec tests/e2e/systems.test.js
+  tests/cross/with-wine "$TARGET_DIR/$windows/cross/tabcouncil.exe" \
+    node --test --test-reporter=spec --test-concurrency=1 tests/e2e/systems.test.js tests/cross/wine.test.js
   # A type check links nothing, so it does without the dependencies' C, for which there is no compiler here.
   CC_aarch64_apple_darwin=true AR_aarch64_apple_darwin=true CRATE_CC_NO_DEFAULTS=1 \
     cargo check -p tabcouncil --locked --profile cross --target "$macos"

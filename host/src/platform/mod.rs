@@ -13,7 +13,7 @@ pub use files::{
 };
 pub use group::Group;
 pub use process::{
-    detach, is_root, kill, lower_thread_priority, return_free_memory, shell, stop_inheriting_descriptors,
-    thread_time,
+    detach, is_root, kill, lower_thread_priority, return_free_memory, shell, spawn_detached,
+    stop_inheriting_descriptors, thread_time,
 };
 pub use socket::{Listener, Stream, connect, listen, peer_process};

@@ -1,8 +1,14 @@
 //! Processes: starting one that outlives its caller, and facts about our own.
 
 use std::io;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::time::Duration;
+
+#[cfg(windows)]
+use windows_sys::Win32::System::Threading;
+
+#[cfg(windows)]
+const DETACHED: u32 = Threading::DETACHED_PROCESS | Threading::CREATE_NEW_PROCESS_GROUP;
 
 /// Puts the child out of reach of the caller's terminal and process group.
 #[cfg(unix)]
@@ -12,7 +18,7 @@ pub fn detach(command: &mut Command) {
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
 }
 
-/// Puts the child out of reach of the caller's console and job, and keeps the caller's pipes from it.
+/// Puts the child out of reach of the caller's console, and keeps the caller's pipes from it.
 #[cfg(windows)]
 pub fn detach(command: &mut Command) {
     use std::io::{stderr, stdin, stdout};
@@ -20,36 +26,28 @@ pub fn detach(command: &mut Command) {
     use std::os::windows::process::CommandExt;
 
     use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
-    use windows_sys::Win32::System::Threading::{
-        CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS,
-    };
 
     // A child gets every inheritable handle, whatever its own streams are. `Stdio::inherit` makes its own copy.
     for handle in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
         // SAFETY: it changes only a flag, and fails harmlessly on a stream that we do not have.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }
-    let breakaway = if may_leave_job() { CREATE_BREAKAWAY_FROM_JOB } else { 0 };
-    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP | breakaway);
+    command.creation_flags(DETACHED);
 }
 
-/// Asking to leave a job that forbids it makes the start fail.
-#[cfg(windows)]
-fn may_leave_job() -> bool {
-    use std::ptr::null_mut;
-
-    use windows_sys::Win32::System::JobObjects::{
-        JOB_OBJECT_LIMIT_BREAKAWAY_OK, JOBOBJECT_BASIC_LIMIT_INFORMATION, JobObjectBasicLimitInformation,
-        QueryInformationJobObject,
-    };
-
-    let mut limits = JOBOBJECT_BASIC_LIMIT_INFORMATION::default();
-    let (size, buffer) = (size_of_val(&limits) as u32, (&raw mut limits).cast());
-    // SAFETY: the buffer has the type and size of this class. A null job is our own; outside one, it fails.
-    unsafe {
-        QueryInformationJobObject(null_mut(), JobObjectBasicLimitInformation, buffer, size, null_mut())
-    };
-    limits.LimitFlags & JOB_OBJECT_LIMIT_BREAKAWAY_OK != 0
+/// Starts a child that outlives whatever ends its caller. On Windows it also leaves the caller's job, if that allows it.
+pub fn spawn_detached(command: &mut Command) -> io::Result<Child> {
+    #[cfg(windows)]
+    {
+        use std::os::windows::process::CommandExt;
+        detach(command);
+        match command.creation_flags(DETACHED | Threading::CREATE_BREAKAWAY_FROM_JOB).spawn() {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {}
+            started => return started,
+        }
+    }
+    detach(command);
+    command.spawn()
 }
 
 /// The system's shell, set to run `line`.

@@ -42,14 +42,15 @@ pub fn start(home: &Home) -> Result<(), UserError> {
             // Windows cannot shorten a file through a handle that only appends.
             File::create(home.host_log())?;
         }
-        let mut go_between = serve_command()?
+        let mut command = serve_command()?;
+        command
             .arg("--detach")
             .env("TABCOUNCIL_HOME", home.root())
             .current_dir(home.root())
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
-            .stderr(log)
-            .spawn()?;
+            .stderr(log);
+        let mut go_between = platform::spawn_detached(&mut command)?;
         let line = go_between.stdout.take().and_then(|output| BufReader::new(output).lines().next());
         go_between.wait()?;
         line.transpose()
@@ -64,12 +65,11 @@ pub fn start(home: &Home) -> Result<(), UserError> {
 /// The go-between's whole job. Once it has exited, killing the caller's process tree misses the host.
 pub fn relaunch_detached() -> std::io::Result<()> {
     platform::stop_inheriting_descriptors();
-    serve_command()?.spawn().map(drop)
+    platform::spawn_detached(&mut serve_command()?).map(drop)
 }
 
 fn serve_command() -> std::io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["host", "serve"]);
-    platform::detach(&mut command);
     Ok(command)
 }
