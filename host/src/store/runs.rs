@@ -165,16 +165,15 @@ impl Store {
         })
     }
 
-    /// Rewrites the database and empties its log. `secure_delete` alone misses the copies left where a row has moved.
+    /// Empties the write-ahead log, which holds old pages. `secure_delete` clears the database itself.
     pub fn erase_deleted(&self) -> Result<()> {
         let database = self.database.lock();
-        let rewritten = database.execute_batch("VACUUM");
         let is_log_in_use: bool =
             database.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
         if is_log_in_use {
             return Err(std::io::Error::other("another program is reading it").into());
         }
-        Ok(rewritten?)
+        Ok(())
     }
 
     fn runs(&self, clauses: &str, values: impl rusqlite::Params) -> Result<Vec<RunRecord>> {

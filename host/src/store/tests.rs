@@ -45,7 +45,7 @@ fn a_removed_runs_number_is_not_used_again() {
 
 #[test]
 fn nothing_stays_of_a_removed_run_whose_rows_had_moved() {
-    const RUNS: u64 = 40;
+    const RUNS: u64 = 60;
     let (_folder, home) = temporary_home();
     let store = Store::open(&home).unwrap();
     for run in 1..=RUNS {
@@ -54,8 +54,9 @@ fn nothing_stays_of_a_removed_run_whose_rows_had_moved() {
     // Rows that grow and shrink make SQLite move their neighbours between pages.
     for turn in 0..600 {
         let run = turn * 7 % RUNS + 1;
-        let text = format!("<{run}>").repeat((turn * turn * 31 % 293 + 5) as usize);
-        store.save_steps(run, [("step", &text)], Survives::Crash).unwrap();
+        let text = format!("<{run}>").repeat((turn * turn * 7 % 293 + 5) as usize);
+        let step = (turn / RUNS % 3).to_string();
+        store.save_steps(run, [(step.as_str(), &text)], Survives::Crash).unwrap();
     }
     for run in (0..RUNS).map(|turn| turn * 11 % RUNS + 1) {
         store.remove_run(run).unwrap();

@@ -28,7 +28,7 @@ impl Args {
             incomplete(&history::path(&context.home), error.to_string(), "delete that file")
         })?;
         if let Some(cause) = removed.leftovers {
-            let hint = "make room on the disk, and close any program that has the file open; the next `remove` erases it";
+            let hint = "close any program that has the file open; the next `remove` erases it";
             return Err(incomplete(&context.home.database(), cause, hint));
         }
         match context.json() {
