@@ -10,7 +10,7 @@ TARGET_DIR=${CARGO_TARGET_DIR:-$ROOT/target}
 WASM_TARGET=wasm32-wasip2
 # The host and the guests never share a cargo command: their features would merge, and wasmtime would be built twice.
 HOST=(-p tabcouncil)
-GUESTS=(--workspace --exclude tabcouncil)
+GUESTS=(--workspace --exclude tabcouncil --exclude tabcouncil-fuzz)
 
 say() { printf 'x: %s\n' "$*" >&2; }
 die() { say "$*"; exit 1; }
@@ -150,7 +150,7 @@ cmd_lint() {
   need_node
   find . \( -name target -o -name node_modules -o -name .cache \) -prune -o -name '*.rs' -exec rustfmt --check --edition 2024 {} +
   npm run --prefix tests --silent lint
-  cargo clippy "${HOST[@]}" --locked --all-targets -- -D warnings
+  cargo clippy "${HOST[@]}" -p tabcouncil-fuzz --no-default-features --locked --all-targets -- -D warnings
   cargo clippy "${GUESTS[@]}" --locked --all-targets -- -D warnings
   cargo clippy -p tabcouncil-sdk --locked --target "$WASM_TARGET" -- -D warnings
 }
@@ -300,10 +300,11 @@ cmd_fuzz() {
   have c++ || apt_install g++
   cargo fuzz --version >/dev/null 2>&1 || { say "installing cargo-fuzz"; cargo install cargo-fuzz --locked; }
   local target targets=${*:2}
-  for target in ${targets:-$(cargo fuzz list)}; do
-    mkdir -p "fuzz/corpus/$target"
+  for target in ${targets:-$(cargo fuzz list --fuzz-dir tests/fuzz)}; do
+    mkdir -p "tests/fuzz/corpus/$target"
     # The parsers have no unsafe code, and without a sanitizer stable Rust will do.
-    nice cargo fuzz run --dev --sanitizer none "$target" "fuzz/corpus/$target" "fuzz/seeds/$target" -- \
+    CARGO_PROFILE_DEV_OPT_LEVEL=1 nice cargo fuzz run --fuzz-dir tests/fuzz --dev --sanitizer none \
+      "$target" "tests/fuzz/corpus/$target" "tests/fuzz/seeds/$target" -- \
       -max_total_time="${1:-30}" -timeout=10 -rss_limit_mb=1024 -verbosity=0 -print_funcs=0 -print_final_stats=1
   done
 }

@@ -175,8 +175,11 @@ fn the_person_is_told_how_many_were_masked_and_where() {
 
 #[test]
 fn this_repository_passes_unchanged_but_for_its_tests_of_masking() {
-    const PLANTED: [&str; 3] =
-        ["host/src/input/secrets/tests.rs", "tests/e2e/secrets.test.js", "fuzz/seeds/secrets/kinds.txt"];
+    const PLANTED: [&str; 3] = [
+        "host/src/input/secrets/tests.rs",
+        "tests/e2e/secrets.test.js",
+        "tests/fuzz/seeds/secrets/kinds.txt",
+    ];
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let (mut read, mut said) = (0, Vec::new());
     for entry in ignore::WalkBuilder::new(root).require_git(false).build().flatten() {

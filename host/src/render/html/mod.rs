@@ -1,7 +1,7 @@
 //! A run as one HTML page that needs no network and runs no script.
 
 mod graph;
-mod markdown;
+pub mod markdown;
 mod rounds;
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tabcouncil_fuzz::input::records;
+use tabcouncil::input::history::records;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for read in [records::codex, records::claude, records::opencode] {

@@ -2,10 +2,10 @@
 
 #![no_main]
 
-use tabcouncil_fuzz::input::{encoding, plan};
+use tabcouncil::input::{decode, plan};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    match encoding::decode(bytes, "plan").and_then(|text| plan::parse(&text, "plan")) {
+    match decode(bytes, "plan").and_then(|text| plan::parse(&text, "plan")) {
         Err(error) => assert!(!error.hint.is_empty()),
         Ok(plan) => {
             let stored = serde_json::to_string(&plan).expect("a plan is plain data");

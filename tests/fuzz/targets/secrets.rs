@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use tabcouncil_fuzz::input::secrets::{Masks, Unmasked, masks_in};
+use tabcouncil::input::secrets::{Masks, Unmasked, masks_in};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut masks = Masks::new("fuzz");

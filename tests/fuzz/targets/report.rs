@@ -3,7 +3,7 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|markdown: &str| {
-    let html = tabcouncil_fuzz::report_html(markdown);
+    let html = tabcouncil::render::html::markdown::to_html(markdown);
     for tag in ["<script", "<img", "<iframe", "<style", "<svg"] {
         assert!(!html.contains(tag));
     }

@@ -3,5 +3,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|html: &str| {
-    tabcouncil_fuzz::markdown::from_html(html);
+    tabcouncil::chat::markdown::from_html(html);
 });
