@@ -211,6 +211,16 @@ impl Run {
         &self.folder
     }
 
+    /// tabcouncil's home folder.
+    pub fn home(&self) -> &Path {
+        self.engine.home.root()
+    }
+
+    /// The working directory from which the run was started.
+    pub fn directory(&self) -> PathBuf {
+        self.live.record.lock().status.directory.clone()
+    }
+
     pub fn number(&self) -> u64 {
         self.live.number
     }

@@ -16,7 +16,7 @@ mod text;
 pub use attachment::TextAttachment;
 pub use duration::parse_duration;
 pub use encoding::{FileEncoding, decode, decode_as_saved, normalize_line_ends};
-pub use files::{FileSet, Skipped, TextFile};
+pub use files::{FileSet, Skipped, TextFile, why_not_selected};
 pub use plan::{Plan, PlanStep};
 pub use reader::{Reader, expand_home, unreadable};
 pub use text::{

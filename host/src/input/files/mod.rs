@@ -107,6 +107,27 @@ pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, U
     Ok(set)
 }
 
+/// Why `--file` on `folder`, with these `!` patterns, would not send the file at `path`. None if it would.
+pub fn why_not_selected(
+    reader: &Reader,
+    folder: &Path,
+    path: &Path,
+    exclusions: &[String],
+) -> Option<String> {
+    let patterns = [&[".".to_owned()], exclusions].concat();
+    match select::Selection::new(reader, &patterns) {
+        Ok(selection) if selection.reaches(folder, path) => {}
+        Ok(_) => return Some("it is ignored, or left out by a `!` pattern".into()),
+        Err(error) => return Some(error.message),
+    }
+    match screen(path, reader) {
+        Ok(Content::Text(_)) => None,
+        Ok(Content::Skip(reason)) => Some(reason),
+        Ok(Content::TooLarge) => Some("it is too large for a prompt".into()),
+        Err(error) => Some(format!("unreadable: {error}")),
+    }
+}
+
 /// Reads a file that a pattern matched, unless it is one that nobody means to send.
 fn screen(path: &Path, reader: &Reader) -> std::io::Result<Content> {
     let cwd = reader.cwd();

@@ -1,6 +1,7 @@
 //! Turns `--file` patterns into paths, honouring `.gitignore` and `!exclusions`.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
@@ -50,6 +51,14 @@ impl Selection {
 
     pub fn names_exactly(&self, path: &Path) -> bool {
         self.wanted.iter().any(|pattern| pattern.rest.is_none() && pattern.base == path)
+    }
+
+    /// Whether a walk of `folder` would come to `path`, which is in it, and no `!` pattern leaves it out.
+    pub fn reaches(&self, folder: &Path, path: &Path) -> bool {
+        let start = if path.starts_with(&self.cwd) { &self.cwd } else { folder };
+        !is_ignored(path, start)
+            && !path.iter().any(is_version_control)
+            && !self.unwanted.iter().any(|unwanted| unwanted.covers(path))
     }
 
     /// Calls `each` with the selected files: pattern by pattern, and by name within one.
@@ -155,9 +164,7 @@ impl Pattern {
         let entries = walk(&self.base)
             .max_depth(depth)
             .sort_by_file_name(Ord::cmp)
-            .filter_entry(|entry| {
-                !matches!(entry.file_name().to_str(), Some(".git" | ".hg" | ".svn" | ".jj"))
-            })
+            .filter_entry(|entry| !is_version_control(entry.file_name()))
             .build();
         Ok(Box::new(entries.filter_map(|entry| match entry {
             Ok(entry) => Some(entry.into_path()).filter(|path| {
@@ -169,6 +176,10 @@ impl Pattern {
             Err(_) => None,
         })))
     }
+}
+
+fn is_version_control(name: &OsStr) -> bool {
+    matches!(name.to_str(), Some(".git" | ".hg" | ".svn" | ".jj"))
 }
 
 fn walk(root: &Path) -> WalkBuilder {
