@@ -58,7 +58,7 @@ impl Role for Arbiter {
     /// Parses into the three lists.
     fn judge(brief: &Brief, answer: &str) -> Judgement {
         if answers(brief).is_none() {
-            return role_kit::judge_answer(answer);
+            return role_kit::judge_answer(brief, answer);
         }
         role_kit::gated(answer, || match judge::read(answer, &LISTS) {
             Ok(ruling) => Judgement::Accept(ruling.lists.into()),

@@ -9,8 +9,8 @@ impl Role for Member {
         Profile::new("council_member", "Answers a council's question")
     }
 
-    fn judge(_brief: &Brief, answer: &str) -> Judgement {
-        role_kit::judge_answer(answer)
+    fn judge(brief: &Brief, answer: &str) -> Judgement {
+        role_kit::judge_answer(brief, answer)
     }
 }
 

@@ -26,8 +26,8 @@ impl Role for Reviewer {
         prompt.part("Your answer", FORM).in_language_of(request(&texts(&council["questions"])))
     }
 
-    fn judge(_brief: &Brief, answer: &str) -> Judgement {
-        role_kit::judge_answer(answer)
+    fn judge(brief: &Brief, answer: &str) -> Judgement {
+        role_kit::judge_answer(brief, answer)
     }
 }
 

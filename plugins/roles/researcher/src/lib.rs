@@ -17,8 +17,8 @@ impl Role for Researcher {
         )
     }
 
-    fn judge(_brief: &Brief, answer: &str) -> Judgement {
-        role_kit::judge_answer(answer)
+    fn judge(brief: &Brief, answer: &str) -> Judgement {
+        role_kit::judge_answer(brief, answer)
     }
 }
 

@@ -19,8 +19,8 @@ impl Role for ReviewerRetriever {
         )
     }
 
-    fn judge(_brief: &Brief, answer: &str) -> Judgement {
-        role_kit::judge_answer(answer)
+    fn judge(brief: &Brief, answer: &str) -> Judgement {
+        role_kit::judge_answer(brief, answer)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The quality gate: an answer must not be empty, a refusal, or only a promise of one.
 
+use crate::text::has_any;
+
 /// Anything longer has said something, however it starts.
 const SHORT_ANSWER_CHARS: usize = 600;
 
@@ -47,10 +49,6 @@ pub fn check(answer: &str) -> Result<(), String> {
     } else {
         Ok(())
     }
-}
-
-fn has_any(text: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| text.contains(phrase))
 }
 
 /// What follows each of `phrases` that is in `text`.

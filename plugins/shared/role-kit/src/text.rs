@@ -11,6 +11,11 @@ pub fn is_chinese(text: &str) -> bool {
     han * 4 > sample.chars().filter(char::is_ascii_alphabetic).count()
 }
 
+/// Whether `text` holds one of `phrases`, which are parted by `|`.
+pub fn has_any(text: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| text.contains(phrase))
+}
+
 /// At most the first `bytes` of `text`.
 pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
