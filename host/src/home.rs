@@ -77,7 +77,11 @@ impl Home {
     }
 
     pub fn run_folder(&self, run_id: &str) -> PathBuf {
-        self.0.join("runs").join(run_id)
+        self.runs().join(run_id)
+    }
+
+    pub fn runs(&self) -> PathBuf {
+        self.0.join("runs")
     }
 
     /// Pages on which a part could not be found, without their text.

@@ -9,7 +9,7 @@ import { connectMcp } from '../support/mcp.js';
 
 const world = useWorld();
 const RECEIPT = /^\[receipt\] AGENTCHAT_RUN \{.*\}$/m;
-const TOOLS = ['ask', 'council', 'run', 'panel', 'refine', 'task', 'list', 'show', 'wait', 'reply', 'stop'];
+const TOOLS = ['ask', 'council', 'run', 'panel', 'refine', 'task', 'list', 'show', 'wait', 'reply', 'stop', 'undo'];
 const connect = (t, options) => connectMcp(t, world.home, { ...options, flags: options?.flags ?? ['--wait', '4m'] });
 
 for (const [revision, mode] of [['2025-11-25', 'legacy'], ['2026-07-28', { pin: '2026-07-28' }]]) {
@@ -93,6 +93,9 @@ test('each workflow runs, and runs can be listed and stopped', async (t) => {
   };
   for (const [tool, args] of Object.entries(calls)) assert.match((await call(tool, args)).text, /^Run \d+: done\.\n\[receipt\]/m, tool);
   assert.match(world.home.read('app/note.md'), /The finished text/);
+  const [, refined] = (await call('list')).text.match(/(\d+) +refine/);
+  assert.match((await call('show', { run: refined, diff: true })).text, /^\+The finished text/m);
+  assert.match((await call('undo', { run: refined })).text, /^Removed .*note\.md/);
 
   const gate = world.site('gemini').hold();
   const { run } = await call('ask', { prompt: 'Count for ever', background: true });

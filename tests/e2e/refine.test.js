@@ -3,18 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { useWorld } from '../support/index.js';
+import { ROLES, verdict } from '../support/refine.js';
 
 const world = useWorld();
 
 const creator = () => world.site('gemini');
 const reviewer = () => world.site('deepseek');
-const ROLES = ['--creator', 'gemini', '--reviewer', 'deepseek'];
 
 const draft = (text) => `\`\`\`\n${text}\n\`\`\``;
-const verdict = (conclusion, notes = 'None', escalation = 'None') =>
-  Object.entries({ Conclusion: conclusion, 'Audit Notes': notes, 'Human Escalation': escalation, 'Next Step': 'Go on.', Evidence: 'Line 1' })
-    .map(([heading, text]) => `**${heading}**\n\n${text}`)
-    .join('\n\n');
 const refine = (...flags) => world.run(['refine', 'Write the notice', '--json', ...ROLES, ...flags]);
 const again = (command, run, ...args) => world.run([command, String(run.json.number), ...args, '--json']);
 const exists = (name) => fs.existsSync(path.join(world.home.dir, name));

@@ -30,6 +30,8 @@ for (const format of fs.readdirSync(HOMES)) {
 
     // A resume replays the stored job over its journal, so each kind's formats are read.
     scriptAnyRole(world);
+    const refined = await json('resume', runs.find(({ kind }) => kind === 'refine').run_id, '--redo', 'review-1');
+    assert.deepEqual([refined.state, world.sites.received.length], ['done', 1], 'only the reviewer is asked again');
     for (const { run_id: id, kind, steps } of runs) {
       const resumed = await json('resume', id, '--redo', steps[0].id);
       assert.deepEqual([resumed.kind, resumed.state], [kind, 'done']);

@@ -2,7 +2,7 @@
 //! has gone away is no error.
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -57,6 +57,15 @@ pub fn report_failed_write() -> bool {
 /// A result, on standard output.
 pub fn print(text: &str) {
     remember_failure(write_lines(io::stdout().lock(), text));
+}
+
+/// A result that another program must get byte for byte. A terminal still gets it as harmless text.
+pub fn print_bytes(bytes: &[u8]) {
+    let mut output = io::stdout().lock();
+    match output.is_terminal() {
+        true => print(&String::from_utf8_lossy(bytes)),
+        false => remember_failure(output.write_all(bytes).and_then(|()| output.flush())),
+    }
 }
 
 /// Progress or a remark, on standard error.

@@ -46,6 +46,13 @@ impl Server {
                 let request = stop.host_request(context).await?;
                 Document::of_run(&context.client().call(&request).await?).page(1)
             }
+            ToolRequest::Undo(undo) => {
+                Document::plain(render::undone(&undo.send(context).await?), None).page(1)
+            }
+            ToolRequest::Show(show) if show.diff => {
+                let patch = String::from_utf8_lossy(&show.patch(context).await?).into_owned();
+                Document::plain(patch, Some(format!("`show` with run {} and diff", show.run))).page(page)
+            }
             ToolRequest::Show(show) => {
                 let run = show.fetch(context).await?;
                 match &run.steps[..] {

@@ -13,7 +13,7 @@ use crate::input::{choices_hint, quoted};
 use crate::model::UserError;
 use crate::request::{
     AskRequest, Context, CouncilRequest, ListRequest, PanelRequest, PlanRequest, PreparedRun, RefineRequest,
-    ReplyRequest, ShowRequest, StartRequest, StopRequest, TaskRequest, WaitRequest, values,
+    ReplyRequest, ShowRequest, StartRequest, StopRequest, TaskRequest, UndoRequest, WaitRequest, values,
 };
 
 pub(super) struct Tool {
@@ -35,6 +35,7 @@ pub(super) enum ToolRequest {
     Show(ShowRequest),
     Wait(WaitRequest),
     Stop(StopRequest),
+    Undo(UndoRequest),
 }
 
 fn start<T: StartRequest + DeserializeOwned + Send + 'static>(
@@ -50,7 +51,7 @@ const RUN_FLAGS: [&str; 8] =
 /// Accepted too, but left out of the schemas, which every conversation pays for.
 const UNLISTED: [&str; 5] = ["no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix"];
 
-const TOOLS: [Tool; 11] = [
+const TOOLS: [Tool; 12] = [
     Tool {
         name: "ask",
         description: "Send one prompt to an AI chat site. Providers: gemini chatgpt claude qwen kimi minimax mimo \
@@ -88,7 +89,7 @@ const TOOLS: [Tool; 11] = [
     },
     Tool {
         name: "refine",
-        description: "One site writes and another reviews, until PASS; only then is out written. spec: files that \
+        description: "One site writes or edits and another reviews, until PASS; only then is out written. spec: files that \
             both get. creator, reviewer: providers. review_only: a path to review instead.",
         declare: RefineRequest::augment_args,
         parse: start::<RefineRequest>,
@@ -123,10 +124,10 @@ const TOOLS: [Tool; 11] = [
     },
     Tool {
         name: "show",
-        description: "Show a run as it stands, or one step in full. Long results come in pages.",
+        description: "Show a run as it stands, one step in full, or a refine's diff. Long results come in pages.",
         declare: ShowRequest::augment_args,
         parse: |given| deserialize(given).map(ToolRequest::Show),
-        arguments: &["run", "step", PAGE],
+        arguments: &["run", "step", "diff", PAGE],
     },
     Tool {
         name: "wait",
@@ -147,6 +148,13 @@ const TOOLS: [Tool; 11] = [
         description: "Stop a run; by default this project's newest.",
         declare: StopRequest::augment_args,
         parse: |given| deserialize(given).map(ToolRequest::Stop),
+        arguments: &["run"],
+    },
+    Tool {
+        name: "undo",
+        description: "Put back the files that a refine wrote.",
+        declare: UndoRequest::augment_args,
+        parse: |given| deserialize(given).map(ToolRequest::Undo),
         arguments: &["run"],
     },
 ];

@@ -120,6 +120,11 @@ impl Ending {
         let (Self::Done { result, .. } | Self::Failed { result, .. } | Self::Waiting { result, .. }) = self;
         result
     }
+
+    pub fn result_mut(&mut self) -> &mut Value {
+        let (Self::Done { result, .. } | Self::Failed { result, .. } | Self::Waiting { result, .. }) = self;
+        result
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

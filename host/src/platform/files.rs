@@ -34,6 +34,17 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     io::Write::write_all(&mut file, bytes)
 }
 
+/// Makes `link` lead to `target`. Windows allows that only in Developer Mode, or to an administrator.
+pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    match link.with_file_name(target).is_dir() {
+        true => std::os::windows::fs::symlink_dir(target, link),
+        false => std::os::windows::fs::symlink_file(target, link),
+    }
+}
+
 /// Waits for a lock that lasts as long as the file is open. Windows cannot lock a file that is open only for append.
 pub fn lock_file(path: &Path) -> io::Result<File> {
     let file = private_file().write(true).open(path)?;

@@ -9,7 +9,7 @@ mod socket;
 mod windows_user;
 
 pub use files::{
-    create_private_dir, is_sandbox_denial, lock_file, path_from_env, private_file, write_private,
+    create_private_dir, is_sandbox_denial, lock_file, path_from_env, private_file, symlink, write_private,
 };
 pub use group::Group;
 pub use process::{

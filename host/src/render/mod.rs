@@ -14,6 +14,7 @@ mod task;
 
 pub use dry_run::{dry_run, dry_run_json};
 pub use list::{ListedRun, list};
+pub use refine::undone;
 pub use steps::step_in_full;
 pub use task::task_work;
 

@@ -2,22 +2,25 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 
 use super::context::Context;
 use super::flags::ExecutionFlags;
+use super::project_copy::{Listing, ProjectCopy};
 use crate::model::UserError;
 use crate::platform::{self, Group};
 use crate::service::Errands;
 use crate::workflow::refine::{CheckOutcome, CheckRequest};
 
+/// Names the copy of the project, which is made only for a command that has this word in it.
+const PROJECT_VARIABLE: &str = "TABCOUNCIL_PROJECT";
 /// So much is kept from the start of each stream, and as much from its end.
 const KEPT_BYTES: usize = 3000;
 /// For a run with no time limit: long enough for a test suite, and it still ends a command that hangs.
@@ -25,7 +28,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct CheckFlag {
-    /// For a refine: run this shell command on each draft, whose path is in $TABCOUNCIL_DRAFT; a failure is a RETRY
+    /// For a refine: run this shell command on each draft, which is at $TABCOUNCIL_DRAFT, and in a copy of the project
+    /// at $TABCOUNCIL_PROJECT; a failure is a RETRY
     #[arg(long = "check", value_name = "CMD")]
     pub command: Option<String>,
 }
@@ -46,20 +50,46 @@ impl CheckFlag {
             ));
         }
         let limit = flags.step_timeout.or(flags.timeout).unwrap_or(TIME_LIMIT);
+        let cwd = context.reader.cwd().to_owned();
         Ok(Some(Arc::new(move |request| {
-            let command = command.clone();
+            let (command, cwd) = (command.clone(), cwd.clone());
             Box::pin(async move {
-                match serde_json::from_value(request) {
-                    Ok(CheckRequest { draft }) => json!(check(&command, &draft, limit).await),
+                match set_up_and_check(&command, cwd, request, limit).await {
+                    Ok(outcome) => json!(outcome),
                     Err(error) => json!({ "error": error.to_string() }),
                 }
             })
         })))
     }
+
+    /// Refuses a project that is too large to copy, before anything is sent.
+    pub(super) fn check_project_size(&self, cwd: &Path, out: Option<&Path>) -> Result<(), UserError> {
+        if !self.command.as_ref().is_some_and(|command| command.contains(PROJECT_VARIABLE)) {
+            return Ok(());
+        }
+        Listing::new(cwd, out).map(drop).map_err(|error| {
+            let hint = "add the large files to .gitignore, or check only $TABCOUNCIL_DRAFT";
+            UserError::limit(format!("--check cannot have a copy of the project: {error}"), hint)
+        })
+    }
 }
 
-async fn check(command: &str, draft: &Path, limit: Duration) -> CheckOutcome {
-    let (passed, status, output) = match tokio::time::timeout(limit, execute(command, draft)).await {
+async fn set_up_and_check(
+    command: &str,
+    cwd: PathBuf,
+    request: Value,
+    limit: Duration,
+) -> io::Result<CheckOutcome> {
+    let CheckRequest { draft, overlay } = serde_json::from_value(request)?;
+    let copy = match command.contains(PROJECT_VARIABLE) {
+        true => Some(tokio::task::spawn_blocking(move || ProjectCopy::new(&cwd, overlay.as_ref())).await??),
+        false => None,
+    };
+    Ok(check(command, &draft, copy.as_ref().map(|copy| &*copy.folder), limit).await)
+}
+
+async fn check(command: &str, draft: &Path, project: Option<&Path>, limit: Duration) -> CheckOutcome {
+    let (passed, status, output) = match tokio::time::timeout(limit, execute(command, draft, project)).await {
         Ok(Ok((status, output))) => (status.success(), status.to_string(), output),
         Ok(Err(error)) => (false, "it could not be run".into(), error.to_string()),
         Err(_) => {
@@ -68,14 +98,17 @@ async fn check(command: &str, draft: &Path, limit: Duration) -> CheckOutcome {
     };
     // The output goes to a site, which has no use for our paths; and they differ from round to round.
     let folder = if draft.is_dir() { draft } else { draft.parent().unwrap_or(draft) };
-    let output = output.replace(&folder.join("").display().to_string(), "");
+    let output = [folder].into_iter().chain(project).fold(output, |output, folder| {
+        output.replace(&folder.join("").display().to_string(), "").replace(&folder.display().to_string(), ".")
+    });
     CheckOutcome { passed, status, output }
 }
 
-async fn execute(command: &str, draft: &Path) -> io::Result<(ExitStatus, String)> {
+async fn execute(command: &str, draft: &Path, project: Option<&Path>) -> io::Result<(ExitStatus, String)> {
     let input = if draft.is_file() { File::open(draft)?.into() } else { Stdio::null() };
     let mut shell = Command::from(platform::shell(command));
     shell.env("TABCOUNCIL_DRAFT", draft).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped());
+    shell.envs(project.map(|folder| (PROJECT_VARIABLE, folder)));
     let (mut child, group) = Group::spawn(&mut shell)?;
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let ended = async {
@@ -111,7 +144,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let draft = folder.path().join("a $(b).txt");
         std::fs::write(&draft, "text\n").unwrap();
-        check(command, &draft, limit).await
+        check(command, &draft, None, limit).await
     }
 
     #[tokio::test]

@@ -10,16 +10,16 @@ use super::values::{self, provider_name};
 use crate::input::{FileSet, TextFile, check_prompt_size, estimate_tokens, history};
 use crate::model::UserError;
 use crate::workflow::Job;
-use crate::workflow::refine::{RefineJob, Target, Work};
+use crate::workflow::refine::{RefineJob, ReviewSubject, Target};
 
 const MAX_RETRIES: u32 = 3;
 
 #[derive(Default, clap::Args, serde::Deserialize)]
 #[serde(default)]
 pub struct RefineRequest {
-    /// What to create, or - for standard input
+    /// What to create or change, or - for standard input
     pub task: String,
-    /// Write the result here once it passes: a file, or a folder ending in /
+    /// Write the result here once it passes: a file, or a folder ending in /; `undo` takes it back
     #[arg(long, value_name = "PATH")]
     pub out: Option<PathBuf>,
     /// A file that is part of the spec; can be repeated
@@ -33,7 +33,7 @@ pub struct RefineRequest {
     #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
     #[serde(deserialize_with = "values::provider")]
     pub reviewer: Option<String>,
-    /// How often the creator may mend its draft before you are asked [default: 3]
+    /// How often the creator may revise its draft before you are asked [default: 3]
     #[arg(long, value_name = "N")]
     pub max_retries: Option<u32>,
     #[command(flatten)]
@@ -60,24 +60,29 @@ impl StartRequest for RefineRequest {
         let errands = self.check.errands(context, &self.flags.execution)?;
         let task = reader.request(&self.task)?;
         let files = self.spec_files(context)?;
-        let (work, skipped) =
-            self.review_only.as_deref().map(|path| Work::read(reader, path)).transpose()?.unzip();
+        let (subject, skipped) =
+            self.review_only.as_deref().map(|path| ReviewSubject::read(reader, path)).transpose()?.unzip();
         let out = self.out.as_deref().map(|path| self.target(context, path)).transpose()?;
         let (history, note) =
             self.history.as_deref().map(|source| conversation(context, source)).transpose()?.unzip();
-        let extra_bytes = history.as_ref().map_or(0, String::len) + work.as_ref().map_or(0, Work::bytes);
-        check_prompt_size(files.after(task.clone()).len() + extra_bytes, "the spec")?;
+        let extra_bytes =
+            history.as_ref().map_or(0, String::len) + subject.as_ref().map_or(0, ReviewSubject::bytes);
+        self.check.check_project_size(reader.cwd(), out.as_ref().map(Target::folder))?;
         let job = RefineJob {
             task,
-            files: files.clone(),
+            files,
             history,
             out,
             creator: self.creator,
             reviewer: self.reviewer,
             max_retries: self.max_retries.unwrap_or(MAX_RETRIES),
             check: errands.is_some(),
-            review_only: work,
+            review_only: subject,
+            paths: None,
         };
+        let job = job.with_paths(reader, &self.flags.file)?;
+        let files = job.files.clone();
+        check_prompt_size(files.after(job.task.clone()).len() + extra_bytes, "the spec")?;
         let prepared = PreparedRun::new(context, Job::Refine(Box::new(job)), self.flags)
             .with_files(&files)
             .with_files(&skipped.unwrap_or_default());

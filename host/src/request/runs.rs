@@ -1,4 +1,4 @@
-//! `list`, `show`, `wait` and `stop`: requests about runs that exist.
+//! `list`, `show`, `wait`, `stop` and `undo`: requests about runs that exist.
 
 use std::time::Duration;
 
@@ -10,6 +10,7 @@ use crate::input::parse_duration;
 use crate::model::{RunView, UserError};
 use crate::service::{Detail, Request};
 use crate::store::RunRef;
+use crate::workflow::refine::{Undone, patch_file};
 
 /// About a screenful.
 pub const SHORT_LIST: u32 = 20;
@@ -43,9 +44,25 @@ pub struct ShowRequest {
     pub run: String,
     /// A step's id
     pub step: Option<String>,
+    /// Print a refine's change, written or not, as a patch for `git apply`
+    #[arg(long, conflicts_with = "step")]
+    pub diff: bool,
 }
 
 impl ShowRequest {
+    /// For `--diff`. It is in the encodings of the files that it changes.
+    pub async fn patch(&self, context: &Context) -> Result<Vec<u8>, UserError> {
+        let RunView { run_id, number, .. } = self.fetch(context).await?;
+        let file = patch_file(&context.home.run_folder(&run_id));
+        std::fs::read(&file).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => UserError::run(
+                format!("run {number} has no diff"),
+                format!("a refine has one once it has a draft; `tabcouncil show {number}` says where the run stands"),
+            ),
+            _ => UserError::run(format!("cannot read {}: {error}", file.display()), "check its permissions"),
+        })
+    }
+
     /// If a step is named, the run has only that step.
     pub async fn fetch(&self, context: &Context) -> Result<RunView, UserError> {
         let run = context.find_run(self.run.clone()).await?;
@@ -79,5 +96,19 @@ impl StopRequest {
             false => self.run.map(RunRef),
         };
         Ok(Request::Stop { run, directory: context.reader.cwd().into() })
+    }
+}
+
+#[derive(Default, clap::Args, Deserialize)]
+#[serde(default)]
+pub struct UndoRequest {
+    /// The run's number or id
+    pub run: String,
+}
+
+impl UndoRequest {
+    pub async fn send(self, context: &Context) -> Result<Undone, UserError> {
+        let run = context.find_run(self.run).await?;
+        context.client().call(&Request::Undo { run }).await
     }
 }

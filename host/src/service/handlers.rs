@@ -50,6 +50,7 @@ impl Service {
             Request::ListInProject { project, limit } => self.list(limit, Some(&project)),
             Request::FindInProject { project, run } => encode(&self.find_in_project(&project, run.as_ref())?),
             Request::Remove { run } => encode(&self.remove(&run)?),
+            Request::Undo { run } => encode(&self.undo(&run)?),
             Request::Verify { receipt } => encode(&self.verify(&receipt)?),
             Request::Doctor(settings) => caller.narrate(|_| self.doctor(&settings)).await,
             Request::Smoke(sites) => {

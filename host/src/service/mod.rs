@@ -17,6 +17,7 @@ mod server;
 mod sites;
 mod steering;
 mod timers;
+mod undo;
 mod unreachable;
 mod view;
 mod wire;

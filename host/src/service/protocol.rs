@@ -84,6 +84,10 @@ pub enum Request {
     Remove {
         run: RunRef,
     },
+    /// Answers with [`Undone`](crate::workflow::refine::Undone).
+    Undo {
+        run: RunRef,
+    },
     /// Answers with a [`Verification`].
     Verify {
         receipt: String,

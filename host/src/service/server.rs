@@ -43,6 +43,7 @@ pub async fn serve(home: &Home) {
 fn open(home: &Home) -> Result<(Arc<Service>, Listener, std::fs::File), UserError> {
     LazyLock::force(&BUILD);
     let only_host = lock(home, HOST_LOCK)?;
+    super::undo::recover_publications(home);
     let service = Arc::new(Service {
         engine: Arc::new(Engine::open(home, Clock::from_env())?),
         driven: Default::default(),

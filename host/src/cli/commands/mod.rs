@@ -18,6 +18,7 @@ mod smoke;
 mod snapshot;
 mod start;
 mod stop;
+mod undo;
 mod verify;
 mod wait;
 
@@ -37,6 +38,7 @@ pub enum Command {
     Reply(reply::Args),
     Stop(stop::Args),
     Resume(resume::Args),
+    Undo(undo::Args),
     Remove(remove::Args),
     Report(report::Args),
     Verify(verify::Args),
@@ -70,6 +72,7 @@ impl Command {
             Self::Reply(args) => args.run(context).await,
             Self::Stop(args) => args.run(context).await,
             Self::Resume(args) => args.run(context).await,
+            Self::Undo(args) => args.run(context).await,
             Self::Remove(args) => args.run(context).await,
             Self::Verify(args) => args.run(context).await,
             Self::Plugin(args) => args.run(context).await,

@@ -34,10 +34,11 @@ pub enum StartCommand {
   git diff --cached | tabcouncil panel - --no-chair --fail-on critical
   tabcouncil panel design.md --perspective security=claude")]
     Panel(PanelRequest),
-    /// Have one site create something and another review it, until it passes
+    /// Have one site create or change something and another review it, until it passes
     #[command(after_help = r#"Examples:
   tabcouncil refine "Write the release notes" --spec CHANGELOG.md --out notes.md
   tabcouncil refine "Write a CSV splitter" --out split.py --check 'python3 -m py_compile "$TABCOUNCIL_DRAFT"'
+  tabcouncil refine "Round tax half up" --out src/tax.py --check 'cd "$TABCOUNCIL_PROJECT" && python3 -m pytest'
   tabcouncil refine "A guide for new users" --review-only guide.md"#)]
     Refine(RefineRequest),
     /// Hand over a piece of work; a large one runs in the background

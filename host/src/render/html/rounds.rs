@@ -34,13 +34,17 @@ pub(super) fn of(run: &RunView) -> Vec<Round> {
             rounds.push(Round { number, ..Round::default() });
         }
         let draft = step.answer.as_deref().filter(|_| step.id.starts_with("create-") && number.is_some());
+        // A reply that gives edits, or only some files, shows its change itself and cannot be compared with another.
+        let mut verdicts = run.result["rounds"].as_array().into_iter().flatten();
+        let is_partial = verdicts
+            .any(|verdict| verdict["round"].as_u64() == number.map(u64::from) && verdict["partial"] == true);
         if let Some(round) = rounds.last_mut() {
             round.steps.push(index);
-            if let Some((old, new)) = last_draft.zip(draft) {
+            if let Some((old, new)) = last_draft.zip(draft).filter(|_| !is_partial) {
                 round.changes = Some(changes(old, new));
             }
         }
-        last_draft = draft.or(last_draft);
+        last_draft = draft.or(last_draft).filter(|_| !is_partial);
     }
     rounds
 }

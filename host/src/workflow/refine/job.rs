@@ -1,23 +1,21 @@
-//! What a refine was asked to do, and the steps that give its spec to the two roles.
-
-use std::path::{Path, PathBuf};
+//! What a refine was asked to do.
 
 use serde::{Deserialize, Serialize};
 
-use super::Target;
-use super::draft::Draft;
-use crate::engine::StepSpec;
+use super::existing::Existing;
+use super::paths::{PathMap, relative, with_slashes};
+use super::{ReviewSubject, Target};
 use crate::input::{FileSet, Reader, TextFile};
 use crate::model::UserError;
 
 /// The name of a draft when there is no `--out`.
-const UNNAMED: &str = "draft.md";
+const UNNAMED_DRAFT: &str = "draft.md";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RefineJob {
     pub task: String,
-    /// From `--spec` and `--file`.
+    /// From `--spec` and `--file`, and the file that `--out` names.
     pub files: FileSet,
     pub history: Option<String>,
     pub out: Option<Target>,
@@ -26,84 +24,41 @@ pub struct RefineJob {
     pub max_retries: u32,
     /// The caller has a command for each draft. The command itself never comes to the host.
     pub check: bool,
-    pub review_only: Option<Work>,
+    pub review_only: Option<ReviewSubject>,
+    /// Set by [`Self::with_paths`]. A run that was stored before drafts could be edits has none.
+    pub paths: Option<PathMap>,
 }
 
 impl RefineJob {
+    /// Finds which files of the spec may be changed, and adds an existing `--out` file to the spec if `--file` on its
+    /// folder would have selected it. `patterns` are those of `--file`.
+    pub fn with_paths(mut self, reader: &Reader, patterns: &[String]) -> Result<Self, UserError> {
+        let exclusions: Vec<String> =
+            patterns.iter().filter(|pattern| pattern.starts_with('!')).cloned().collect();
+        let map =
+            |job: &Self| PathMap::new(reader.cwd(), job.out.as_ref(), &job.files.files, exclusions.clone());
+        let paths = map(&self);
+        if let Some(target @ Target { folder, file: Some(name) }) = &self.out
+            && !paths.spec_files.contains_key(name)
+        {
+            let absolute = folder.join(name);
+            let path = relative(&absolute, &paths.directory).unwrap_or_else(|| with_slashes(&absolute));
+            match Existing::read(target, &paths, name, |_| false) {
+                Existing::File(file) if !file.text.trim().is_empty() => {
+                    self.files.files.push(TextFile { path, text: file.text });
+                }
+                Existing::Unwritable(reason) => {
+                    let hint = "refine changes only text files; name another path, or move that file away";
+                    return Err(UserError::input(format!("--out {path} cannot be replaced: {reason}"), hint));
+                }
+                _ => {}
+            }
+        }
+        Ok(Self { paths: Some(map(&self)), ..self })
+    }
+
     /// None if the model names the files.
     pub(super) fn file_name(&self) -> Option<&str> {
-        self.out.as_ref().map_or(Some(UNNAMED), |target| target.file.as_deref())
-    }
-
-    /// Both roles get their spec from here, so it is the same.
-    fn step(&self, id: &str, role: &str, decisions: &[String]) -> StepSpec {
-        StepSpec::new(id, &self.task)
-            .role(role)
-            .explaining_masks()
-            .field("files", self.files.after(String::new()).trim_start())
-            .field("history", self.history.clone().unwrap_or_default())
-            .field("decisions", decisions.join("\n\n"))
-    }
-
-    /// Whether the person's own text holds this.
-    pub(super) fn quotes(&self, text: &str) -> bool {
-        let files = self.files.files.iter().map(|file| &file.text);
-        files.chain([&self.task]).chain(&self.history).any(|own| own.contains(text))
-    }
-
-    pub(super) fn create_step(&self, id: &str, decisions: &[String]) -> StepSpec {
-        self.step(id, "draft_creator", decisions)
-            .field("target", self.file_name().unwrap_or("/"))
-            .primary(self.creator.clone())
-            .apart_from(self.reviewer.iter().cloned().collect())
-    }
-
-    pub(super) fn review_step(&self, id: &str, decisions: &[String], draft: String) -> StepSpec {
-        self.step(id, "draft_reviewer", decisions).field("draft", draft).primary(self.reviewer.clone())
-    }
-}
-
-/// The file or folder of `--review-only`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Work {
-    pub(super) path: PathBuf,
-    pub(super) draft: Draft,
-    directory: PathBuf,
-    confined: bool,
-}
-
-impl Work {
-    /// Also gives the files in a folder that were passed over.
-    pub fn read(reader: &Reader, path: &Path) -> Result<(Self, FileSet), UserError> {
-        let path = reader.resolve(path)?;
-        let shown = path.strip_prefix(reader.cwd()).unwrap_or(&path).display().to_string();
-        let mut set = match path.is_dir() {
-            true => reader.files(&[path.display().to_string()])?,
-            false => FileSet {
-                files: vec![TextFile { path: shown.clone(), text: reader.file(&path)? }],
-                skipped: Vec::new(),
-            },
-        };
-        if set.files.iter().all(|file| file.text.trim().is_empty()) {
-            return Err(UserError::input(
-                format!("{shown} holds no text to review"),
-                "name a text file or a folder of them",
-            ));
-        }
-        let draft = Draft { files: std::mem::take(&mut set.files) };
-        Ok((Self { path, draft, directory: reader.cwd().into(), confined: reader.is_confined() }, set))
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.draft.files.iter().map(|file| file.text.len()).sum()
-    }
-
-    pub(super) fn read_again(&self) -> Result<Draft, UserError> {
-        // A pipe would block the host.
-        if !self.path.is_file() && !self.path.is_dir() {
-            return Err(UserError::input(format!("{} is missing", self.path.display()), "put it back"));
-        }
-        let reader = if self.confined { Reader::confined } else { Reader::new };
-        Ok(Self::read(&reader(self.directory.clone()), &self.path)?.0.draft)
+        self.out.as_ref().map_or(Some(UNNAMED_DRAFT), |target| target.file.as_deref())
     }
 }

@@ -1,21 +1,42 @@
-//! `refine`: a creator writes, an independent reviewer judges, and only what passes is published.
+//! `refine`: a creator proposes a change, an independent reviewer judges it, and only what passes is published.
+//!
+//! `round` runs the steps. `revision` applies each reply to the `working_copy`, and `publication` writes the result.
 
+mod check;
+mod diff;
 mod draft;
+mod earlier_release;
+mod edits;
+mod existing;
+mod file_format;
 mod job;
-mod publish;
+mod paths;
+mod publication;
 mod result;
+mod review_only;
+mod revision;
 mod round;
+mod run_folder;
+mod spec;
+mod target;
+#[cfg(test)]
+mod tests;
+mod working_copy;
 
 use futures::future::BoxFuture;
 use serde_json::json;
 
-pub use self::job::{RefineJob, Work};
-pub use self::publish::Target;
-use self::publish::Unpublished;
-use self::result::Fault;
-pub use self::result::{Conclusion, Judge, RefineResult, Round};
-pub use self::round::{CheckOutcome, CheckRequest};
-use self::round::{Pause, Rounds};
+pub use self::check::{CheckOutcome, CheckRequest, Overlay};
+pub use self::job::RefineJob;
+use self::publication::Unpublished;
+pub use self::publication::{UndoError, Undone, recover, undo};
+use self::result::ReviewIssue;
+pub use self::result::{ChangeAction, ChangeSummary, Conclusion, RefineResult};
+pub use self::review_only::ReviewSubject;
+use self::round::{Interruption, Rounds};
+pub use self::run_folder::patch_file;
+use self::spec::Spec;
+pub use self::target::Target;
 use super::Workflow;
 use crate::engine::{Halt, Run, Scope, StepSpec};
 use crate::model::{Ending, RunKind, UserError};
@@ -25,18 +46,21 @@ const OVERWRITE: &str = "overwrite";
 
 impl RefineJob {
     async fn refine(&self, run: &Run) -> Result<Ending, Halt> {
-        let mut rounds = Rounds::new(self, run);
+        let mut rounds = Rounds::new(self, run)?;
         loop {
             let mut question = match self.until_settled(&mut rounds).await {
-                Ok(None) => publish(run, &mut rounds, None)?,
+                Ok(None) => rounds.publish(0)?.map(question_about),
                 Ok(question) => question,
-                Err(Pause::Halt(halt)) => return Err(halt),
-                Err(Pause::NoAnswer(reason)) => {
+                Err(Interruption::Halt(halt)) => return Err(halt),
+                Err(Interruption::NoAnswer(reason)) => {
                     return Ok(Ending::Failed { result: json!(rounds.result), reason });
                 }
-                Err(Pause::NoChecker) => {
+                Err(Interruption::NoCheck(cause)) => {
+                    let cause = cause
+                        .map(|cause| format!(", which could not be set up: {cause}"))
+                        .unwrap_or_default();
                     let question = format!(
-                        "The draft waits for its check. Run: tabcouncil resume {} --check CMD",
+                        "The draft waits for its check{cause}. Run: tabcouncil resume {} --check CMD",
                         run.number()
                     );
                     return Ok(Ending::Waiting { result: json!(rounds.result), question });
@@ -50,24 +74,24 @@ impl RefineJob {
                     break reply.text;
                 }
                 overwrites += 1;
-                question = publish(run, &mut rounds, Some(overwrites))?;
+                question = rounds.publish(overwrites)?.map(question_about);
             };
             let open = Some(&rounds.result.notes).filter(|notes| question.is_some() && !notes.is_empty());
             let open =
                 open.map(|notes| format!("\n\nSo far as that allows, also:\n{notes}")).unwrap_or_default();
             rounds.notes = Some(format!("Carry out the user's latest decision.{open}"));
-            rounds.decisions.push(decision);
+            rounds.add_decision(decision);
         }
     }
 
-    /// Goes round until a draft passes, or there is something to ask the person.
-    async fn until_settled(&self, rounds: &mut Rounds<'_>) -> Result<Option<String>, Pause> {
-        let mut seen: Vec<Fault> = Vec::new();
+    /// Runs rounds until a draft passes, or there is something to ask the person.
+    async fn until_settled(&self, rounds: &mut Rounds<'_>) -> Result<Option<String>, Interruption> {
+        let mut seen: Vec<ReviewIssue> = Vec::new();
         let mut retries = 0;
         loop {
             let verdict = rounds.next().await?;
             let repeated =
-                verdict.issues.iter().find(|fault| seen.iter().any(|earlier| fault.repeats(earlier)));
+                verdict.issues.iter().find(|issue| seen.iter().any(|earlier| issue.repeats(earlier)));
             let question = match (verdict.conclusion, repeated) {
                 (Conclusion::Pass, _) => return Ok(None),
                 (Conclusion::Failed, _) if verdict.escalation.is_empty() => {
@@ -77,7 +101,7 @@ impl RefineJob {
                 _ if self.review_only.is_some() => {
                     "It has faults. Mend them, then reply to have it read again.".into()
                 }
-                (_, Some(fault)) => format!("The same issue came back: {}", fault.text.trim()),
+                (_, Some(issue)) => format!("The same issue came back: {}", issue.text.trim()),
                 _ if retries == self.max_retries => {
                     format!("It has not passed within --max-retries {retries}.")
                 }
@@ -93,23 +117,10 @@ impl RefineJob {
     }
 }
 
-/// Writes `--out`, or says why not. `overwrite` counts the person's requests to do so regardless.
-fn publish(run: &Run, rounds: &mut Rounds, overwrite: Option<u32>) -> Result<Option<String>, Halt> {
-    let Some(target) = &rounds.target else { return Ok(None) };
-    let key =
-        format!("publish-{}-{}-{}", rounds.result.rounds.len(), rounds.draft.hash(), overwrite.unwrap_or(0));
-    match run.once::<Result<Target, Unpublished>>(&key, || {
-        Ok(target.publish(&rounds.draft, overwrite.is_some()))
-    })? {
-        Ok(after) => {
-            (rounds.result.artifacts, rounds.result.published) = (after.paths_of(&rounds.draft), true);
-            rounds.target = Some(after);
-            Ok(None)
-        }
-        Err(why) => {
-            Ok(Some(format!("The draft passed, but {why}. Reply `{OVERWRITE}` to write it regardless.")))
-        }
-    }
+fn question_about(objection: Unpublished) -> String {
+    format!(
+        "The draft passed, but {objection}. Reply `{OVERWRITE}` to write it regardless, or say what to do."
+    )
 }
 
 fn ending(result: RefineResult, question: Option<String>) -> Ending {
@@ -137,13 +148,14 @@ impl Workflow for RefineJob {
 
     fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
         Box::pin(async {
-            if let Some(work) = &self.review_only {
-                return Ok(vec![self.review_step("review-1", &[], work.draft.numbered())]);
+            let spec = Spec::new(self, self.paths.clone().unwrap_or_default());
+            if let Some(subject) = &self.review_only {
+                return Ok(vec![spec.review_step("review-1", subject.draft.numbered())]);
             }
-            let create = self.create_step("create-1", &[]);
+            let create = spec.allow_edits(spec.create_step("create-1"), std::iter::empty());
             let author = scope.route(&create).await.into_iter().next();
-            let review = self
-                .review_step("review-1", &[], "[the draft, with line numbers]".into())
+            let review = spec
+                .review_step("review-1", "[the draft, with line numbers]".into())
                 .depends_on(["create-1"]);
             Ok(vec![create, author.into_iter().fold(review, StepSpec::avoid)])
         })

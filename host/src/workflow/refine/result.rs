@@ -20,7 +20,7 @@ pub enum Conclusion {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Judge {
+pub enum JudgedBy {
     #[default]
     Review,
     /// The person's `--check` command.
@@ -29,27 +29,45 @@ pub enum Judge {
     Names,
     /// The draft has a mask that stands for no secret.
     Masks,
-    /// The creator lacks a file.
+    /// The creator has a question, or lacks a file.
     Creator,
+    /// An edit does not apply, or a file leaves text out.
+    Edits,
+    /// A file's encoding cannot hold the change.
+    Encoding,
+    /// The draft would replace a file that the creator was not shown.
+    Existing,
 }
 
 /// What a round came to. A reviewer's role parses into this, and without a conclusion it is `FAILED`.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Verdict {
+pub struct RoundVerdict {
     #[serde(skip)]
-    pub judge: Judge,
+    pub judged_by: JudgedBy,
     pub conclusion: Conclusion,
     pub notes: String,
     pub evidence: String,
     pub escalation: String,
     pub next_step: String,
     pub residual_risks: Vec<String>,
-    pub issues: Vec<Fault>,
+    pub issues: Vec<ReviewIssue>,
+}
+
+impl RoundVerdict {
+    /// Each of `issues` that comes back word for word makes the run wait.
+    pub fn retry(judged_by: JudgedBy, notes: String, issues: impl IntoIterator<Item = String>) -> Self {
+        let issues = issues.into_iter().map(|text| ReviewIssue { text, ..ReviewIssue::default() }).collect();
+        Self { judged_by, conclusion: Conclusion::Retry, notes, issues, ..Self::default() }
+    }
+
+    pub fn for_person(judged_by: JudgedBy, escalation: String) -> Self {
+        Self { judged_by, escalation, ..Self::default() }
+    }
 }
 
 #[derive(Debug, Default, Deserialize)]
-pub struct Fault {
+pub struct ReviewIssue {
     pub text: String,
     /// What is wrong, without the line numbers, which move from draft to draft.
     gist: Option<String>,
@@ -62,12 +80,7 @@ struct StoredTerms {
     terms: BTreeMap<String, u8>,
 }
 
-impl Fault {
-    /// One that is repeated only by the very same text, such as a command's output.
-    pub fn verbatim(text: String) -> Self {
-        Self { text, ..Self::default() }
-    }
-
+impl ReviewIssue {
     pub fn repeats(&self, earlier: &Self) -> bool {
         let gists = self.gist().zip(earlier.gist());
         self.text == earlier.text
@@ -84,9 +97,29 @@ impl Fault {
 pub struct Round {
     pub round: u32,
     pub drafts: Vec<PathBuf>,
-    pub judged_by: Judge,
+    pub judged_by: JudgedBy,
     pub conclusion: Conclusion,
     pub notes: String,
+    /// The creator's reply was not the whole draft: it gave edits, some of the files, or none.
+    #[serde(default)]
+    pub partial: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ChangeAction {
+    Created,
+    Changed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ChangeSummary {
+    /// As the prompts name the file.
+    pub path: String,
+    pub action: ChangeAction,
+    pub added: usize,
+    pub removed: usize,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -97,6 +130,10 @@ pub struct RefineResult {
     /// What `--out` got, or else the newest draft.
     pub artifacts: Vec<PathBuf>,
     pub published: bool,
+    /// What was published has been taken back.
+    pub undone: bool,
+    /// What was published, or else what the newest draft would do.
+    pub changes: Vec<ChangeSummary>,
     pub retries: u32,
     pub notes: String,
     pub evidence: String,
@@ -109,18 +146,19 @@ pub struct RefineResult {
 impl RefineResult {
     /// Forgets the verdict on the draft before.
     pub fn begin(&mut self, retries: u32) {
-        let (artifacts, rounds) = (std::mem::take(&mut self.artifacts), std::mem::take(&mut self.rounds));
-        *self = Self { artifacts, retries, rounds, ..Self::default() };
+        let Self { artifacts, changes, rounds, .. } = std::mem::take(self);
+        *self = Self { artifacts, changes, retries, rounds, ..Self::default() };
     }
 
-    pub fn record(&mut self, drafts: Vec<PathBuf>, verdict: &Verdict) {
+    pub fn record(&mut self, drafts: Vec<PathBuf>, partial: bool, verdict: &RoundVerdict) {
         let (round, notes) = (self.rounds.len() as u32 + 1, verdict.notes.clone());
         self.rounds.push(Round {
             round,
             drafts,
-            judged_by: verdict.judge,
+            judged_by: verdict.judged_by,
             conclusion: verdict.conclusion,
             notes,
+            partial,
         });
         self.conclusion = Some(verdict.conclusion);
         self.notes.clone_from(&verdict.notes);

@@ -1,66 +1,55 @@
 //! One round: a draft is written, checked and reviewed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Deserialize;
 
-use super::draft::Draft;
-use super::result::{Conclusion, Fault, Judge, RefineResult, Verdict};
-use super::{RefineJob, Target};
-use crate::engine::{Halt, Run, StepResult};
-use crate::input::secrets::masks_in;
-use crate::input::{TextFile, fenced};
-
-/// What the host asks of the caller for `--check`.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct CheckRequest {
-    /// The draft's one file, or its folder.
-    pub draft: PathBuf,
-}
-
-#[derive(Debug, Serialize, Deserialize)]
-pub struct CheckOutcome {
-    pub passed: bool,
-    /// Such as "exit status: 1".
-    pub status: String,
-    pub output: String,
-}
+use super::check::{CheckRequest, Overlay, check};
+use super::earlier_release::{self, EarlierSteps};
+use super::publication::{self, Publication, Unpublished};
+use super::result::{JudgedBy, RefineResult, RoundVerdict};
+use super::revision::{CreatorReply, Reviser};
+use super::spec::{Spec, listing};
+use super::{RefineJob, ReviewSubject, Target, run_folder};
+use crate::engine::{Halt, Run, StepResult, StepSpec};
 
 /// Why a round came to no verdict.
-pub enum Pause {
+pub enum Interruption {
     NoAnswer(String),
-    NoChecker,
+    /// There is no caller to run the check, or it could not, for this reason.
+    NoCheck(Option<String>),
     Halt(Halt),
 }
 
-impl From<Halt> for Pause {
+impl From<Halt> for Interruption {
     fn from(halt: Halt) -> Self {
         Self::Halt(halt)
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Created {
-    files: Vec<TextFile>,
-    missing: Option<String>,
+/// What a round has once its draft is made.
+enum Drafted {
+    Ready(CheckRequest),
+    /// The draft is not worth a check or a review.
+    Judged(RoundVerdict),
 }
 
 /// What the loop carries from round to round.
 pub struct Rounds<'a> {
     job: &'a RefineJob,
     run: &'a Run,
+    reviser: Reviser<'a>,
+    earlier: EarlierSteps,
+    /// The draft is as an earlier release made it, and its review must be asked for as it was then.
+    is_adopted: bool,
     pub result: RefineResult,
-    pub target: Option<Target>,
-    /// With its secrets put back.
-    pub draft: Draft,
-    /// The same as the creator wrote it, which is what sites are shown.
-    masked: Draft,
-    pub decisions: Vec<String>,
-    /// What the creator is to mend next.
+    /// What the creator is to fix next.
     pub notes: Option<String>,
+    /// What the creator asked in the last round.
+    creators_question: Option<String>,
+    has_new_decision: bool,
+    reply_is_partial: bool,
     /// The step that holds the creator's chat.
     chat: Option<String>,
     authors: Vec<String>,
@@ -68,162 +57,237 @@ pub struct Rounds<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(job: &'a RefineJob, run: &'a Run) -> Self {
-        let (result, draft, masked, decisions, authors) = Default::default();
-        Self {
+    pub fn new(job: &'a RefineJob, run: &'a Run) -> Result<Self, Halt> {
+        let (paths, earlier) = earlier_release::migrate(job, run)?;
+        Ok(Self {
             job,
             run,
-            result,
-            target: job.out.clone(),
-            draft,
-            masked,
-            decisions,
+            reviser: Reviser::new(run, Spec::new(job, paths)),
+            earlier,
+            is_adopted: false,
+            result: RefineResult::default(),
             notes: None,
+            creators_question: None,
+            has_new_decision: false,
+            reply_is_partial: false,
             chat: None,
-            authors,
+            authors: Vec::new(),
             reviewer: None,
-        }
+        })
     }
 
-    pub async fn next(&mut self) -> Result<Verdict, Pause> {
+    /// The reviewer has not seen a creator's question, and would not understand the answer alone.
+    pub fn add_decision(&mut self, reply: String) {
+        self.reviser.spec.decisions.push(match self.creators_question.take() {
+            Some(question) => format!("The user was asked:\n{question}\n\nThe user's answer:\n{reply}"),
+            None => reply,
+        });
+        self.has_new_decision = true;
+    }
+
+    pub async fn next(&mut self) -> Result<RoundVerdict, Interruption> {
         let round = self.result.rounds.len() as u32 + 1;
         self.result.begin(round - 1);
-        let prepared = match &self.job.review_only {
-            Some(_) => self.reread(round)?,
+        let drafted = match &self.job.review_only {
+            Some(subject) => self.read_subject(subject, round)?,
             None => self.create(round).await?,
         };
-        let (drafts, verdict) = match prepared {
-            Ok(path) => (self.result.artifacts.clone(), self.judge(round, path).await?),
-            Err(verdict) => (Vec::new(), *verdict),
+        let (drafts, verdict) = match drafted {
+            Drafted::Ready(request) => (self.result.artifacts.clone(), self.judge(round, &request).await?),
+            Drafted::Judged(verdict) => (Vec::new(), verdict),
         };
-        self.result.record(drafts, &verdict);
+        self.result.record(drafts, self.reply_is_partial, &verdict);
         Ok(verdict)
     }
 
     /// After a reply, the person may have changed what is under review.
-    fn reread(&mut self, round: u32) -> Result<Prepared, Halt> {
-        let work = self.job.review_only.as_ref().context("nothing to review")?;
-        let read = match round {
-            1 => Ok(work.draft.clone()),
-            _ => self
-                .run
-                .once(&format!("read-{round}"), || Ok(work.read_again().map_err(|error| error.message)))?,
+    fn read_subject(&mut self, subject: &ReviewSubject, round: u32) -> Result<Drafted, Halt> {
+        let read_again = || Ok(subject.read_again().map_err(|error| error.message));
+        let read = if round == 1 {
+            Ok(subject.draft.clone())
+        } else {
+            self.run.once(&format!("read-{round}"), read_again)?
         };
-        self.result.artifacts = vec![work.path.clone()];
+        self.result.artifacts = vec![subject.path.clone()];
         Ok(match read {
             Ok(draft) => {
-                (self.masked, self.draft) = (draft.clone(), draft);
-                Ok(work.path.clone())
+                self.reviser.copy.draft = draft;
+                Drafted::Ready(CheckRequest { draft: subject.path.clone(), overlay: None })
             }
-            Err(escalation) => Err(Box::new(Verdict { escalation, ..Verdict::default() })),
+            Err(escalation) => Drafted::Judged(RoundVerdict::for_person(JudgedBy::Review, escalation)),
         })
     }
 
-    async fn create(&mut self, round: u32) -> Result<Prepared, Pause> {
-        let created = Created::deserialize(&self.ask_creator(round).await?.parsed).unwrap_or_default();
-        if created.files.is_empty() {
-            let escalation = match created.missing {
-                Some(file) => format!("The creator needs a file that it was not given: {file}"),
-                None => "The creator gave no file.".into(),
+    async fn create(&mut self, round: u32) -> Result<Drafted, Interruption> {
+        if std::mem::take(&mut self.has_new_decision) && !self.earlier.has(&format!("create-{round}")) {
+            self.reviser.normalize_paths();
+            let dropped = self.reviser.read_files_again().await?;
+            self.notes = Some(self.notes.take().into_iter().chain(dropped).collect::<Vec<_>>().join("\n\n"));
+        }
+        let (id, step) = self.ask_creator(round).await?;
+        let reply = CreatorReply::deserialize(&step.parsed).unwrap_or_default();
+        let whole_files = reply.files.iter().filter(|file| file.text.is_some()).count();
+        self.reply_is_partial = true;
+        let for_person =
+            |escalation| Ok(Drafted::Judged(RoundVerdict::for_person(JudgedBy::Creator, escalation)));
+        let no_file = || for_person("The creator gave no file.".into());
+        if reply.files.is_empty() && reply.withdrawn.is_empty() && !reply.no_change {
+            self.creators_question.clone_from(&reply.question);
+            return match (reply.missing, reply.question) {
+                (Some(file), _) => {
+                    for_person(format!("The creator needs a file that it was not given: {file}"))
+                }
+                (None, Some(question)) => for_person(format!("The creator asks: {question}")),
+                (None, None) => no_file(),
             };
-            return Ok(Err(Box::new(Verdict { judge: Judge::Creator, escalation, ..Verdict::default() })));
         }
-        let unmasked =
-            |file: &TextFile| TextFile { path: file.path.clone(), text: self.run.unmask(&file.text) };
-        self.draft = Draft { files: created.files.iter().map(unmasked).collect() };
-        self.masked = Draft { files: created.files };
-        if let Some(mask) = self.altered_mask() {
-            let fault =
-                format!("{mask} stands for no value. Copy each masked value exactly as the spec has it.");
-            return Ok(Err(Box::new(retry(Judge::Masks, fault.clone(), Some(fault)))));
+        self.is_adopted = self.earlier.built_on(round, &id, step.answer.as_deref());
+        let verdict = if self.is_adopted {
+            self.reviser.adopt(reply.files).await?
+        } else {
+            self.reviser.normalize_paths();
+            self.reviser.apply(reply).await?
+        };
+        self.reply_is_partial = whole_files != self.reviser.copy.draft.files.len();
+        match verdict {
+            Some(verdict) if verdict.judged_by == JudgedBy::Names => Ok(Drafted::Judged(verdict)),
+            // The files that were sound can be looked at while the run waits.
+            Some(verdict) => self.save_draft(round).map(|_| Ok(Drafted::Judged(verdict)))?,
+            None => self.save_draft(round)?.map_or_else(no_file, |request| Ok(Drafted::Ready(request))),
         }
-        if let Some(fault) = self.draft.bad_name() {
-            return Ok(Err(Box::new(retry(Judge::Names, fault.clone(), Some(fault)))));
-        }
-        let folder = self.run.folder().join("drafts").join(format!("{round}-{}", self.draft.hash()));
-        self.draft
-            .save(&folder)
-            .with_context(|| format!("cannot save a draft in {}", folder.display()))
-            .map_err(Halt::from)?;
-        self.result.artifacts = self.draft.paths_in(&folder);
-        Ok(Ok(self.job.file_name().map_or_else(|| folder.clone(), |name| folder.join(name))))
-    }
-
-    /// A mask that could not be undone would be written in place of the person's secret.
-    fn altered_mask(&self) -> Option<String> {
-        let mut left = self.draft.files.iter().flat_map(|file| masks_in(&file.text)).map(|(_, mask)| mask);
-        left.find(|mask| {
-            !self.job.quotes(mask) && !self.decisions.iter().any(|decision| decision.contains(mask))
-        })
     }
 
     /// In the creator's own chat if that still works, or else in a new one that is given the last draft.
-    async fn ask_creator(&mut self, round: u32) -> Result<StepResult, Pause> {
-        let step = |id: &str| {
-            let step = self.job.create_step(id, &self.decisions);
-            self.notes.iter().fold(step, |step, notes| step.field("notes", notes))
-        };
+    async fn ask_creator(&mut self, round: u32) -> Result<(String, StepResult), Interruption> {
         let (mut id, anew) = (format!("create-{round}"), format!("create-{round}-anew"));
+        let unsent = listing(&std::mem::take(&mut self.reviser.unsent));
         let mut result = None;
         if let Some(chat) = &self.chat {
             // A resume must not go back to a chat that was already given up.
             if self.run.recorded(&anew)?.is_none() {
-                result = Some(self.run.step(step(&id).follows(chat)).await?)
-                    .filter(|result| result.answer.is_some());
+                let notes = self.notes.as_ref().map(|notes| match unsent.is_empty() {
+                    true => notes.clone(),
+                    false => format!("{notes}\n\nThis is the current text:\n\n{unsent}"),
+                });
+                let step = self.create_step(&id, notes.as_ref()).follows(chat);
+                result = Some(self.run.step(step).await?).filter(|result| result.answer.is_some());
             }
             id = if result.is_some() { id } else { anew };
         }
         let result = match result {
             Some(result) => result,
-            None if round == 1 => self.run.step(step(&id)).await?,
-            None => self.run.step(step(&id).field("draft", self.masked.plain())).await?,
+            None if round == 1 => self.run.step(self.create_step(&id, None)).await?,
+            None => {
+                let Reviser { spec, copy, .. } = &self.reviser;
+                let draft =
+                    if self.earlier.has(&id) { copy.draft.clone() } else { spec.as_in_prompts(&copy.draft) };
+                self.run
+                    .step(self.create_step(&id, self.notes.as_ref()).field("draft", draft.plain()))
+                    .await?
+            }
         };
         if let Some(reason) = &result.reason {
-            return Err(Pause::NoAnswer(format!("the creator gave no draft ({reason})")));
+            return Err(Interruption::NoAnswer(format!("the creator gave no draft ({reason})")));
         }
         self.authors.extend(result.provider.clone());
-        self.chat = Some(id);
-        Ok(result)
+        self.chat = Some(id.clone());
+        Ok((id, result))
     }
 
-    async fn judge(&mut self, round: u32, draft: PathBuf) -> Result<Verdict, Pause> {
-        if self.job.check {
-            let key = format!("check-{round}-{}", self.draft.hash());
-            let outcome =
-                self.run.ask_caller(&key, json!(CheckRequest { draft })).await?.ok_or(Pause::NoChecker)?;
-            let outcome = CheckOutcome::deserialize(&outcome)
-                .context("the caller's check gave no outcome")
-                .map_err(Halt::from)?;
-            if !outcome.passed {
-                let notes = format!(
-                    "The user's check failed ({}). Its output:\n{}",
-                    outcome.status,
-                    fenced(&outcome.output)
-                );
-                // A check that says nothing may be failing for a new reason.
-                return Ok(retry(
-                    Judge::Check,
-                    notes,
-                    Some(outcome.output).filter(|output| !output.trim().is_empty()),
-                ));
-            }
+    fn create_step(&self, id: &str, notes: Option<&String>) -> StepSpec {
+        let Reviser { spec, copy, .. } = &self.reviser;
+        let step = notes.into_iter().fold(spec.create_step(id), |step, notes| step.field("notes", notes));
+        let seen =
+            copy.originals.iter().filter(|(_, original)| !original.text.is_empty()).map(|(path, _)| &**path);
+        if self.earlier.has(id) { step } else { spec.allow_edits(step, copy.draft.paths().chain(seen)) }
+    }
+
+    /// Saves the draft with its real secrets, and in the encodings in which it would be written. None if it is empty.
+    fn save_draft(&mut self, round: u32) -> Result<Option<CheckRequest>, Halt> {
+        let Reviser { spec, copy, .. } = &self.reviser;
+        let changes = copy.changes(&|text| self.run.unmask(text));
+        let folder = self.run.folder().join("drafts").join(format!("{round}-{}", self.draft_hash()));
+        let saved = run_folder::save_draft(&folder, &changes)
+            .and_then(|()| run_folder::save_changes(self.run.folder(), &changes, &spec.paths));
+        self.result.changes =
+            saved.with_context(|| format!("cannot save a draft in {}", folder.display()))?;
+        self.result.artifacts = self.paths_in(&folder);
+        let paths: Vec<String> = copy.draft.paths().map(str::to_owned).collect();
+        let draft = self.job.file_name().map_or_else(|| folder.clone(), |name| folder.join(name));
+        let overlay =
+            self.job.out.as_ref().map(|target| Overlay { from: folder, to: target.folder.clone(), paths });
+        Ok((!changes.is_empty()).then_some(CheckRequest { draft, overlay }))
+    }
+
+    fn draft_hash(&self) -> String {
+        self.reviser.copy.unmasked(&|text| self.run.unmask(text)).hash()
+    }
+
+    fn paths_in(&self, folder: &Path) -> Vec<PathBuf> {
+        self.reviser.copy.draft.paths().map(|path| folder.join(path).components().collect()).collect()
+    }
+
+    async fn judge(&mut self, round: u32, request: &CheckRequest) -> Result<RoundVerdict, Interruption> {
+        let key = format!("{round}-{}", self.draft_hash());
+        if self.job.check
+            && let Some(failure) = check(self.run, &format!("check-{key}"), request).await?
+        {
+            return Ok(failure);
         }
-        let step = self.job.review_step(&format!("review-{round}"), &self.decisions, self.masked.numbered());
-        let step = self.authors.iter().fold(step.depends_on(&self.chat), |step, author| step.avoid(author));
+        let step = self.review_step(round, &key)?.depends_on(&self.chat);
+        let step = self.authors.iter().fold(step, |step, author| step.avoid(author));
         let result =
             self.run.step(self.reviewer.iter().fold(step, |step, provider| step.prefer(provider))).await?;
         if let Some(reason) = &result.reason {
-            return Err(Pause::NoAnswer(format!("the draft got no review ({reason})")));
+            return Err(Interruption::NoAnswer(format!("the draft got no review ({reason})")));
         }
         self.reviewer = result.provider;
-        Ok(Verdict::deserialize(&result.parsed).unwrap_or_default())
+        Ok(RoundVerdict::deserialize(&result.parsed).unwrap_or_default())
     }
-}
 
-/// The path of a draft that can be judged, or the verdict on a round that has none.
-type Prepared = Result<PathBuf, Box<Verdict>>;
+    fn review_step(&self, round: u32, key: &str) -> Result<StepSpec, Halt> {
+        let (Reviser { spec, copy, .. }, id) = (&self.reviser, format!("review-{round}"));
+        if self.is_adopted {
+            return Ok(spec.review_step(&id, copy.draft.numbered()));
+        }
+        let step = spec.review_step(&id, spec.as_in_prompts(&copy.draft).numbered());
+        if !copy.draft.paths().any(|path| copy.originals.contains_key(path)) {
+            return Ok(step);
+        }
+        // A diff can come out differently on a replay, which would change the step's input.
+        let diff: String = self.run.once(&format!("diff-{key}"), || Ok(copy.diff(&spec.paths)))?;
+        let created = copy
+            .draft
+            .renamed(|path| (!copy.originals.contains_key(path)).then(|| spec.paths.in_prompt(path)));
+        Ok(step.field("diff", diff).field("created", created.numbered()))
+    }
 
-fn retry(judge: Judge, notes: String, issue: Option<String>) -> Verdict {
-    let issues = issue.into_iter().map(Fault::verbatim).collect();
-    Verdict { judge, conclusion: Conclusion::Retry, notes, issues, ..Verdict::default() }
+    /// Writes `--out`, or says why not. `overwrites` counts the person's requests to do so regardless.
+    pub fn publish(&mut self, overwrites: u32) -> Result<Option<Unpublished>, Halt> {
+        let Some(target) = &self.job.out else { return Ok(None) };
+        let (Reviser { spec, copy, .. }, folder) = (&self.reviser, self.run.folder());
+        let key = format!("publish-{}-{}-{overwrites}", self.result.rounds.len(), self.draft_hash());
+        let write = || {
+            let outdated = copy.outdated_file().map(|path| Unpublished::Changed(target.folder.join(path)));
+            let doubt = copy.doubts.values().next().cloned().map(Unpublished::Doubtful);
+            if let Some(objection) = outdated.or(doubt).filter(|_| overwrites == 0) {
+                return Err(objection);
+            }
+            let changes = copy.changes(&|text| self.run.unmask(text));
+            publication::publish(folder, &key, &target.folder, changes, overwrites > 0)
+                .map(|()| target.clone())
+        };
+        if let Err(objection) = self.run.once::<Result<Target, Unpublished>>(&key, || Ok(write()))? {
+            return Ok(Some(objection));
+        }
+        let unreadable = "cannot read what the run published";
+        if let Some(publication) = Publication::find(folder, &key).context(unreadable)? {
+            let saved = publication
+                .changes()
+                .and_then(|changes| run_folder::save_changes(folder, &changes, &spec.paths));
+            (self.result.changes, self.result.undone) = (saved.context(unreadable)?, publication.is_undone());
+        }
+        (self.result.artifacts, self.result.published) = (self.paths_in(&target.folder), true);
+        Ok(None)
+    }
 }

@@ -1,85 +1,98 @@
-//! Writes a draft to a spec, and mends it.
+//! Writes a draft to a spec, as new files or as edits to existing ones, and revises it.
 //!
-//! The prompt is the task. Fields: `files`, `history` and `decisions` (the rest of the spec), `target` (the file's
-//! name, or `/` for a folder), `notes` (what to mend) and `draft` (the last draft, for a chat that has not seen it).
+//! The prompt is the task. The fields are:
+//! - `files`, `history` and `decisions`: the rest of the spec.
+//! - `target`: the file's name, or `/` for a folder.
+//! - `output`: the path of that file or folder, in the form in which `files` gives paths.
+//! - `editable`: the files whose current text the creator has and may change, one path to a line.
+//! - `notes`: what to fix.
+//! - `draft`: the last draft, for a chat that has not seen it.
+//!
+//! A reply is parsed into `{files, withdrawn}`, `{no_change}`, `{missing}` or `{question}`. Each file has a `path`,
+//! and either its whole `text` or `edits` of `{search, replace}`. It may have `elisions`, the lines that seem to stand for text that
+//! was left out, and `rewrite`, which says that a much shorter text is meant. `withdrawn` lists the paths to take out
+//! of the draft. The host checks the paths and applies the edits.
 
-mod draft;
+mod blocks;
+mod edits;
+mod elisions;
+mod file_types;
+mod instructions;
+mod reply;
 
+use role_kit::gate;
 use role_kit::prompt::Prompt;
-use role_kit::sections::after_label;
-use tabcouncil_sdk::{Brief, Judgement, Profile, Role, json};
+use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, json};
+
+use crate::reply::{Content, File, Reply};
 
 /// With its line numbers and the spec, a draft must fit into a prompt.
 const DRAFT_BYTES: usize = 2 << 20;
-const FOLDER: &str = "/";
-const ONE_FILE: &str = "Give the whole result, and nothing else, inside one code fence of four backticks.";
-const MANY_FILES: &str = "Give every file in full. Before each, put a line `FILE: relative/path`, then its content \
-    inside a code fence of four backticks.";
-const IF_MISSING: &str = "If the spec depends on a file that you were not given, do not guess its content. Answer \
-    only with a line `MISSING_FILE: its name`.";
 
 struct Creator;
 
 impl Role for Creator {
     fn profile() -> Profile {
-        Profile::new("draft_creator", "Writes a draft to a spec, and mends what a review finds")
+        Profile::new("draft_creator", "Writes a draft to a spec, and fixes what a review finds")
     }
 
     fn frame(brief: &Brief) -> String {
         let prompt = match (brief.field("notes"), brief.field("draft")) {
-            (None, _) => Prompt::new("Create what this spec asks for, in the user's own language and terms.")
-                .spec(brief),
-            (Some(_), Some(draft)) => Prompt::new("Mend a draft that was written to this spec.")
+            (None, _) => {
+                Prompt::new("Do what this spec asks for, in the user's own language and terms.").spec(brief)
+            }
+            (Some(_), Some(draft)) => Prompt::new("Revise a draft that was written to this spec.")
                 .spec(brief)
-                .part("The draft", draft),
-            (Some(_), None) => Prompt::new("Your draft is not finished.")
+                .part("The draft, which is the current text of these files", draft),
+            (Some(_), None) => Prompt::new("Your work is not finished.")
                 .part("The user's decisions", brief.field("decisions")),
         };
-        let notes = brief
-            .field("notes")
-            .map(|notes| format!("{notes}\n\nMend only these, and leave the rest as it is."));
-        let answer = format!("{} {IF_MISSING}", form(brief));
         prompt
-            .part("What to mend", notes.as_deref())
-            .part("Your answer", answer.as_str())
+            .part("What to fix", brief.field("notes"))
+            .part("Your answer", instructions::for_brief(brief).as_str())
             .in_language_of(&brief.prompt)
     }
 
-    /// Parses into `{files: [{path, text}], missing}`. The host checks the paths.
     fn judge(brief: &Brief, answer: &str) -> Judgement {
         if answer.len() > DRAFT_BYTES {
             return Judgement::reject("the draft is over 2 MiB, which is too long to review");
         }
-        let mut lines = if answer.len() < 1000 && !answer.contains("```") { answer } else { "" }.lines();
-        if let Some(name) = lines.find_map(|line| after_label(line, "MISSING_FILE|MISSING\\_FILE")) {
-            return Judgement::Accept(json!({ "files": [], "missing": name.trim_matches('`') }));
-        }
-        role_kit::gated(answer, || {
-            let target = brief.field("target").unwrap_or_default();
-            let files = if target == FOLDER {
-                draft::files(answer)
-            } else {
-                draft::file(answer, target).map(|text| vec![(target.into(), text)])
-            };
-            match files {
-                Ok(files) => {
-                    let files: Vec<_> =
-                        files.iter().map(|(path, text)| json!({ "path": path, "text": text })).collect();
-                    Judgement::Accept(json!({ "files": files }))
-                }
-                Err(reason) => {
-                    Judgement::ask_again(format!("I could not use that: {reason}. {}", form(brief)), reason)
-                }
+        let is_second_answer = brief.earlier_answer.is_some();
+        match (reply::parse(answer, single_file(brief), is_second_answer), gate::check(answer)) {
+            (Ok(Reply::Missing(name)), _) => Judgement::Accept(json!({ "files": [], "missing": name })),
+            (Ok(Reply::Question(text)), _) => Judgement::Accept(json!({ "files": [], "question": text })),
+            (Ok(Reply::NoChange), _) => Judgement::Accept(json!({ "files": [], "no_change": true })),
+            (_, Err(reason)) => Judgement::Reject(reason),
+            (Ok(Reply::Files { files, withdrawn }), _) => {
+                let files: Vec<Value> = files.iter().map(file_as_json).collect();
+                Judgement::Accept(json!({ "files": files, "withdrawn": withdrawn }))
             }
-        })
+            (Err(reason), _) => {
+                let instructions = instructions::for_brief(brief);
+                let prompt =
+                    format!("I could not use that, and saved none of it: {reason}.\n\n{instructions}");
+                Judgement::ask_again(prompt, reason)
+            }
+        }
     }
 }
 
-fn form(brief: &Brief) -> String {
-    match brief.field("target") {
-        Some(FOLDER) => MANY_FILES.into(),
-        Some(name) if !name.is_empty() => format!("{ONE_FILE} It will be saved as `{name}`."),
-        _ => ONE_FILE.into(),
+/// The name of the one file to write, or none for a folder.
+fn single_file(brief: &Brief) -> Option<&str> {
+    Some(brief.field("target").unwrap_or_default()).filter(|target| *target != "/")
+}
+
+fn file_as_json(File { path, content, is_rewrite }: &File) -> Value {
+    let elisions = elisions::find(path, content);
+    match content {
+        Content::Whole(text) => {
+            json!({ "path": path, "text": text, "rewrite": is_rewrite, "elisions": elisions })
+        }
+        Content::Edits(edits) => {
+            let edits: Vec<Value> =
+                edits.iter().map(|edit| json!({ "search": edit.search, "replace": edit.replace })).collect();
+            json!({ "path": path, "edits": edits, "elisions": elisions })
+        }
     }
 }
 

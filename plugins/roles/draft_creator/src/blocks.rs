@@ -1,0 +1,105 @@
+//! Splits a reply into code blocks and prose, and finds the file names in the prose.
+
+use role_kit::sections::after_label;
+use role_kit::text::{Fences, is_decoration, unescape, without_leader};
+
+const FILE_LABEL: &str = "FILE|File name|Filename|New file|Path|文件|文件名|新文件";
+const REWRITE_LABEL: &str = "REWRITE";
+
+pub struct Block<'a> {
+    /// The prose between the block before and this one.
+    pub lead: &'a str,
+    /// In lower case.
+    pub language: String,
+    pub text: String,
+}
+
+pub struct FileName {
+    pub path: String,
+    pub is_rewrite: bool,
+    /// It follows a label such as `FILE:`, and so is certain to be a name.
+    pub is_labelled: bool,
+}
+
+/// The code blocks of a reply, and the prose after the last.
+pub fn split(reply: &str) -> Result<(Vec<Block<'_>>, &str), &'static str> {
+    let mut blocks = Vec::new();
+    let mut fences = Fences::default();
+    let (mut prose_start, mut fence_start, mut text_start, mut end) = (0, 0, 0, 0);
+    for line in reply.split_inclusive('\n') {
+        let (start, was_open) = (end, fences.is_open());
+        end += line.len();
+        fences.is_code(line);
+        if !was_open && fences.is_open() {
+            (fence_start, text_start) = (start, end);
+        } else if was_open && !fences.is_open() {
+            let fence = &reply[fence_start..text_start];
+            let info = fence.trim().trim_start_matches(['`', '~']);
+            blocks.push(Block {
+                lead: &reply[prose_start..fence_start],
+                language: info.split_whitespace().next().unwrap_or_default().to_lowercase(),
+                text: dedent(&reply[text_start..start], indentation(fence)),
+            });
+            prose_start = end;
+        }
+    }
+    if fences.is_open() {
+        return Err("the reply is cut off inside a code block");
+    }
+    Ok((blocks, &reply[prose_start..]))
+}
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+/// A block in a list item is indented as far as its fence is.
+fn dedent(text: &str, spaces: usize) -> String {
+    text.split_inclusive('\n').map(|line| &line[indentation(line).min(spaces)..]).collect()
+}
+
+impl Block<'_> {
+    /// The last labelled name in the lead, or else a name that is alone on the line before the block.
+    pub fn name(&self) -> Option<FileName> {
+        let mut lines = self.lead.trim_end().lines().rev();
+        lines.clone().find_map(labelled_name).or_else(|| bare_name(lines.next()?))
+    }
+
+    /// The one path in a sentence such as "Then, in `src/app.py`:".
+    pub fn mentioned_path(&self) -> Option<String> {
+        let sentence = self.lead.trim_end().lines().last()?;
+        let mut paths =
+            sentence.split('`').skip(1).step_by(2).filter(|span| crate::file_types::is_path(span));
+        paths.next().filter(|_| paths.next().is_none()).map(str::to_owned)
+    }
+}
+
+pub fn labelled_name(line: &str) -> Option<FileName> {
+    let rewritten = after_label(line, REWRITE_LABEL);
+    let path = clean_path(rewritten.or_else(|| after_label(line, FILE_LABEL))?);
+    (!path.is_empty()).then(|| FileName { path, is_rewrite: rewritten.is_some(), is_labelled: true })
+}
+
+pub fn bare_name(line: &str) -> Option<FileName> {
+    let path = clean_path(without_leader(without_leader(line)));
+    let is_dotted =
+        path.contains(['.', '/']) && !path.ends_with(['.', '。']) && !path.contains([' ', '`', '(', '，']);
+    (is_dotted || crate::file_types::is_path(&path)).then_some(FileName {
+        path,
+        is_rewrite: false,
+        is_labelled: false,
+    })
+}
+
+/// Drops Markdown around a path, and a remark after it such as "(new)".
+pub fn clean_path(written: &str) -> String {
+    let remark = written.rfind(" (").or_else(|| written.rfind('（'));
+    let ends_in_remark = written.trim_end_matches(['*', ':', '：', ' ']).ends_with([')', '）']);
+    let written = remark.filter(|_| ends_in_remark).map_or(written, |start| &written[..start]);
+    let path = if written.contains('`') { written.to_owned() } else { unescape(written) };
+    // A page shows `__init__.py` with a bold `init`, which comes back between asterisks.
+    let path = path.replace("**init**", "__init__").replace("**main**", "__main__");
+    let is_markup =
+        |letter: char| (is_decoration(letter) && !"_\\[]".contains(letter)) || ":：".contains(letter);
+    path.trim_matches(is_markup).replace("**", "__")
+}
