@@ -20,6 +20,19 @@ const HOST: &[&[&str]] = &[
     &["model", "platform"],
 ];
 
+/// The same inside `engine`, whose files import from each other by name, and never through `mod.rs`.
+const ENGINE: &[&[&str]] = &[
+    &["run", "preview", "probe"],
+    &["step"],
+    &["attempt", "route"],
+    &["journal", "outbound"],
+    &["pass"],
+    &["shared", "replay"],
+    &["scope", "record"],
+    &["recipients"],
+    &["spec", "leases", "live", "error"],
+];
+
 /// The text of the Rust files of one module, without comments.
 fn source(module: &Path) -> String {
     let files = ignore::WalkBuilder::new(module).add(module.with_extension("rs")).build().flatten();
@@ -58,4 +71,9 @@ fn upward_imports(folder: &str, root: &str, rows: &[&[&str]]) -> Vec<String> {
 #[test]
 fn a_module_of_the_host_uses_only_those_below_it() {
     assert_eq!(upward_imports("src", "crate", HOST), [""; 0]);
+}
+
+#[test]
+fn a_module_of_the_engine_uses_only_those_below_it() {
+    assert_eq!(upward_imports("src/engine", "super", ENGINE), [""; 0]);
 }

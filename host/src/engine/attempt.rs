@@ -6,12 +6,12 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::Instant;
 
+use super::error::{Halt};
 use super::journal::{Journal, Witness};
-use super::leases::Desk;
+use super::leases::{Desk};
 use super::outbound::{Released, release};
 use super::record::{Message, Sending, leaves_chat_open};
-use super::run::brief;
-use super::{Halt, StepSpec};
+use super::spec::{brief, StepSpec};
 use crate::chat::{Bookmark, ChatAnswer, ChatSession, ChatTarget, ExchangeRequest};
 use crate::clock::{millis, spoken};
 use crate::model::{Attempt, Failure, Outcome, Sent, Trust, limits};
@@ -48,7 +48,7 @@ struct Turn {
 
 impl Try<'_> {
     pub async fn send(&self, chat: Option<Bookmark>) -> Result<Next, Halt> {
-        let prompt = match self.journal.run.scope.registry.provider(self.provider).await {
+        let prompt = match self.journal.pass.scope.registry.provider(self.provider).await {
             Ok(provider) => self.spec.suffixed(self.framed, provider.site().suffix.as_ref()),
             Err(failure) => {
                 return self.journal.refuse(self.provider, failure).await.map(|()| Next::Provider);
@@ -92,7 +92,7 @@ impl Try<'_> {
         loop {
             let mut attempt = self.journal.begin(self.provider).await;
             let started = Instant::now();
-            let result = match release(&self.journal.run, self.spec, self.provider, &turn.prompt, &turn.place)
+            let result = match release(&self.journal.pass, self.spec, self.provider, &turn.prompt, &turn.place)
                 .await?
             {
                 Ok(released) => self.exchange(&turn, released).await,
@@ -132,8 +132,8 @@ impl Try<'_> {
     }
 
     async fn exchange(&self, turn: &Turn, released: Released) -> Result<ChatAnswer, Failure> {
-        let run = &self.journal.run;
-        let options = &run.scope.options;
+        let pass = &self.journal.pass;
+        let options = &pass.scope.options;
         let allowed = options.step_timeout.or(options.timeout).unwrap_or(DEFAULT_STEP_TIMEOUT);
         let own_deadline = Instant::now() + allowed;
         let opens_chat = matches!(turn.place, ChatTarget::NewChat);
@@ -143,19 +143,19 @@ impl Try<'_> {
         let witness =
             Witness::new(self.journal, self.provider, &released.prompt, turn.earlier_answer.clone());
         let request = ExchangeRequest {
-            registry: run.scope.registry.clone(),
+            registry: pass.scope.registry.clone(),
             provider: self.provider.into(),
             prompt: released.prompt,
             attachments: released.attachments,
-            tier: run.scope.tier(self.spec, self.role).filter(|_| opens_chat),
+            tier: pass.scope.tier(self.spec, self.role).filter(|_| opens_chat),
             place: turn.place.clone(),
             allow_guest: released.allow_guest,
             heal: !options.no_heal,
             study: false,
             wait_for_fix: options.wait_for_fix,
             upload_timeout: options.upload_timeout,
-            deadline: run.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)),
-            cancel: run.live.cancel.clone(),
+            deadline: pass.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)),
+            cancel: pass.live.cancel.clone(),
             observer: Arc::new(witness),
         };
         self.session.exchange(request).await
@@ -213,8 +213,8 @@ impl Try<'_> {
                 record.view.url = url;
             }
         });
-        let run = &self.journal.run;
-        let over = run.live.cancel.is_cancelled() || run.deadline.is_some_and(|end| end <= Instant::now());
+        let pass = &self.journal.pass;
+        let over = pass.live.cancel.is_cancelled() || pass.deadline.is_some_and(|end| end <= Instant::now());
         self.journal.log(attempt, failure);
         self.journal.save(Survives::Crash)?;
         Ok(if over { Next::End } else { Next::Provider })

@@ -5,20 +5,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::record::{Message, Sending};
-use super::{Halt, Run, StepRecord};
+use super::error::{Halt};
+use super::pass::{Pass};
+use super::record::{Message, Sending, StepRecord};
 use crate::chat::{Bookmark, Observer};
 use crate::model::{Attempt, Failure, Outcome, Progress, Sent};
 use crate::store::{StoreError, Survives};
 
 pub struct Journal {
-    pub run: Run,
+    pub pass: Arc<Pass>,
     record: Mutex<StepRecord>,
 }
 
 impl Journal {
-    pub fn new(run: Run, record: StepRecord) -> Self {
-        Self { run, record: Mutex::new(record) }
+    pub fn new(pass: Arc<Pass>, record: StepRecord) -> Self {
+        Self { pass, record: Mutex::new(record) }
     }
 
     pub fn edit<T>(&self, change: impl FnOnce(&mut StepRecord) -> T) -> T {
@@ -27,8 +28,8 @@ impl Journal {
 
     pub fn save(&self, survives: Survives) -> Result<(), StoreError> {
         let record = self.record.lock();
-        self.run.engine.store.save_steps(
-            self.run.live.number,
+        self.pass.engine.store.save_steps(
+            self.pass.live.number,
             [(record.view.id.as_str(), &*record)],
             survives,
         )
@@ -36,7 +37,7 @@ impl Journal {
 
     pub fn tell(&self, text: String, passing: bool) {
         let (id, state) = self.edit(|record| (record.view.id.clone(), record.view.state));
-        self.run.live.tell(Progress { step: Some(id), state, text, passing });
+        self.pass.live.tell(Progress { step: Some(id), state, text, passing });
     }
 
     pub fn note(&self, note: String) {
@@ -48,7 +49,7 @@ impl Journal {
 
     /// An attempt as it will be recorded if it succeeds.
     pub async fn begin(&self, provider: &str) -> Attempt {
-        let plugin = self.run.scope.registry.provider(provider).await;
+        let plugin = self.pass.scope.registry.provider(provider).await;
         Attempt {
             provider: provider.into(),
             outcome: Outcome::Answered,
@@ -56,7 +57,7 @@ impl Journal {
             detail: None,
             element: None,
             plugin: plugin.as_ref().map_or(provider, |plugin| plugin.stamp()).into(),
-            started_at: self.run.engine.clock.now(),
+            started_at: self.pass.engine.clock.now(),
             ms: 0,
             timings: Default::default(),
         }
@@ -122,20 +123,20 @@ impl Witness {
 
 impl Observer for Witness {
     fn before_send(&self, bookmark: &Bookmark) -> Result<(), String> {
-        self.journal.run.progressed();
+        self.journal.pass.progressed();
         self.write(bookmark, false, Survives::PowerCut).map_err(|error| error.to_string())
     }
 
     fn sent(&self, bookmark: &Bookmark) {
         // Without this write a recovery knows less, but it still never sends again.
         let _ = self.write(bookmark, true, Survives::PowerCut);
-        self.journal.run.lull.cancel();
+        self.journal.pass.lull.cancel();
     }
 
     fn progress(&self, text: String, passing: bool) {
         // The first sight of text after a restart is not news.
         if passing && self.has_seen_text.swap(true, Ordering::Relaxed) {
-            self.journal.run.progressed();
+            self.journal.pass.progressed();
         }
         self.journal.tell(format!("{}: {text}", self.provider), passing);
     }

@@ -3,19 +3,21 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 
-use super::{Halt, Restriction, Run, StepSpec};
+use super::error::{Halt};
+use super::pass::{MASKS, Pass};
+use super::recipients::{Restriction};
+use super::spec::{StepSpec};
 use crate::chat::ChatTarget;
 use crate::input::TextAttachment;
 use crate::input::secrets::{Masks, Unmasked, describe, masks_in};
 use crate::model::{Failure, Outcome};
 use crate::platform::create_private_dir;
 
-/// The key under which a run's masks are stored among its effects.
-pub const MASKS: &str = "masks";
 const KEEP_MASKS: &str = "Each masked value in square brackets stands for a secret that is put back afterwards. It \
     must be copied exactly wherever that value belongs.";
 
@@ -37,20 +39,20 @@ pub struct MaskedMessage {
 
 /// The inner error is a refusal, after which the step may try another site.
 pub async fn release(
-    run: &Run,
+    pass: &Arc<Pass>,
     spec: &StepSpec,
     provider: &str,
     prompt: &str,
     place: &ChatTarget,
 ) -> Result<Result<Released, Failure>, Halt> {
-    let recipients = run.scope.recipients(spec);
+    let recipients = pass.scope.recipients(spec);
     let mut released = Released { prompt: prompt.into(), attachments: Vec::new(), allow_guest: true };
     let refusal = match place {
         // Nothing is sent. The prompt is only looked for on the page, as it went.
         ChatTarget::Recover(_) => return Ok(Ok(released)),
-        ChatTarget::Continue(_) => run.scope.excludes(provider).then_some(Restriction::Excluded),
+        ChatTarget::Continue(_) => pass.scope.excludes(provider).then_some(Restriction::Excluded),
         ChatTarget::NewChat => {
-            released.attachments = run.scope.attachments(spec).to_vec();
+            released.attachments = pass.scope.attachments(spec).to_vec();
             released.allow_guest = recipients.allows_guest(provider);
             recipients.restriction(provider)
         }
@@ -58,51 +60,39 @@ pub async fn release(
     if let Some(reason) = refusal {
         return Ok(Err(Failure::new(Outcome::Cancelled, format!("it may not get this text: {reason}"))));
     }
-    if run.scope.options.allow_secrets {
+    if pass.scope.options.allow_secrets {
         return Ok(Ok(released));
     }
-    let (run, explains) = (run.clone(), spec.explains_masks);
-    let masking = tokio::task::spawn_blocking(move || mask_for_run(&run, released, explains));
+    let (pass, explains) = (pass.clone(), spec.explains_masks);
+    let masking = tokio::task::spawn_blocking(move || mask_for_run(&pass, released, explains));
     masking.await.map_err(anyhow::Error::from)?.map(Ok)
 }
 
-impl Run {
-    /// For a text that is to be shortened before it is sent: once cut in two, a secret might not be recognised.
-    pub async fn masked(&self, text: &str) -> Result<String, Halt> {
-        let (run, text) = (self.clone(), text.to_owned());
-        if run.scope.options.allow_secrets {
-            return Ok(text);
-        }
-        let masking = tokio::task::spawn_blocking(move || mask_durably(&run, &text, &[], false));
-        Ok(masking.await.map_err(anyhow::Error::from)??.prompt)
-    }
-}
-
-fn mask_durably(
-    run: &Run,
+pub fn mask_durably(
+    pass: &Pass,
     prompt: &str,
     attachments: &[PathBuf],
     explains: bool,
 ) -> Result<MaskedMessage, Halt> {
-    let mut masks = run.masks.lock();
+    let mut masks = pass.masks.lock();
     let known = masks.count();
     let masked = mask(&mut masks, prompt, attachments, explains)?;
     // A mask is on disk before any site has it, or an answer could hold one that nobody can undo.
     if masks.count() > known {
-        run.engine.store.save_effect(run.number(), MASKS, &*masks)?;
+        pass.engine.store.save_effect(pass.live.number, MASKS, &*masks)?;
     }
     Ok(masked)
 }
 
-fn mask_for_run(run: &Run, mut released: Released, explains: bool) -> Result<Released, Halt> {
-    let masked = mask_durably(run, &released.prompt, &released.attachments, explains)?;
-    let folder = run.folder().join("tmp").join("masked");
+fn mask_for_run(pass: &Pass, mut released: Released, explains: bool) -> Result<Released, Halt> {
+    let masked = mask_durably(pass, &released.prompt, &released.attachments, explains)?;
+    let folder = pass.folder.join("tmp").join("masked");
     for (index, content) in masked.copies {
         let path = &mut released.attachments[index];
         *path =
             write_copy(&folder, path, &content).context("cannot save the masked copy of an attachment")?;
     }
-    masked.remarks.into_iter().for_each(|remark| run.warn(remark));
+    masked.remarks.into_iter().for_each(|remark| pass.warn(remark));
     Ok(Released { prompt: masked.prompt, ..released })
 }
 

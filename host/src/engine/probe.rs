@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::Engine;
+use super::shared::{Engine};
 use crate::chat::{Bookmark, ChatTarget, ExchangeRequest, Findings, Observer};
 use crate::model::{Failure, Settings};
 use crate::plugin::Registry;

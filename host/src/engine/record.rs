@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{StepResult, StepSpec};
+use super::spec::{StepResult, StepSpec};
 use crate::chat::Bookmark;
 use crate::model::{Attempt, Outcome, Sent, StepState, StepView, Trust};
 

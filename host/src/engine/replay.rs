@@ -1,11 +1,11 @@
 //! The steps that had ended when a pass began. They are read in one go, since every reply goes through them all.
 
-use anyhow::anyhow;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use super::{Halt, Run, StepRecord, StepResult, StepSpec};
+use super::record::{StepRecord};
+use super::spec::{StepResult, StepSpec};
 use crate::chat::Bookmark;
 
 /// In the order in which they first appeared.
@@ -44,6 +44,13 @@ impl Ended {
     }
 }
 
+impl Followed {
+    /// None if the step has no answer.
+    pub fn of(record: StepRecord) -> Option<Self> {
+        Ended::from(record).followed()
+    }
+}
+
 impl Replay {
     pub fn of(steps: Vec<StepRecord>) -> Self {
         let ended = steps.into_iter().filter(StepRecord::has_ended);
@@ -59,6 +66,11 @@ impl Replay {
         steps.get(id).map(|ended| ended.result.clone())
     }
 
+    /// None if the step is not among those that had ended, and `Some(None)` if it ended with no answer.
+    pub fn followed(&self, id: &str) -> Option<Option<Followed>> {
+        self.0.lock().get(id).map(Ended::followed)
+    }
+
     /// The newest turn that came after the step `id` in its chat. A long chat may no longer show that step's own.
     pub fn later_turn(&self, id: &str) -> Option<Bookmark> {
         let steps = self.0.lock();
@@ -70,21 +82,11 @@ impl Replay {
 }
 
 impl Input {
-    pub fn of(run: &Run, spec: &StepSpec) -> Result<Self, Halt> {
-        let followed = spec.follows.as_deref().map(|id| followed(run, id)).transpose()?;
+    pub fn new(spec: &StepSpec, followed: Option<Followed>) -> Self {
         let earlier = followed.as_ref().map(|followed| (&followed.provider, &followed.answer));
         let input = serde_json::json!([spec.prompt, spec.role, spec.fields, earlier]);
-        Ok(Self { hash: hex::encode(Sha256::digest(input.to_string())), followed })
+        Self { hash: hex::encode(Sha256::digest(input.to_string())), followed }
     }
-}
-
-fn followed(run: &Run, id: &str) -> Result<Followed, Halt> {
-    let replayed = run.replay.0.lock().get(id).map(Ended::followed);
-    let followed = match replayed {
-        Some(followed) => followed,
-        None => run.recorded(id)?.and_then(|record| Ended::from(record).followed()),
-    };
-    Ok(followed.ok_or_else(|| anyhow!("step {id} has no chat to continue"))?)
 }
 
 #[cfg(test)]

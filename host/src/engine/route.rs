@@ -1,6 +1,8 @@
 //! The order in which a step tries the providers that may get it.
 
-use super::{Restriction, RuledOut, Scope, StepSpec};
+use super::recipients::{Restriction, RuledOut};
+use super::scope::{Scope};
+use super::spec::{StepSpec};
 use crate::model::BUILT_IN_ORDER;
 use crate::plugin::RoleInfo;
 

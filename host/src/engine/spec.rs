@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use crate::model::{Suffix, TierWish, Trust};
+use crate::model::{Failure, Suffix, TierWish, Trust};
+use crate::plugin::{Brief, Role};
 
 #[derive(Clone, Debug, Default)]
 pub struct StepSpec {
@@ -158,6 +159,17 @@ impl StepSpec {
             return prompt.into();
         }
         format!("{}\n\n{suffix}", prompt.trim_end())
+    }
+}
+
+pub(super) fn brief(spec: &StepSpec, earlier_answer: Option<String>) -> Brief {
+    Brief { prompt: spec.prompt.clone(), fields: spec.fields.clone(), earlier_answer }
+}
+
+pub(super) async fn frame(spec: &StepSpec, role: Option<&Role>) -> Result<String, Failure> {
+    match role {
+        Some(role) => role.frame(&brief(spec, None)).await,
+        None => Ok(spec.prompt.clone()),
     }
 }
 

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use super::attempt::{Next, Try};
-use super::journal::Journal;
-use super::leases::Desk;
+use super::error::{Halt};
+use super::journal::{Journal};
+use super::leases::{Desk};
+use super::pass::{Pass};
+use super::recipients::{RuledOut};
+use super::record::{StepRecord};
 use super::replay::{Followed, Input};
-use super::route::Route;
-use super::run::frame;
-use super::{Halt, RuledOut, Run, StepRecord, StepResult, StepSpec};
+use super::route::{Route};
+use super::spec::{frame, StepResult, StepSpec};
 use crate::chat::ChatSession;
 use crate::clock::{millis, spoken};
 use crate::model::{Failure, Outcome, StepState, Trust};
@@ -18,28 +21,28 @@ use crate::store::Survives;
 /// Opens the note that lists the sites which a step with no answer could not try.
 const RULED_OUT: &str = "ruled out: ";
 
-pub async fn run(run: Run, spec: StepSpec, input: Input) -> Result<StepResult, Halt> {
+pub async fn run(pass: Arc<Pass>, spec: StepSpec, input: Input) -> Result<StepResult, Halt> {
     let Input { followed, hash: input_hash } = input;
-    let mut record = match run.recorded(&spec.id)? {
+    let mut record = match pass.recorded(&spec.id)? {
         Some(record) if record.input_hash == input_hash && record.has_ended() => return Ok(record.result()),
         Some(record) if record.input_hash == input_hash => record,
         _ => StepRecord { input_hash, ..StepRecord::pending(&spec) },
     };
-    if run.live.cancel.is_cancelled() {
+    if pass.live.cancel.is_cancelled() {
         return Err(Halt::Cancelled);
     }
     record.view.state = StepState::Running;
     record.view.notes.retain(|note| !note.starts_with(RULED_OUT));
-    let journal = Arc::new(Journal::new(run.clone(), record));
+    let journal = Arc::new(Journal::new(pass.clone(), record));
     journal.save(Survives::Crash)?;
 
-    let step = Step { run: &run, spec: &spec, journal: &journal, followed };
+    let step = Step { pass: &pass, spec: &spec, journal: &journal, followed };
     step.seek_answer().await?;
     step.finish()
 }
 
 struct Step<'a> {
-    run: &'a Run,
+    pass: &'a Pass,
     spec: &'a StepSpec,
     journal: &'a Arc<Journal>,
     followed: Option<Followed>,
@@ -47,7 +50,7 @@ struct Step<'a> {
 
 impl Step<'_> {
     async fn seek_answer(&self) -> Result<(), Halt> {
-        let scope = &self.run.scope;
+        let scope = &self.pass.scope;
         // The two plugins compile side by side.
         let named = async { Some(scope.registry.provider(self.spec.primary.as_ref()?).await) };
         let (role, _) = tokio::join!(scope.role(self.spec), named);
@@ -84,7 +87,7 @@ impl Step<'_> {
             Some(provider) if route.wrote_input(&provider) => {
                 self.journal.note(format!("not independent: {provider} also wrote what it reviews"));
             }
-            None if !self.run.live.cancel.is_cancelled() => self.note_ruled_out(&route),
+            None if !self.pass.live.cancel.is_cancelled() => self.note_ruled_out(&route),
             _ => {}
         }
         Ok(())
@@ -118,7 +121,7 @@ impl Step<'_> {
             route.mark_tried(&provider);
             self.journal.note(format!(
                 "{provider} was not sent the prompt a second time; `tabcouncil resume {} --redo {}` does that",
-                self.run.live.number, self.spec.id
+                self.pass.live.number, self.spec.id
             ));
         }
         Ok(Next::Provider)
@@ -127,7 +130,7 @@ impl Step<'_> {
     async fn ask_each(&self, route: &mut Route, context: Context<'_>) -> Result<(), Halt> {
         while let Some(likely) = route.remaining().into_iter().next() {
             // The plugin compiles while Chrome is being reached.
-            let (session, _) = tokio::join!(self.connect(&likely), self.run.scope.registry.provider(&likely));
+            let (session, _) = tokio::join!(self.connect(&likely), self.pass.scope.registry.provider(&likely));
             let Some(session) = session? else { break };
             let desk = self.desk(&session);
             let choices = route.next(|provider| desk.rest_left(provider).is_some());
@@ -147,7 +150,7 @@ impl Step<'_> {
             self.journal.edit(|record| {
                 record.view.primary_intended.get_or_insert_with(|| lease.provider.clone());
             });
-            let later_turn = self.spec.follows.as_ref().and_then(|id| self.run.replay.later_turn(id));
+            let later_turn = self.spec.follows.as_ref().and_then(|id| self.pass.replay.later_turn(id));
             let chat = later_turn.or_else(|| self.followed.as_ref().map(|followed| followed.chat.clone()));
             if self.attempt(&session, &lease.provider, context).send(chat).await? == Next::End {
                 break;
@@ -166,7 +169,7 @@ impl Step<'_> {
     }
 
     fn desk<'a>(&'a self, session: &'a ChatSession) -> Desk<'a> {
-        self.run.engine.leases.desk(session.key(), self.run.scope.settings.tabs_per_provider)
+        self.pass.engine.leases.desk(session.key(), self.pass.scope.settings.tabs_per_provider)
     }
 
     fn attempt<'a>(&'a self, session: &'a ChatSession, provider: &'a str, context: Context<'a>) -> Try<'a> {
@@ -186,7 +189,7 @@ impl Step<'_> {
     async fn connect(&self, provider: &str) -> Result<Option<ChatSession>, Halt> {
         let say = |text| self.journal.tell(text, false);
         match self
-            .wait(provider, self.run.engine.chats.connect(&self.run.scope.settings.chrome, &say))
+            .wait(provider, self.pass.engine.chats.connect(&self.pass.scope.settings.chrome, &say))
             .await?
         {
             Some(Err(failure)) => self.journal.refuse(provider, failure).await.map(|()| None),
@@ -197,7 +200,7 @@ impl Step<'_> {
     /// Waits for something that must come before a send, unless the run is stopped or out of time.
     async fn wait<T>(&self, provider: &str, event: impl Future<Output = T>) -> Result<Option<T>, Halt> {
         let out_of_time = async {
-            match self.run.deadline {
+            match self.pass.deadline {
                 Some(deadline) if deadline <= tokio::time::Instant::now() => (),
                 Some(deadline) => tokio::time::sleep_until(deadline).await,
                 None => std::future::pending().await,
@@ -205,7 +208,7 @@ impl Step<'_> {
         };
         tokio::select! {
             biased;
-            () = self.run.live.cancel.cancelled() => Ok(None),
+            () = self.pass.live.cancel.cancelled() => Ok(None),
             () = out_of_time => {
                 let failure = Failure::new(Outcome::Timeout, "the run's time ran out first; see --timeout");
                 self.journal.refuse(provider, failure).await.map(|()| None)
@@ -215,7 +218,7 @@ impl Step<'_> {
     }
 
     fn finish(&self) -> Result<StepResult, Halt> {
-        let stopped = self.run.live.cancel.is_cancelled();
+        let stopped = self.pass.live.cancel.is_cancelled();
         let record = self.journal.edit(|record| {
             let view = &mut record.view;
             if view.answer.is_some() {
@@ -230,7 +233,7 @@ impl Step<'_> {
             record.clone()
         });
         self.journal.save(Survives::Crash)?;
-        self.run.progressed();
+        self.pass.progressed();
         let view = &record.view;
         let summary = match (&view.provider_used, view.attempts.last()) {
             (Some(provider), Some(attempt)) => format!("answered by {provider} in {}", spoken(attempt.ms)),

@@ -1,0 +1,105 @@
+//! The state of one pass of a workflow over its run, which the steps of that pass share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use anyhow::anyhow;
+use parking_lot::Mutex;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::error::{Halt};
+use super::live::{Live};
+use super::record::{StepRecord};
+use super::replay::{Followed, Input, Replay};
+use super::scope::{Scope};
+use super::shared::{Engine};
+use super::spec::{StepSpec};
+use crate::input::secrets::Masks;
+use crate::store::Survives;
+
+/// The key under which a run's masks are stored among its effects.
+pub const MASKS: &str = "masks";
+
+pub struct Pass {
+    pub(super) engine: Arc<Engine>,
+    pub(super) live: Arc<Live>,
+    pub scope: Scope,
+    pub(super) deadline: Option<Instant>,
+    pub(super) replay: Replay,
+    pub(super) masks: Mutex<Masks>,
+    pub(super) folder: PathBuf,
+    pub(super) replies_seen: AtomicUsize,
+    pub(super) steps: TaskTracker,
+    /// Fires when a site has begun to work, or when the pass ends.
+    pub(super) lull: CancellationToken,
+}
+
+impl Pass {
+    pub(super) fn new(
+        engine: Arc<Engine>,
+        live: Arc<Live>,
+        scope: Scope,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Halt> {
+        let replay = Replay::of(engine.store.steps(live.number)?);
+        let id = live.record.lock().id.clone();
+        let folder = engine.home.run_folder(&id);
+        let masks = Mutex::new(engine.store.effect(live.number, MASKS)?.unwrap_or_else(|| Masks::new(&id)));
+        let (replies_seen, steps, lull) = Default::default();
+        Ok(Self {
+            engine,
+            live,
+            scope,
+            deadline,
+            replay,
+            masks,
+            folder,
+            replies_seen,
+            steps,
+            lull,
+        })
+    }
+
+    /// A line that stays in the run's report.
+    pub fn warn(&self, text: impl Into<String>) {
+        let text = text.into();
+        let warnings = &mut self.live.record.lock().status.warnings;
+        if !warnings.contains(&text) {
+            warnings.push(text);
+        }
+    }
+
+    pub fn recorded(&self, step: &str) -> Result<Option<StepRecord>, Halt> {
+        Ok(self.engine.store.step(self.live.number, step)?)
+    }
+
+    pub(super) fn step_input(&self, spec: &StepSpec) -> Result<Input, Halt> {
+        let followed = spec.follows.as_deref().map(|id| self.followed(id)).transpose()?;
+        Ok(Input::new(spec, followed))
+    }
+
+    fn followed(&self, id: &str) -> Result<Followed, Halt> {
+        let followed = match self.replay.followed(id) {
+            Some(followed) => followed,
+            None => self.recorded(id)?.and_then(Followed::of),
+        };
+        Ok(followed.ok_or_else(|| anyhow!("step {id} has no chat to continue"))?)
+    }
+
+    /// Notes that the run got somewhere, and so is not stuck.
+    pub(super) fn progressed(&self) {
+        /// Text arrives many times a second, and being stuck is measured in minutes.
+        const SAVE_EVERY_MS: u64 = 5000;
+        let now = self.engine.clock.now();
+        let mut record = self.live.record.lock();
+        let before = std::mem::replace(&mut record.status.progressed_at, now);
+        record.status.reminded = false;
+        if now / SAVE_EVERY_MS != before / SAVE_EVERY_MS {
+            // If the store is failing, the step's next write will say so.
+            let _ = self.engine.store.save_run(&record, Survives::Crash);
+        }
+    }
+}

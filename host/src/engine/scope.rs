@@ -1,0 +1,69 @@
+//! The plugins, settings and flags that apply to one run.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::recipients::{self, Recipients};
+use super::spec::{StepSpec};
+use crate::model::{Failure, RunOptions, Settings, TierWish};
+use crate::plugin::{Registry, Role};
+
+/// The plugins and settings under which a run's steps are routed and framed.
+#[derive(Clone)]
+pub struct Scope {
+    pub registry: Registry,
+    pub settings: Settings,
+    pub options: RunOptions,
+}
+
+impl Scope {
+    pub fn excludes(&self, provider: &str) -> bool {
+        recipients::is_excluded(&self.settings, &self.options, provider)
+    }
+
+    pub fn exclusions(&self) -> impl Iterator<Item = &str> {
+        self.options.exclude.iter().chain(&self.settings.exclude).map(String::as_str)
+    }
+
+    pub fn plan_may_name(&self, provider: &str) -> bool {
+        recipients::plan_may_name(&self.settings, provider)
+    }
+
+    pub(super) fn recipients<'a>(&'a self, spec: &'a StepSpec) -> Recipients<'a> {
+        Recipients { spec, settings: &self.settings, options: &self.options }
+    }
+
+    /// The chain, less what is excluded or has no plugin.
+    pub fn usable_providers(&self) -> Vec<String> {
+        let mut installed: HashSet<_> = self.registry.provider_names().into_iter().collect();
+        self.settings
+            .chain
+            .iter()
+            .filter(|name| installed.remove(*name) && !self.excludes(name))
+            .cloned()
+            .collect()
+    }
+
+    pub(super) async fn role(&self, spec: &StepSpec) -> Result<Option<Arc<Role>>, Failure> {
+        match &spec.role {
+            Some(name) => self.registry.role(name).await,
+            None => Ok(None),
+        }
+    }
+
+    /// A judge reads the answers, and has no need of the person's uploads.
+    pub(super) fn attachments(&self, spec: &StepSpec) -> &[PathBuf] {
+        if spec.judging.is_some() { &[] } else { &self.options.attachments }
+    }
+
+    pub(super) fn tier(&self, spec: &StepSpec, role: Option<&Role>) -> Option<TierWish> {
+        match (spec.tier, self.options.tier) {
+            // A chat keeps the model with which it began.
+            _ if spec.follows.is_some() => None,
+            (Some(TierWish::Required(_)), _) | (Some(_), None) => spec.tier,
+            (_, Some(asked)) => Some(TierWish::Required(asked)),
+            (None, None) => role?.info().tier.map(TierWish::Preferred),
+        }
+    }
+}

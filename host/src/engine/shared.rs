@@ -1,0 +1,39 @@
+//! What all runs of one host share.
+
+use std::time::Duration;
+
+use super::leases::{Leases};
+use super::scope::{Scope};
+use crate::chat::{ChatSession, Chats};
+use crate::clock::Clock;
+use crate::home::Home;
+use crate::plugin::Plugins;
+use crate::store::{Store, StoreError};
+
+pub struct Engine {
+    pub home: Home,
+    pub store: Store,
+    pub chats: Chats,
+    pub plugins: Plugins,
+    pub clock: Clock,
+    pub(super) leases: Leases,
+}
+
+impl Engine {
+    pub fn open(home: &Home, clock: Clock) -> Result<Self, StoreError> {
+        Ok(Self {
+            home: home.clone(),
+            store: Store::open(home)?,
+            chats: Chats::new(home),
+            plugins: Plugins::new(home),
+            clock,
+            pub(super) leases: Leases::default(),
+        })
+    }
+
+    /// For how much longer runs pass over a provider that has hit a limit.
+    pub fn rest_left(&self, session: &ChatSession, scope: &Scope, provider: &str) -> Option<Duration> {
+        self.leases.desk(session.key(), scope.settings.tabs_per_provider).rest_left(provider)
+    }
+}
+
