@@ -147,7 +147,7 @@ impl Workflow for PlanJob {
     fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
         Box::pin(async {
             let plan = match &self.decompose {
-                Some(request) => &planner::fixed(scope, request).await?,
+                Some(request) => &planner::fixed(request)?,
                 None => &self.plan,
             };
             let mut steps = Vec::from_iter(plan.subtasks.iter().map(|step| self.foresee(step)));

@@ -1,16 +1,17 @@
-//! `run --decompose`: a role writes the plan, which is checked like any other. Its plugin also holds a fixed plan.
+//! `run --decompose`: a role writes the plan, which is checked like any other. If that fails, a fixed plan runs.
 
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
 use crate::input::{FileSet, Plan, plan};
 use crate::model::{Trust, UserError};
-use crate::plugin::Brief;
 
 /// The name of both the role and its step.
 const PLANNER: &str = "planner";
+const FIXED_PLAN_ENGLISH: &str = include_str!("../../../plugins/roles/planner/fixed-plan.en.json");
+const FIXED_PLAN_CHINESE: &str = include_str!("../../../plugins/roles/planner/fixed-plan.zh.json");
 
 /// The plan, and the trust of the step that was to write it.
 pub async fn decompose(run: &Run, request: &str, files: &FileSet) -> Result<(Plan, Trust), Halt> {
-    let fixed = fixed(&run.scope, request).await.map_err(anyhow::Error::from)?;
+    let fixed = fixed(request).map_err(anyhow::Error::from)?;
     // On a resume, a planner that would now answer must not replace the steps that ran in its place.
     let gave_no_answer = run.recorded(PLANNER)?.is_some_and(|step| step.view.answer.is_none());
     if gave_no_answer && run.recorded(&fixed.subtasks[0].id)?.is_some() {
@@ -49,18 +50,29 @@ fn checked(result: &StepResult, scope: &Scope) -> Result<Plan, String> {
     Ok(plan)
 }
 
-pub async fn fixed(scope: &Scope, request: &str) -> Result<Plan, UserError> {
-    let broken =
-        |detail: String| UserError::plugin(detail, "see the role `planner` in `tabcouncil plugin list`");
-    let role = scope.registry.role(PLANNER).await.map_err(|fault| broken(fault.detail))?;
-    let role = role.ok_or_else(|| broken("there is no planner".into()))?;
-    let brief = Brief {
-        prompt: request.into(),
-        fields: [("fixed".into(), String::new())].into(),
-        earlier_answer: None,
-    };
-    let written = role.frame(&brief).await.map_err(|fault| broken(fault.detail))?;
-    let mut plan = plan::parse(&written, "the fixed plan")?;
-    plan.subtasks.iter_mut().for_each(|step| step.is_verbatim = true);
+/// The fixed plan, in the language of `request`, with `request` added to each prompt.
+pub fn fixed(request: &str) -> Result<Plan, UserError> {
+    let text = if is_mostly_chinese(request) { FIXED_PLAN_CHINESE } else { FIXED_PLAN_ENGLISH };
+    let mut plan = plan::parse(text, "the fixed plan")?;
+    for step in &mut plan.subtasks {
+        step.prompt = format!("{}\n\n{request}", step.prompt);
+        step.is_verbatim = true;
+    }
     Ok(plan)
+}
+
+/// The rule by which the roles choose their language, so that a prompt and its role's instruction agree.
+fn is_mostly_chinese(request: &str) -> bool {
+    let sample = &request[..request.floor_char_boundary(16 << 10)];
+    let han = sample.chars().filter(|letter| matches!(letter, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}')).count();
+    han * 4 > sample.chars().filter(char::is_ascii_alphabetic).count()
+}
+
+#[test]
+fn the_fixed_plan_is_in_the_language_of_the_request() {
+    for (request, start) in [("比较两种数据库", "请根据"), ("Compare {{research}}", "Write the final")] {
+        let last = fixed(request).unwrap().subtasks.remove(3);
+        assert!(last.prompt.starts_with(start) && last.prompt.ends_with(&format!("\n\n{request}")));
+        assert_eq!(last.depends_on, ["research", "analyze", "verify"]);
+    }
 }

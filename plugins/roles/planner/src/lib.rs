@@ -1,10 +1,9 @@
-//! Writes a plan for a request, and holds the fixed plan that stands in when that fails.
+//! Writes a plan for a request. If that fails, the host runs one of the `fixed-plan` files beside this crate.
 //!
-//! The field `providers` lists those that may be used. With the field `fixed`, `frame` gives the fixed plan as JSON.
+//! The field `providers` lists those that may be used.
 
 use role_kit::json::{self, Object};
 use role_kit::prompt::Prompt;
-use role_kit::text::is_chinese;
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, json};
 
 const STEPS: usize = 12;
@@ -18,46 +17,6 @@ const FORM: &str = "Answer with one JSON object in a code fence, and nothing els
     assistant as `primary`. An assistant sees only its own prompt and the answers that it depends on, so each prompt \
     must say all that it needs.";
 
-/// Id, role, dependencies, and the prompt in English and in Chinese.
-const FIXED: [(&str, &str, &[&str], [&str; 2]); 4] = [
-    (
-        "research",
-        "researcher",
-        &[],
-        [
-            "Gather the facts, figures and sources that bear on this request. Draw no conclusions yet.",
-            "请收集与下面这个请求有关的事实、数据和来源，先不要下结论。",
-        ],
-    ),
-    (
-        "analyze",
-        "depth_reasoner",
-        &["research"],
-        [
-            "Using the research below, reason this request through: causes, options and trade-offs. Do not repeat the facts.",
-            "请根据后面的调研，深入分析这个请求的原因、可选方案和取舍，不要复述事实。",
-        ],
-    ),
-    (
-        "verify",
-        "reviewer_retriever",
-        &["research"],
-        [
-            "Check the research below, which was done for this request. Quote each claim that is wrong or unsupported, and correct it.",
-            "请核查后面为这个请求所做的调研。逐条引用有误或缺乏依据的说法，并给出更正。",
-        ],
-    ),
-    (
-        "synthesize",
-        "creative_builder",
-        &["research", "analyze", "verify"],
-        [
-            "Write the final answer to this request from the work below. Keep its key findings, and say where the check disputes a claim.",
-            "请根据后面的材料写出这个请求的最终答复。保留关键发现；核查有异议的地方要明确说明。",
-        ],
-    ),
-];
-
 struct Planner;
 
 impl Role for Planner {
@@ -66,9 +25,6 @@ impl Role for Planner {
     }
 
     fn frame(brief: &Brief) -> String {
-        if brief.field("fixed").is_some() {
-            return fixed_plan(&brief.prompt).to_string();
-        }
         Prompt::new(CHARGE)
             .part("Request", brief.prompt.as_str())
             .part("Roles", ROLES)
@@ -85,14 +41,6 @@ impl Role for Planner {
             Err(fault) => Judgement::ask_again(format!("I could not use that: {fault}. {FORM}"), fault),
         })
     }
-}
-
-fn fixed_plan(request: &str) -> Value {
-    let language = usize::from(is_chinese(request));
-    let steps = FIXED.map(|(id, role, depends_on, prompts)| {
-        json!({ "id": id, "role": role, "depends_on": depends_on, "prompt": format!("{}\n\n{request}", prompts[language]) })
-    });
-    json!({ "subtasks": steps })
 }
 
 fn plan_in(answer: &str) -> Result<Value, &'static str> {
@@ -139,12 +87,5 @@ mod tests {
     fn one_question_for_two_assistants_is_refused() {
         let answer = r#"{"subtasks": [{"id": "a", "prompt": "Compare the engines."}, {"id": "b", "prompt": "Please compare the engines"}]}"#;
         assert_eq!(plan_in(answer), Err("two steps ask the same question"));
-    }
-
-    #[test]
-    fn the_fixed_plan_is_in_the_language_of_the_request() {
-        let plan = fixed_plan("比较两种数据库");
-        assert_eq!(plan_in(&plan.to_string()).as_ref(), Ok(&plan));
-        assert!(plan["subtasks"][3]["prompt"].as_str().unwrap().starts_with("请根据"));
     }
 }
