@@ -11,7 +11,7 @@ use crate::store::RunRef;
 pub async fn start(context: &Context, run: PreparedRun) -> Result<Exit, UserError> {
     if !run.flags.dry_run {
         let request = run.start_request(context, false)?;
-        return attend(context, request, &run.notes, run.errands.as_ref(), Focus::Run).await;
+        return follow_and_print(context, request, &run.notes, run.errands.as_ref(), Focus::Run).await;
     }
     let dry_run = run.dry_run(context).await?;
     match context.json() {
@@ -22,19 +22,19 @@ pub async fn start(context: &Context, run: PreparedRun) -> Result<Exit, UserErro
 }
 
 /// Sends a request that sets a run going, shows its progress and prints how it ends.
-pub async fn attend(
+pub async fn follow_and_print(
     context: &Context,
     request: Request,
     notes: &[String],
     errands: Option<&Errands>,
     focus: Focus,
 ) -> Result<Exit, UserError> {
-    let followed = stay_with(context, request, notes, errands).await?;
+    let followed = follow_run(context, request, notes, errands).await?;
     Ok(followed.map_or(Exit::Stopped, |followed| conclude(context, followed, focus)))
 }
 
 /// Ctrl-C stops the run. A second one leaves without waiting for that, and gives None.
-pub async fn stay_with(
+pub async fn follow_run(
     context: &Context,
     request: Request,
     notes: &[String],
@@ -43,7 +43,7 @@ pub async fn stay_with(
     let client = context.client();
     let (accepted, mut number) = tokio::sync::watch::channel(None);
     let mut display = ProgressDisplay::new();
-    let hear = |event: Event| {
+    let on_event = |event: Event| {
         let first =
             matches!(&event, Event::Accepted(run) if accepted.send_replace(Some(run.number)).is_none());
         display.show(event);
@@ -62,7 +62,7 @@ pub async fn stay_with(
     tokio::select! {
         biased;
         () = interrupted => Ok(None),
-        followed = client.follow(request, hear, errands) => followed.map(Some),
+        followed = client.follow(request, on_event, errands) => followed.map(Some),
     }
 }
 

@@ -54,11 +54,12 @@ impl ProgressDisplay {
         if !self.steps.contains_key(&step) && self.steps.len() >= MOST_LIVE_LINES {
             return;
         }
-        let message = terminal::harmless(&format!("[{step}] {text}")).replace('\n', " ");
+        let message = terminal::escape_controls(&format!("[{step}] {text}")).replace('\n', " ");
         let line = self.steps.entry(step).or_insert_with(|| {
             let style = ProgressStyle::with_template("{spinner:.cyan} {wide_msg} {elapsed:.dim}");
             let line =
                 self.screen.add(ProgressBar::new_spinner().with_style(style.expect("the template is valid")));
+            // Fast enough for the spinner to look smooth.
             line.enable_steady_tick(Duration::from_millis(120));
             line
         });

@@ -17,7 +17,7 @@ fn is_dangerous(character: char) -> bool {
 }
 
 /// Shows each control character as its picture, such as ␛.
-pub fn harmless(text: &str) -> Cow<'_, str> {
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(is_dangerous) {
         return text.into();
     }
@@ -35,7 +35,7 @@ pub fn harmless(text: &str) -> Cow<'_, str> {
 
 fn write_lines(mut output: impl Write, text: &str) -> io::Result<()> {
     let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    output.write_all(format!("{}{ending}", harmless(text)).as_bytes())?;
+    output.write_all(format!("{}{ending}", escape_controls(text)).as_bytes())?;
     output.flush()
 }
 
@@ -98,7 +98,7 @@ pub fn print_error(error: &UserError, as_json: bool) {
         return print_json(&serde_json::json!({ "error": error }));
     }
     let label = |text| console::style(text).for_stderr().bold();
-    let (message, hint) = (harmless(&error.message), harmless(&error.hint));
+    let (message, hint) = (escape_controls(&error.message), escape_controls(&error.hint));
     let _ = writeln!(io::stderr(), "{} {message}\n{} {hint}", label("error:").red(), label("hint:"));
 }
 
@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn control_characters_are_shown_and_not_obeyed() {
-        assert_eq!(harmless(HOSTILE), "a␛]52;c;aGk=␇\u{fffd}2J␍b␡\n\tc");
+        assert_eq!(escape_controls(HOSTILE), "a␛]52;c;aGk=␇\u{fffd}2J␍b␡\n\tc");
     }
 
     #[test]

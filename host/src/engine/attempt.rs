@@ -6,52 +6,52 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::error::{Halt};
-use super::journal::{Journal, Witness};
-use super::leases::{Desk};
-use super::outbound::{Released, release};
-use super::record::{Message, Sending, leaves_chat_open};
-use super::spec::{brief, StepSpec};
+use super::error::Halt;
+use super::journal::{Journal, SendObserver};
+use super::leases::ProviderLeases;
+use super::outbound::{OutboundMessage, prepare_outbound};
+use super::record::{SendRecord, SentMessage, leaves_chat_open};
+use super::spec::{StepSpec, brief};
 use crate::chat::{Bookmark, ChatAnswer, ChatSession, ChatTarget, ExchangeRequest};
 use crate::clock::{millis, spoken};
 use crate::model::{Attempt, Failure, Outcome, Sent, Trust, limits};
 use crate::plugin::{Judgement, Role};
 use crate::store::Survives;
 
-/// For an attempt in a run with no time limit of its own.
+/// For an attempt in a run with no time limit. It is far longer than any answer, and still frees a tab that hangs.
 const DEFAULT_STEP_TIMEOUT: Duration = Duration::from_secs(60 * 60);
-/// For a provider that hit a limit and did not say for how long.
-const DEFAULT_REST: Duration = Duration::from_secs(10 * 60);
+/// For a provider that hit a limit and did not say for how long: enough for a burst limit to pass, and cheap if wrong.
+const DEFAULT_COOLDOWN: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Next {
+pub enum AfterAttempt {
     Provider,
     End,
 }
 
-pub struct Try<'a> {
+pub struct ProviderAttempt<'a> {
     pub journal: &'a Arc<Journal>,
     pub spec: &'a StepSpec,
     pub session: &'a ChatSession,
-    pub desk: Desk<'a>,
+    pub leases: ProviderLeases<'a>,
     pub provider: &'a str,
     pub role: Option<&'a Role>,
     pub framed: &'a str,
 }
 
 /// A message and where it goes, or where it went.
-struct Turn {
+struct OutgoingTurn {
     prompt: String,
-    place: ChatTarget,
+    target: ChatTarget,
     earlier_answer: Option<String>,
 }
 
-impl Try<'_> {
-    pub async fn send(&self, chat: Option<Bookmark>) -> Result<Next, Halt> {
+impl ProviderAttempt<'_> {
+    pub async fn send(&self, chat: Option<Bookmark>) -> Result<AfterAttempt, Halt> {
         let prompt = match self.journal.pass.scope.registry.provider(self.provider).await {
             Ok(provider) => self.spec.suffixed(self.framed, provider.site().suffix.as_ref()),
             Err(failure) => {
-                return self.journal.refuse(self.provider, failure).await.map(|()| Next::Provider);
+                return self.journal.refuse(self.provider, failure).await.map(|()| AfterAttempt::Provider);
             }
         };
         if prompt.len() > limits::PROMPT_BYTES {
@@ -61,41 +61,51 @@ impl Try<'_> {
                 .journal
                 .refuse(self.provider, Failure::new(Outcome::TooLong, detail))
                 .await
-                .map(|()| Next::End);
+                .map(|()| AfterAttempt::End);
         }
-        self.converse(Turn {
+        self.exchange_until_accepted(OutgoingTurn {
             prompt,
-            place: chat.map_or(ChatTarget::NewChat, ChatTarget::Continue),
+            target: chat.map_or(ChatTarget::NewChat, ChatTarget::Continue),
             earlier_answer: None,
         })
         .await
     }
 
-    pub async fn recover(&self) -> Result<Next, Halt> {
+    pub async fn recover(&self) -> Result<AfterAttempt, Halt> {
         let sending = || self.journal.edit(|record| record.sending(self.provider).cloned());
-        let reread = |Message { prompt, bookmark, earlier_answer, .. }| {
-            self.converse(Turn { prompt, place: ChatTarget::Recover(bookmark), earlier_answer })
+        let reread = |SentMessage { prompt, bookmark, earlier_answer, .. }| {
+            self.exchange_until_accepted(OutgoingTurn {
+                prompt,
+                target: ChatTarget::Recover(bookmark),
+                earlier_answer,
+            })
         };
         if let Some(second) = sending().and_then(|sending| sending.second)
-            && reread(second).await? == Next::End
+            && reread(second).await? == AfterAttempt::End
         {
-            return Ok(Next::End);
+            return Ok(AfterAttempt::End);
         }
         // Also when the second message turns out never to have gone.
         match sending() {
-            Some(Sending { first, second: None, open: true, .. }) => reread(first).await,
-            _ => Ok(Next::Provider),
+            Some(SendRecord { first, second: None, open: true, .. }) => reread(first).await,
+            _ => Ok(AfterAttempt::Provider),
         }
     }
 
-    async fn converse(&self, mut turn: Turn) -> Result<Next, Halt> {
+    async fn exchange_until_accepted(&self, mut turn: OutgoingTurn) -> Result<AfterAttempt, Halt> {
         loop {
             let mut attempt = self.journal.begin(self.provider).await;
             let started = Instant::now();
-            let result = match release(&self.journal.pass, self.spec, self.provider, &turn.prompt, &turn.place)
-                .await?
+            let result = match prepare_outbound(
+                &self.journal.pass,
+                self.spec,
+                self.provider,
+                &turn.prompt,
+                &turn.target,
+            )
+            .await?
             {
-                Ok(released) => self.exchange(&turn, released).await,
+                Ok(outbound) => self.exchange(&turn, outbound).await,
                 Err(refusal) => Err(refusal),
             };
             attempt.ms = millis(started.elapsed());
@@ -105,15 +115,15 @@ impl Try<'_> {
             };
             attempt.plugin.clone_from(&answer.plugin);
             attempt.timings.clone_from(&answer.timings);
-            self.desk.wake(self.provider);
+            self.leases.end_rest(self.provider);
             let failure = match self.judge(&answer.markdown, turn.earlier_answer.clone()).await {
                 Ok(Judgement::Accept(parsed)) => return self.accept(attempt, answer, parsed),
                 Ok(Judgement::AskAgain { prompt, reason }) if turn.earlier_answer.is_none() => {
                     let failure = Failure::new(Outcome::Rejected, format!("{reason}; asking once more"));
                     self.journal.log(attempt, failure.sent(Sent::Yes));
-                    turn = Turn {
+                    turn = OutgoingTurn {
                         prompt,
-                        place: ChatTarget::Continue(answer.bookmark),
+                        target: ChatTarget::Continue(answer.bookmark),
                         earlier_answer: Some(answer.markdown),
                     };
                     continue;
@@ -131,32 +141,32 @@ impl Try<'_> {
         }
     }
 
-    async fn exchange(&self, turn: &Turn, released: Released) -> Result<ChatAnswer, Failure> {
+    async fn exchange(&self, turn: &OutgoingTurn, outbound: OutboundMessage) -> Result<ChatAnswer, Failure> {
         let pass = &self.journal.pass;
         let options = &pass.scope.options;
         let allowed = options.step_timeout.or(options.timeout).unwrap_or(DEFAULT_STEP_TIMEOUT);
         let own_deadline = Instant::now() + allowed;
-        let opens_chat = matches!(turn.place, ChatTarget::NewChat);
+        let opens_chat = matches!(turn.target, ChatTarget::NewChat);
         if turn.earlier_answer.is_none() {
-            self.journal.edit(|record| record.view.prompt = Some(released.prompt.clone()));
+            self.journal.edit(|record| record.view.prompt = Some(outbound.prompt.clone()));
         }
-        let witness =
-            Witness::new(self.journal, self.provider, &released.prompt, turn.earlier_answer.clone());
+        let observer =
+            SendObserver::new(self.journal, self.provider, &outbound.prompt, turn.earlier_answer.clone());
         let request = ExchangeRequest {
             registry: pass.scope.registry.clone(),
             provider: self.provider.into(),
-            prompt: released.prompt,
-            attachments: released.attachments,
+            prompt: outbound.prompt,
+            attachments: outbound.attachments,
             tier: pass.scope.tier(self.spec, self.role).filter(|_| opens_chat),
-            place: turn.place.clone(),
-            allow_guest: released.allow_guest,
+            place: turn.target.clone(),
+            allow_guest: outbound.allow_guest,
             heal: !options.no_heal,
             study: false,
             wait_for_fix: options.wait_for_fix,
             upload_timeout: options.upload_timeout,
             deadline: pass.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)),
             cancel: pass.live.cancel.clone(),
-            observer: Arc::new(witness),
+            observer: Arc::new(observer),
         };
         self.session.exchange(request).await
     }
@@ -169,7 +179,7 @@ impl Try<'_> {
         }
     }
 
-    fn accept(&self, attempt: Attempt, answer: ChatAnswer, parsed: Value) -> Result<Next, Halt> {
+    fn accept(&self, attempt: Attempt, answer: ChatAnswer, parsed: Value) -> Result<AfterAttempt, Halt> {
         self.journal.edit(|record| {
             let view = &mut record.view;
             view.attempts.push(attempt);
@@ -186,13 +196,18 @@ impl Try<'_> {
             record.parsed = parsed;
             record.chat = Some(answer.bookmark);
         });
-        Ok(Next::End)
+        Ok(AfterAttempt::End)
     }
 
-    fn fail(&self, attempt: Attempt, mut failure: Failure, turn: &Turn) -> Result<Next, Halt> {
+    fn fail(
+        &self,
+        attempt: Attempt,
+        mut failure: Failure,
+        turn: &OutgoingTurn,
+    ) -> Result<AfterAttempt, Halt> {
         if failure.outcome == Outcome::RateLimited {
-            let rest = failure.retry_after.unwrap_or(DEFAULT_REST);
-            self.desk.rest(self.provider, rest);
+            let rest = failure.retry_after.unwrap_or(DEFAULT_COOLDOWN);
+            self.leases.rest(self.provider, rest);
             failure.detail += &format!("; do not retry here for {}", spoken(millis(rest)));
         }
         self.journal.edit(|record| {
@@ -200,7 +215,7 @@ impl Try<'_> {
             let second = turn.earlier_answer.is_some();
             let message = if second { sending.second.as_ref() } else { Some(&sending.first) };
             if message.is_some_and(|message| message.arrived) {
-                // The journal's proof stands, whatever the page shows now.
+                // The journal has proof of the send, which outweighs what the page shows now.
                 failure.sent = Sent::Yes;
             }
             let url = sending.latest().bookmark.url.clone();
@@ -217,6 +232,6 @@ impl Try<'_> {
         let over = pass.live.cancel.is_cancelled() || pass.deadline.is_some_and(|end| end <= Instant::now());
         self.journal.log(attempt, failure);
         self.journal.save(Survives::Crash)?;
-        Ok(if over { Next::End } else { Next::Provider })
+        Ok(if over { AfterAttempt::End } else { AfterAttempt::Provider })
     }
 }

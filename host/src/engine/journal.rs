@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::error::{Halt};
-use super::pass::{Pass};
-use super::record::{Message, Sending, StepRecord};
+use super::error::Halt;
+use super::pass::Pass;
+use super::record::{SendRecord, SentMessage, StepRecord};
 use crate::chat::{Bookmark, Observer};
 use crate::model::{Attempt, Failure, Outcome, Progress, Sent};
 use crate::store::{StoreError, Survives};
@@ -81,8 +81,8 @@ impl Journal {
     }
 }
 
-/// Hears of one message's progress from the chat.
-pub struct Witness {
+/// Writes to the journal as `chat` reports on one message: before the send, and on proof of it.
+pub struct SendObserver {
     journal: Arc<Journal>,
     provider: String,
     prompt: String,
@@ -90,7 +90,7 @@ pub struct Witness {
     has_seen_text: AtomicBool,
 }
 
-impl Witness {
+impl SendObserver {
     pub fn new(journal: &Arc<Journal>, provider: &str, prompt: &str, earlier_answer: Option<String>) -> Self {
         let (journal, provider, prompt) = (journal.clone(), provider.into(), prompt.into());
         Self { journal, provider, prompt, earlier_answer, has_seen_text: AtomicBool::new(false) }
@@ -98,12 +98,12 @@ impl Witness {
 
     fn write(&self, bookmark: &Bookmark, arrived: bool, survives: Survives) -> Result<(), StoreError> {
         let (prompt, earlier_answer) = (self.prompt.clone(), self.earlier_answer.clone());
-        let message = Message { prompt, bookmark: bookmark.clone(), arrived, earlier_answer };
+        let message = SentMessage { prompt, bookmark: bookmark.clone(), arrived, earlier_answer };
         self.journal.edit(|record| match record.sending(&self.provider) {
             Some(sending) if self.earlier_answer.is_some() => sending.second = Some(message),
             Some(sending) => sending.first = message,
             None => {
-                record.sends.push(Sending {
+                record.sends.push(SendRecord {
                     provider: self.provider.clone(),
                     first: message,
                     second: None,
@@ -121,7 +121,7 @@ impl Witness {
     }
 }
 
-impl Observer for Witness {
+impl Observer for SendObserver {
     fn before_send(&self, bookmark: &Bookmark) -> Result<(), String> {
         self.journal.pass.progressed();
         self.write(bookmark, false, Survives::PowerCut).map_err(|error| error.to_string())
@@ -130,11 +130,11 @@ impl Observer for Witness {
     fn sent(&self, bookmark: &Bookmark) {
         // Without this write a recovery knows less, but it still never sends again.
         let _ = self.write(bookmark, true, Survives::PowerCut);
-        self.journal.pass.lull.cancel();
+        self.journal.pass.may_warm_tabs.cancel();
     }
 
     fn progress(&self, text: String, passing: bool) {
-        // The first sight of text after a restart is not news.
+        // The first text seen after a restart may be old, so it does not count as progress.
         if passing && self.has_seen_text.swap(true, Ordering::Relaxed) {
             self.journal.pass.progressed();
         }

@@ -1,4 +1,5 @@
-//! Who may use a provider now: a fair queue for each, and a rest after a limit.
+//! Limits how many steps use a provider at once, with a fair queue for each. A provider that hit a rate limit
+//! "rests": runs pass it over for a while.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,77 +10,77 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::Instant;
 
 #[derive(Default)]
-pub struct Leases(Mutex<HashMap<(String, String), Seats>>);
+pub struct LeaseTable(Mutex<HashMap<(String, String), ProviderSlots>>);
 
-struct Seats {
+struct ProviderSlots {
     queue: Arc<Semaphore>,
     count: usize,
     resting_until: Option<Instant>,
 }
 
-pub struct Lease {
+pub struct ProviderLease {
     pub provider: String,
-    _seat: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
-/// The leases of one Chrome, for a caller that allows so many tabs on a provider.
+/// The leases in one Chrome, for a caller that allows `tabs` tabs for each provider.
 #[derive(Clone, Copy)]
-pub struct Desk<'a> {
-    leases: &'a Leases,
+pub struct ProviderLeases<'a> {
+    leases: &'a LeaseTable,
     chrome: &'a str,
     tabs: usize,
 }
 
-impl Leases {
-    pub fn desk<'a>(&'a self, chrome: &'a str, tabs: usize) -> Desk<'a> {
-        Desk { leases: self, chrome, tabs: tabs.clamp(1, Semaphore::MAX_PERMITS) }
+impl LeaseTable {
+    pub fn for_chrome<'a>(&'a self, chrome: &'a str, tabs: usize) -> ProviderLeases<'a> {
+        ProviderLeases { leases: self, chrome, tabs: tabs.clamp(1, Semaphore::MAX_PERMITS) }
     }
 }
 
-impl Desk<'_> {
-    fn seats<T>(self, provider: &str, look: impl FnOnce(&mut Seats) -> T) -> T {
+impl ProviderLeases<'_> {
+    fn slots<T>(self, provider: &str, look: impl FnOnce(&mut ProviderSlots) -> T) -> T {
         let mut all = self.leases.0.lock();
-        let seats = all.entry((self.chrome.into(), provider.into())).or_insert_with(|| Seats {
+        let slots = all.entry((self.chrome.into(), provider.into())).or_insert_with(|| ProviderSlots {
             queue: Arc::new(Semaphore::new(0)),
             count: 0,
             resting_until: None,
         });
-        // Callers may differ; the latest has its way, as far as seats are free.
-        if self.tabs > seats.count {
-            seats.queue.add_permits(self.tabs - seats.count);
-            seats.count = self.tabs;
+        // Callers may set different limits. The latest applies, except that a slot in use is not taken away.
+        if self.tabs > slots.count {
+            slots.queue.add_permits(self.tabs - slots.count);
+            slots.count = self.tabs;
         } else {
-            seats.count -= seats.queue.forget_permits(seats.count - self.tabs);
+            slots.count -= slots.queue.forget_permits(slots.count - self.tabs);
         }
-        look(seats)
+        look(slots)
     }
 
     pub fn is_free(self, provider: &str) -> bool {
-        self.seats(provider, |seats| seats.queue.available_permits() > 0)
+        self.slots(provider, |slots| slots.queue.available_permits() > 0)
     }
 
     /// The first of `providers` that is free, or else whichever frees first. It must not be empty.
-    pub async fn take(self, providers: &[String]) -> Lease {
+    pub async fn take(self, providers: &[String]) -> ProviderLease {
         let waits = providers.iter().map(|provider| {
-            let queue = self.seats(provider, |seats| seats.queue.clone());
+            let queue = self.slots(provider, |slots| slots.queue.clone());
             Box::pin(async move {
-                let seat = queue.acquire_owned().await.expect("a provider's queue is never closed");
-                Lease { provider: provider.clone(), _seat: seat }
+                let permit = queue.acquire_owned().await.expect("a provider's queue is never closed");
+                ProviderLease { provider: provider.clone(), _permit: permit }
             })
         });
         futures::future::select_all(waits).await.0
     }
 
     pub fn rest(self, provider: &str, length: Duration) {
-        self.seats(provider, |seats| seats.resting_until = Instant::now().checked_add(length));
+        self.slots(provider, |slots| slots.resting_until = Instant::now().checked_add(length));
     }
 
-    pub fn wake(self, provider: &str) {
-        self.seats(provider, |seats| seats.resting_until = None);
+    pub fn end_rest(self, provider: &str) {
+        self.slots(provider, |slots| slots.resting_until = None);
     }
 
     pub fn rest_left(self, provider: &str) -> Option<Duration> {
-        self.seats(provider, |seats| seats.resting_until)?.checked_duration_since(Instant::now())
+        self.slots(provider, |slots| slots.resting_until)?.checked_duration_since(Instant::now())
     }
 }
 
@@ -95,23 +96,23 @@ mod tests {
 
     #[tokio::test]
     async fn a_busy_provider_is_passed_over_and_the_first_to_free_is_taken() {
-        let leases = Leases::default();
-        let (desk, both) = (leases.desk("chrome", 1), names(&["a", "b"]));
-        let (a, b) = (desk.take(&both).await, desk.take(&both).await);
+        let leases = LeaseTable::default();
+        let (leases, both) = (leases.for_chrome("chrome", 1), names(&["a", "b"]));
+        let (a, b) = (leases.take(&both).await, leases.take(&both).await);
         assert_eq!([&a.provider, &b.provider], ["a", "b"]);
-        let mut third = Box::pin(desk.take(&both));
+        let mut third = Box::pin(leases.take(&both));
         assert!((&mut third).now_or_never().is_none());
         drop(b);
         assert_eq!(third.await.provider, "b");
     }
 
     #[tokio::test]
-    async fn seats_belong_to_one_chrome_and_follow_the_callers_setting() {
-        let leases = Leases::default();
-        let _held = leases.desk("one", 1).take(&names(&["a"])).await;
-        assert!(!leases.desk("one", 1).is_free("a"));
-        assert!(leases.desk("two", 1).is_free("a"));
-        assert!(leases.desk("one", 2).is_free("a"));
-        assert!(!leases.desk("one", 1).is_free("a"));
+    async fn slots_belong_to_one_chrome_and_follow_the_callers_setting() {
+        let leases = LeaseTable::default();
+        let _held = leases.for_chrome("one", 1).take(&names(&["a"])).await;
+        assert!(!leases.for_chrome("one", 1).is_free("a"));
+        assert!(leases.for_chrome("two", 1).is_free("a"));
+        assert!(leases.for_chrome("one", 2).is_free("a"));
+        assert!(!leases.for_chrome("one", 1).is_free("a"));
     }
 }

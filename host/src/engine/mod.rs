@@ -20,14 +20,13 @@ mod shared;
 mod spec;
 mod step;
 
+pub use error::Halt;
 pub use live::{Errand, Live};
-pub use probe::{Probe, Probed, Say};
+pub use preview::Preview;
+pub use probe::{Probe, Probed, ProgressSink};
 pub use recipients::{Restriction, RuledOut};
 pub use record::StepRecord;
-pub use error::Halt;
-pub use preview::Preview;
 pub use run::Run;
 pub use scope::Scope;
 pub use shared::Engine;
 pub use spec::{StepResult, StepSpec};
-

@@ -1,4 +1,4 @@
-//! The one way out. Every prompt, follow-up and upload of a run passes through [`release`], which decides whether
+//! The one way out. Every prompt, follow-up and upload of a run passes through [`prepare_outbound`], which decides whether
 //! the site may get it, and masks its secrets.
 
 use std::io::{self, Write};
@@ -8,10 +8,10 @@ use std::sync::Arc;
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 
-use super::error::{Halt};
+use super::error::Halt;
 use super::pass::{MASKS, Pass};
-use super::recipients::{Restriction};
-use super::spec::{StepSpec};
+use super::recipients::Restriction;
+use super::spec::StepSpec;
 use crate::chat::ChatTarget;
 use crate::input::TextAttachment;
 use crate::input::secrets::{Masks, Unmasked, describe, masks_in};
@@ -22,7 +22,7 @@ const KEEP_MASKS: &str = "Each masked value in square brackets stands for a secr
     must be copied exactly wherever that value belongs.";
 
 /// What a site may be given.
-pub struct Released {
+pub struct OutboundMessage {
     pub prompt: String,
     pub attachments: Vec<PathBuf>,
     pub allow_guest: bool,
@@ -38,22 +38,22 @@ pub struct MaskedMessage {
 }
 
 /// The inner error is a refusal, after which the step may try another site.
-pub async fn release(
+pub async fn prepare_outbound(
     pass: &Arc<Pass>,
     spec: &StepSpec,
     provider: &str,
     prompt: &str,
-    place: &ChatTarget,
-) -> Result<Result<Released, Failure>, Halt> {
+    target: &ChatTarget,
+) -> Result<Result<OutboundMessage, Failure>, Halt> {
     let recipients = pass.scope.recipients(spec);
-    let mut released = Released { prompt: prompt.into(), attachments: Vec::new(), allow_guest: true };
-    let refusal = match place {
+    let mut outbound = OutboundMessage { prompt: prompt.into(), attachments: Vec::new(), allow_guest: true };
+    let refusal = match target {
         // Nothing is sent. The prompt is only looked for on the page, as it went.
-        ChatTarget::Recover(_) => return Ok(Ok(released)),
+        ChatTarget::Recover(_) => return Ok(Ok(outbound)),
         ChatTarget::Continue(_) => pass.scope.excludes(provider).then_some(Restriction::Excluded),
         ChatTarget::NewChat => {
-            released.attachments = pass.scope.attachments(spec).to_vec();
-            released.allow_guest = recipients.allows_guest(provider);
+            outbound.attachments = pass.scope.attachments(spec).to_vec();
+            outbound.allow_guest = recipients.allows_guest(provider);
             recipients.restriction(provider)
         }
     };
@@ -61,10 +61,10 @@ pub async fn release(
         return Ok(Err(Failure::new(Outcome::Cancelled, format!("it may not get this text: {reason}"))));
     }
     if pass.scope.options.allow_secrets {
-        return Ok(Ok(released));
+        return Ok(Ok(outbound));
     }
     let (pass, explains) = (pass.clone(), spec.explains_masks);
-    let masking = tokio::task::spawn_blocking(move || mask_for_run(&pass, released, explains));
+    let masking = tokio::task::spawn_blocking(move || mask_for_run(&pass, outbound, explains));
     masking.await.map_err(anyhow::Error::from)?.map(Ok)
 }
 
@@ -84,16 +84,16 @@ pub fn mask_durably(
     Ok(masked)
 }
 
-fn mask_for_run(pass: &Pass, mut released: Released, explains: bool) -> Result<Released, Halt> {
-    let masked = mask_durably(pass, &released.prompt, &released.attachments, explains)?;
+fn mask_for_run(pass: &Pass, mut outbound: OutboundMessage, explains: bool) -> Result<OutboundMessage, Halt> {
+    let masked = mask_durably(pass, &outbound.prompt, &outbound.attachments, explains)?;
     let folder = pass.folder.join("tmp").join("masked");
     for (index, content) in masked.copies {
-        let path = &mut released.attachments[index];
+        let path = &mut outbound.attachments[index];
         *path =
             write_copy(&folder, path, &content).context("cannot save the masked copy of an attachment")?;
     }
     masked.remarks.into_iter().for_each(|remark| pass.warn(remark));
-    Ok(Released { prompt: masked.prompt, ..released })
+    Ok(OutboundMessage { prompt: masked.prompt, ..outbound })
 }
 
 pub fn mask(

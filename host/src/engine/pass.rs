@@ -10,13 +10,13 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::error::{Halt};
-use super::live::{Live};
-use super::record::{StepRecord};
-use super::replay::{Followed, Input, Replay};
-use super::scope::{Scope};
-use super::shared::{Engine};
-use super::spec::{StepSpec};
+use super::error::Halt;
+use super::live::Live;
+use super::record::StepRecord;
+use super::replay::{FollowedStep, Replay, StepInput};
+use super::scope::Scope;
+use super::shared::Engine;
+use super::spec::StepSpec;
 use crate::input::secrets::Masks;
 use crate::store::Survives;
 
@@ -33,8 +33,8 @@ pub struct Pass {
     pub(super) folder: PathBuf,
     pub(super) replies_seen: AtomicUsize,
     pub(super) steps: TaskTracker,
-    /// Fires when a site has begun to work, or when the pass ends.
-    pub(super) lull: CancellationToken,
+    /// Fires when the first prompt has been sent, or when the pass ends.
+    pub(super) may_warm_tabs: CancellationToken,
 }
 
 impl Pass {
@@ -48,19 +48,8 @@ impl Pass {
         let id = live.record.lock().id.clone();
         let folder = engine.home.run_folder(&id);
         let masks = Mutex::new(engine.store.effect(live.number, MASKS)?.unwrap_or_else(|| Masks::new(&id)));
-        let (replies_seen, steps, lull) = Default::default();
-        Ok(Self {
-            engine,
-            live,
-            scope,
-            deadline,
-            replay,
-            masks,
-            folder,
-            replies_seen,
-            steps,
-            lull,
-        })
+        let (replies_seen, steps, may_warm_tabs) = Default::default();
+        Ok(Self { engine, live, scope, deadline, replay, masks, folder, replies_seen, steps, may_warm_tabs })
     }
 
     /// A line that stays in the run's report.
@@ -76,20 +65,20 @@ impl Pass {
         Ok(self.engine.store.step(self.live.number, step)?)
     }
 
-    pub(super) fn step_input(&self, spec: &StepSpec) -> Result<Input, Halt> {
+    pub(super) fn step_input(&self, spec: &StepSpec) -> Result<StepInput, Halt> {
         let followed = spec.follows.as_deref().map(|id| self.followed(id)).transpose()?;
-        Ok(Input::new(spec, followed))
+        Ok(StepInput::new(spec, followed))
     }
 
-    fn followed(&self, id: &str) -> Result<Followed, Halt> {
+    fn followed(&self, id: &str) -> Result<FollowedStep, Halt> {
         let followed = match self.replay.followed(id) {
             Some(followed) => followed,
-            None => self.recorded(id)?.and_then(Followed::of),
+            None => self.recorded(id)?.and_then(FollowedStep::of),
         };
         Ok(followed.ok_or_else(|| anyhow!("step {id} has no chat to continue"))?)
     }
 
-    /// Notes that the run got somewhere, and so is not stuck.
+    /// Records that the run made progress, and so is not stuck.
     pub(super) fn progressed(&self) {
         /// Text arrives many times a second, and being stuck is measured in minutes.
         const SAVE_EVERY_MS: u64 = 5000;

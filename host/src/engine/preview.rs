@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::outbound;
-use super::recipients::{RuledOut};
-use super::route::{Route};
-use super::scope::{Scope};
+use super::recipients::RuledOut;
+use super::route::Route;
+use super::scope::Scope;
 use super::spec::{StepSpec, frame};
 use crate::input::secrets::Masks;
 use crate::model::{Failure, Outcome, Tier, TierWish};
@@ -71,4 +71,3 @@ impl Scope {
         })
     }
 }
-

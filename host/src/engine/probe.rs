@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use super::shared::{Engine};
+use super::shared::Engine;
 use crate::chat::{Bookmark, ChatTarget, ExchangeRequest, Findings, Observer};
 use crate::model::{Failure, Settings};
 use crate::plugin::Registry;
 
-pub type Say = Arc<dyn Fn(String) + Send + Sync>;
+pub type ProgressSink = Arc<dyn Fn(String) + Send + Sync>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Probe {
@@ -34,12 +34,12 @@ pub struct Probed {
 }
 
 /// Passes on progress, and remembers the tab so that it can be freed.
-struct Narrator {
-    say: Say,
+struct ProbeObserver {
+    say: ProgressSink,
     bookmark: parking_lot::Mutex<Option<Bookmark>>,
 }
 
-impl Observer for Narrator {
+impl Observer for ProbeObserver {
     fn before_send(&self, bookmark: &Bookmark) -> Result<(), String> {
         self.sent(bookmark);
         Ok(())
@@ -57,12 +57,17 @@ impl Observer for Narrator {
 }
 
 impl Engine {
-    pub async fn probe(&self, probe: Probe, registry: Registry, say: Say) -> Result<Probed, Failure> {
+    pub async fn probe(
+        &self,
+        probe: Probe,
+        registry: Registry,
+        say: ProgressSink,
+    ) -> Result<Probed, Failure> {
         let Probe { settings, provider, prompt, study, timeout, .. } = probe;
         let session = self.chats.connect(&settings.chrome, &*say).await?;
-        let desk = self.leases.desk(session.key(), settings.tabs_per_provider);
-        let _lease = desk.take(std::slice::from_ref(&provider)).await;
-        let narrator = Arc::new(Narrator { say, bookmark: parking_lot::Mutex::default() });
+        let leases = self.leases.for_chrome(session.key(), settings.tabs_per_provider);
+        let _lease = leases.take(std::slice::from_ref(&provider)).await;
+        let observer = Arc::new(ProbeObserver { say, bookmark: parking_lot::Mutex::default() });
         let answered = session.exchange(ExchangeRequest {
             registry,
             provider,
@@ -77,10 +82,10 @@ impl Engine {
             upload_timeout: None,
             deadline: Instant::now() + timeout,
             cancel: CancellationToken::new(),
-            observer: narrator.clone(),
+            observer: observer.clone(),
         });
         let answered = answered.await;
-        let bookmark = narrator.bookmark.lock().take();
+        let bookmark = observer.bookmark.lock().take();
         if let Some(bookmark) = bookmark {
             self.chats.release(&bookmark).await;
         }

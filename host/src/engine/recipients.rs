@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::spec::{StepSpec};
+use super::spec::StepSpec;
 use crate::model::{BUILT_IN_ORDER, RunOptions, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]

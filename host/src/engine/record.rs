@@ -13,27 +13,27 @@ pub struct StepRecord {
     pub view: StepView,
     /// A judge's step, which callers see only if they ask for it by name.
     pub is_unlisted: bool,
-    /// Of all that shapes the prompt. If it differs on a replay, the step is a new one.
+    /// A hash of all that shapes the prompt. If it differs on a replay, the step is a new one.
     pub(super) input_hash: String,
     pub(super) parsed: Value,
     /// Where the accepted answer is.
     pub(super) chat: Option<Bookmark>,
     /// Each provider that has, or may have, the prompt. None of them gets it again.
-    pub(super) sends: Vec<Sending>,
+    pub(super) sends: Vec<SendRecord>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Sending {
+pub(super) struct SendRecord {
     pub provider: String,
-    pub first: Message,
+    pub first: SentMessage,
     /// The role asked once more in the same chat.
-    pub second: Option<Message>,
+    pub second: Option<SentMessage>,
     /// The chat may yet hold a whole answer that we have not read.
     pub open: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Message {
+pub(super) struct SentMessage {
     pub prompt: String,
     pub bookmark: Bookmark,
     /// There is proof that the site got it.
@@ -42,8 +42,8 @@ pub(super) struct Message {
     pub earlier_answer: Option<String>,
 }
 
-impl Sending {
-    pub fn latest(&self) -> &Message {
+impl SendRecord {
+    pub fn latest(&self) -> &SentMessage {
         self.second.as_ref().unwrap_or(&self.first)
     }
 }
@@ -95,7 +95,7 @@ impl StepRecord {
         self.sends.iter().map(|sending| &sending.latest().bookmark).chain(&self.chat)
     }
 
-    pub(super) fn sending(&mut self, provider: &str) -> Option<&mut Sending> {
+    pub(super) fn sending(&mut self, provider: &str) -> Option<&mut SendRecord> {
         self.sends.iter_mut().find(|sending| sending.provider == provider)
     }
 

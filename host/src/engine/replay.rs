@@ -4,50 +4,50 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use super::record::{StepRecord};
+use super::record::StepRecord;
 use super::spec::{StepResult, StepSpec};
 use crate::chat::Bookmark;
 
 /// In the order in which they first appeared.
-pub struct Replay(Mutex<IndexMap<String, Ended>>);
+pub struct Replay(Mutex<IndexMap<String, EndedStep>>);
 
-struct Ended {
+struct EndedStep {
     input_hash: String,
     chat: Option<Bookmark>,
     result: StepResult,
 }
 
 /// The step whose chat another continues.
-pub struct Followed {
+pub struct FollowedStep {
     pub provider: String,
     pub chat: Bookmark,
     answer: String,
 }
 
 /// All that shapes a step's prompt.
-pub struct Input {
-    pub followed: Option<Followed>,
+pub struct StepInput {
+    pub followed: Option<FollowedStep>,
     pub hash: String,
 }
 
-impl From<StepRecord> for Ended {
+impl From<StepRecord> for EndedStep {
     fn from(mut record: StepRecord) -> Self {
         let (input_hash, chat) = (std::mem::take(&mut record.input_hash), record.chat.take());
         Self { input_hash, chat, result: record.result() }
     }
 }
 
-impl Ended {
-    fn followed(&self) -> Option<Followed> {
+impl EndedStep {
+    fn followed(&self) -> Option<FollowedStep> {
         let StepResult { provider, answer, .. } = &self.result;
-        Some(Followed { provider: provider.clone()?, chat: self.chat.clone()?, answer: answer.clone()? })
+        Some(FollowedStep { provider: provider.clone()?, chat: self.chat.clone()?, answer: answer.clone()? })
     }
 }
 
-impl Followed {
+impl FollowedStep {
     /// None if the step has no answer.
     pub fn of(record: StepRecord) -> Option<Self> {
-        Ended::from(record).followed()
+        EndedStep::from(record).followed()
     }
 }
 
@@ -67,8 +67,8 @@ impl Replay {
     }
 
     /// None if the step is not among those that had ended, and `Some(None)` if it ended with no answer.
-    pub fn followed(&self, id: &str) -> Option<Option<Followed>> {
-        self.0.lock().get(id).map(Ended::followed)
+    pub fn followed(&self, id: &str) -> Option<Option<FollowedStep>> {
+        self.0.lock().get(id).map(EndedStep::followed)
     }
 
     /// The newest turn that came after the step `id` in its chat. A long chat may no longer show that step's own.
@@ -81,8 +81,8 @@ impl Replay {
     }
 }
 
-impl Input {
-    pub fn new(spec: &StepSpec, followed: Option<Followed>) -> Self {
+impl StepInput {
+    pub fn new(spec: &StepSpec, followed: Option<FollowedStep>) -> Self {
         let earlier = followed.as_ref().map(|followed| (&followed.provider, &followed.answer));
         let input = serde_json::json!([spec.prompt, spec.role, spec.fields, earlier]);
         Self { hash: hex::encode(Sha256::digest(input.to_string())), followed }

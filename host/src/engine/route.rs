@@ -1,8 +1,8 @@
 //! The order in which a step tries the providers that may get it.
 
 use super::recipients::{Restriction, RuledOut};
-use super::scope::{Scope};
-use super::spec::{StepSpec};
+use super::scope::Scope;
+use super::spec::StepSpec;
 use crate::model::BUILT_IN_ORDER;
 use crate::plugin::RoleInfo;
 

@@ -1,7 +1,7 @@
 //! What a workflow can do with its run.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -10,14 +10,14 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::error::{Halt};
-use super::live::{Live};
-use super::outbound::{mask_durably};
-use super::pass::{Pass};
-use super::record::{StepRecord};
-use super::route::{Route};
-use super::scope::{Scope};
-use super::shared::{Engine};
+use super::error::Halt;
+use super::live::Live;
+use super::outbound::mask_durably;
+use super::pass::Pass;
+use super::record::StepRecord;
+use super::route::Route;
+use super::scope::Scope;
+use super::shared::Engine;
 use super::spec::{StepResult, StepSpec};
 use super::step;
 use crate::model::{Progress, Reply, StepState};
@@ -38,7 +38,12 @@ impl std::ops::Deref for Run {
 }
 
 impl Run {
-    pub fn new(engine: Arc<Engine>, live: Arc<Live>, scope: Scope, deadline: Option<Instant>) -> Result<Self, Halt> {
+    pub fn new(
+        engine: Arc<Engine>,
+        live: Arc<Live>,
+        scope: Scope,
+        deadline: Option<Instant>,
+    ) -> Result<Self, Halt> {
         Pass::new(engine, live, scope, deadline).map(Arc::new).map(Self)
     }
 
@@ -96,19 +101,19 @@ impl Run {
     async fn warm(self, specs: Vec<StepSpec>) -> Option<()> {
         specs.first()?;
         // Until then, loading other sites would only hold up the first prompt.
-        self.lull.cancelled().await;
+        self.may_warm_tabs.cancelled().await;
         if self.steps.is_closed() {
             return None;
         }
         let settings = &self.scope.settings;
         let session = self.engine.chats.connect(&settings.chrome, &|_| ()).await.ok()?;
-        let desk = self.engine.leases.desk(session.key(), settings.tabs_per_provider);
+        let leases = self.engine.leases.for_chrome(session.key(), settings.tabs_per_provider);
         for spec in specs {
             let role = self.scope.role(&spec).await.ok().flatten();
             let route = Route::new(&spec, role.as_deref().map(Role::info), &self.scope);
-            if let [name] = &route.next(|name| desk.rest_left(name).is_some())[..]
+            if let [name] = &route.next(|name| leases.rest_left(name).is_some())[..]
                 && let Ok(provider) = self.scope.registry.provider(name).await
-                && desk.is_free(name)
+                && leases.is_free(name)
                 && !self.live.cancel.is_cancelled()
             {
                 session.warm(provider);
@@ -191,7 +196,7 @@ impl Run {
     /// Waits until every step that was started has journalled its end.
     pub async fn settle(&self) {
         self.steps.close();
-        self.lull.cancel();
+        self.may_warm_tabs.cancel();
         self.steps.wait().await;
     }
 }

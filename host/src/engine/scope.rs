@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::recipients::{self, Recipients};
-use super::spec::{StepSpec};
+use super::spec::StepSpec;
 use crate::model::{Failure, RunOptions, Settings, TierWish};
 use crate::plugin::{Registry, Role};
 

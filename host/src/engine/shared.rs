@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::leases::{Leases};
-use super::scope::{Scope};
+use super::leases::LeaseTable;
+use super::scope::Scope;
 use crate::chat::{ChatSession, Chats};
 use crate::clock::Clock;
 use crate::home::Home;
@@ -16,7 +16,7 @@ pub struct Engine {
     pub chats: Chats,
     pub plugins: Plugins,
     pub clock: Clock,
-    pub(super) leases: Leases,
+    pub(super) leases: LeaseTable,
 }
 
 impl Engine {
@@ -27,13 +27,12 @@ impl Engine {
             chats: Chats::new(home),
             plugins: Plugins::new(home),
             clock,
-            pub(super) leases: Leases::default(),
+            leases: LeaseTable::default(),
         })
     }
 
     /// For how much longer runs pass over a provider that has hit a limit.
     pub fn rest_left(&self, session: &ChatSession, scope: &Scope, provider: &str) -> Option<Duration> {
-        self.leases.desk(session.key(), scope.settings.tabs_per_provider).rest_left(provider)
+        self.leases.for_chrome(session.key(), scope.settings.tabs_per_provider).rest_left(provider)
     }
 }
-

@@ -15,7 +15,7 @@ pub struct StepSpec {
     pub(super) fields: BTreeMap<String, String>,
     pub(super) primary: Option<String>,
     pub(super) primary_is_planned: bool,
-    pub(super) judging: Option<Judging>,
+    pub(super) judging: Option<JudgeRules>,
     pub(super) is_unlisted: bool,
     pub(super) among: Option<Vec<String>>,
     pub(super) preferred: Option<String>,
@@ -31,7 +31,7 @@ pub struct StepSpec {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Judging {
+pub(super) struct JudgeRules {
     pub answered: Vec<String>,
     pub all_named: bool,
 }
@@ -77,7 +77,7 @@ impl StepSpec {
     /// them, unless a `chain` offers others. `all_named`: the person named every site of the run.
     pub fn judging(mut self, answered: Vec<String>, all_named: bool) -> Self {
         self.avoid.extend(answered.iter().cloned());
-        Self { judging: Some(Judging { answered, all_named }), ..self }
+        Self { judging: Some(JudgeRules { answered, all_named }), ..self }
     }
 
     /// Keeps the step out of the run's `steps` and its receipt. It is journalled like any other.

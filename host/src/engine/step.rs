@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::attempt::{Next, Try};
-use super::error::{Halt};
-use super::journal::{Journal};
-use super::leases::{Desk};
-use super::pass::{Pass};
-use super::recipients::{RuledOut};
-use super::record::{StepRecord};
-use super::replay::{Followed, Input};
-use super::route::{Route};
-use super::spec::{frame, StepResult, StepSpec};
+use super::attempt::{AfterAttempt, ProviderAttempt};
+use super::error::Halt;
+use super::journal::Journal;
+use super::leases::ProviderLeases;
+use super::pass::Pass;
+use super::recipients::RuledOut;
+use super::record::StepRecord;
+use super::replay::{FollowedStep, StepInput};
+use super::route::Route;
+use super::spec::{StepResult, StepSpec, frame};
 use crate::chat::ChatSession;
 use crate::clock::{millis, spoken};
 use crate::model::{Failure, Outcome, StepState, Trust};
@@ -21,8 +21,8 @@ use crate::store::Survives;
 /// Opens the note that lists the sites which a step with no answer could not try.
 const RULED_OUT: &str = "ruled out: ";
 
-pub async fn run(pass: Arc<Pass>, spec: StepSpec, input: Input) -> Result<StepResult, Halt> {
-    let Input { followed, hash: input_hash } = input;
+pub async fn run(pass: Arc<Pass>, spec: StepSpec, input: StepInput) -> Result<StepResult, Halt> {
+    let StepInput { followed, hash: input_hash } = input;
     let mut record = match pass.recorded(&spec.id)? {
         Some(record) if record.input_hash == input_hash && record.has_ended() => return Ok(record.result()),
         Some(record) if record.input_hash == input_hash => record,
@@ -37,7 +37,7 @@ pub async fn run(pass: Arc<Pass>, spec: StepSpec, input: Input) -> Result<StepRe
     journal.save(Survives::Crash)?;
 
     let step = Step { pass: &pass, spec: &spec, journal: &journal, followed };
-    step.seek_answer().await?;
+    step.get_answer().await?;
     step.finish()
 }
 
@@ -45,11 +45,11 @@ struct Step<'a> {
     pass: &'a Pass,
     spec: &'a StepSpec,
     journal: &'a Arc<Journal>,
-    followed: Option<Followed>,
+    followed: Option<FollowedStep>,
 }
 
 impl Step<'_> {
-    async fn seek_answer(&self) -> Result<(), Halt> {
+    async fn get_answer(&self) -> Result<(), Halt> {
         let scope = &self.pass.scope;
         // The two plugins compile side by side.
         let named = async { Some(scope.registry.provider(self.spec.primary.as_ref()?).await) };
@@ -79,9 +79,9 @@ impl Step<'_> {
                 Ok(ready) => ready,
                 Err(failure) => return self.journal.refuse(&first, failure).await,
             };
-        let context = Context { role: role.as_deref(), framed: &framed };
-        if self.recover(&mut route, context).await? == Next::Provider {
-            self.ask_each(&mut route, context).await?;
+        let prompt = FramedPrompt { role: role.as_deref(), framed: &framed };
+        if self.recover(&mut route, prompt).await? == AfterAttempt::Provider {
+            self.ask_each(&mut route, prompt).await?;
         }
         match self.journal.edit(|record| record.view.provider_used.clone()) {
             Some(provider) if route.wrote_input(&provider) => {
@@ -102,17 +102,17 @@ impl Step<'_> {
     }
 
     /// Goes back to each chat that may hold the answer, newest first. Nothing is sent.
-    async fn recover(&self, route: &mut Route, context: Context<'_>) -> Result<Next, Halt> {
+    async fn recover(&self, route: &mut Route, prompt: FramedPrompt<'_>) -> Result<AfterAttempt, Halt> {
         let sends = self.journal.edit(|record| record.sends.clone());
         for sending in sends.iter().rev().filter(|sending| sending.open) {
             let provider = [sending.provider.clone()];
-            let Some(session) = self.connect(&provider[0]).await? else { return Ok(Next::End) };
-            let desk = self.desk(&session);
-            let Some(_lease) = self.wait(&provider[0], desk.take(&provider)).await? else {
-                return Ok(Next::End);
+            let Some(session) = self.connect(&provider[0]).await? else { return Ok(AfterAttempt::End) };
+            let leases = self.leases(&session);
+            let Some(_lease) = self.wait(&provider[0], leases.take(&provider)).await? else {
+                return Ok(AfterAttempt::End);
             };
-            if self.attempt(&session, &provider[0], context).recover().await? == Next::End {
-                return Ok(Next::End);
+            if self.attempt(&session, &provider[0], prompt).recover().await? == AfterAttempt::End {
+                return Ok(AfterAttempt::End);
             }
         }
         let spent: Vec<_> =
@@ -124,26 +124,27 @@ impl Step<'_> {
                 self.pass.live.number, self.spec.id
             ));
         }
-        Ok(Next::Provider)
+        Ok(AfterAttempt::Provider)
     }
 
-    async fn ask_each(&self, route: &mut Route, context: Context<'_>) -> Result<(), Halt> {
+    async fn ask_each(&self, route: &mut Route, prompt: FramedPrompt<'_>) -> Result<(), Halt> {
         while let Some(likely) = route.remaining().into_iter().next() {
             // The plugin compiles while Chrome is being reached.
-            let (session, _) = tokio::join!(self.connect(&likely), self.pass.scope.registry.provider(&likely));
+            let (session, _) =
+                tokio::join!(self.connect(&likely), self.pass.scope.registry.provider(&likely));
             let Some(session) = session? else { break };
-            let desk = self.desk(&session);
-            let choices = route.next(|provider| desk.rest_left(provider).is_some());
-            let Some(best) = choices.first() else { return self.report_rests(route, desk).await };
-            if !choices.iter().any(|provider| desk.is_free(provider)) {
+            let leases = self.leases(&session);
+            let choices = route.next(|provider| leases.rest_left(provider).is_some());
+            let Some(best) = choices.first() else { return self.report_rests(route, leases).await };
+            if !choices.iter().any(|provider| leases.is_free(provider)) {
                 self.journal.tell(format!("waiting for {}", choices.join(" or ")), false);
             }
-            let Some(lease) = self.wait(best, desk.take(&choices)).await? else { break };
+            let Some(lease) = self.wait(best, leases.take(&choices)).await? else { break };
             // It may have hit its limit while we queued.
-            if !route.next(|provider| desk.rest_left(provider).is_some()).contains(&lease.provider) {
+            if !route.next(|provider| leases.rest_left(provider).is_some()).contains(&lease.provider) {
                 continue;
             }
-            if *best != likely && desk.rest_left(&likely).is_some() {
+            if *best != likely && leases.rest_left(&likely).is_some() {
                 self.journal.note(format!("{likely} is resting after a limit"));
             }
             route.mark_tried(&lease.provider);
@@ -152,40 +153,45 @@ impl Step<'_> {
             });
             let later_turn = self.spec.follows.as_ref().and_then(|id| self.pass.replay.later_turn(id));
             let chat = later_turn.or_else(|| self.followed.as_ref().map(|followed| followed.chat.clone()));
-            if self.attempt(&session, &lease.provider, context).send(chat).await? == Next::End {
+            if self.attempt(&session, &lease.provider, prompt).send(chat).await? == AfterAttempt::End {
                 break;
             }
         }
         Ok(())
     }
 
-    async fn report_rests(&self, route: &Route, desk: Desk<'_>) -> Result<(), Halt> {
+    async fn report_rests(&self, route: &Route, leases: ProviderLeases<'_>) -> Result<(), Halt> {
         for provider in &route.remaining() {
-            let left = spoken(millis(desk.rest_left(provider).unwrap_or_default()));
+            let left = spoken(millis(leases.rest_left(provider).unwrap_or_default()));
             let detail = format!("resting after a limit; wait {left}, or name it to try at once");
             self.journal.refuse(provider, Failure::new(Outcome::RateLimited, detail)).await?;
         }
         Ok(())
     }
 
-    fn desk<'a>(&'a self, session: &'a ChatSession) -> Desk<'a> {
-        self.pass.engine.leases.desk(session.key(), self.pass.scope.settings.tabs_per_provider)
+    fn leases<'a>(&'a self, session: &'a ChatSession) -> ProviderLeases<'a> {
+        self.pass.engine.leases.for_chrome(session.key(), self.pass.scope.settings.tabs_per_provider)
     }
 
-    fn attempt<'a>(&'a self, session: &'a ChatSession, provider: &'a str, context: Context<'a>) -> Try<'a> {
-        let Context { role, framed } = context;
-        Try {
+    fn attempt<'a>(
+        &'a self,
+        session: &'a ChatSession,
+        provider: &'a str,
+        prompt: FramedPrompt<'a>,
+    ) -> ProviderAttempt<'a> {
+        let FramedPrompt { role, framed } = prompt;
+        ProviderAttempt {
             journal: self.journal,
             spec: self.spec,
             session,
-            desk: self.desk(session),
+            leases: self.leases(session),
             provider,
             role,
             framed,
         }
     }
 
-    /// Without Chrome no provider can answer, so one failed attempt says it all.
+    /// Without Chrome no provider can answer, so one failed attempt is recorded for them all.
     async fn connect(&self, provider: &str) -> Result<Option<ChatSession>, Halt> {
         let say = |text| self.journal.tell(text, false);
         match self
@@ -247,7 +253,7 @@ impl Step<'_> {
 
 /// The role stays at one version from framing to parsing.
 #[derive(Clone, Copy)]
-struct Context<'a> {
+struct FramedPrompt<'a> {
     role: Option<&'a Role>,
     framed: &'a str,
 }

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use crate::model::{Progress, RunView, UserError};
 use crate::service::{Attach, Client, Event, Followed, Request};
 
-/// Some clients give up on a call that is silent for long.
+/// Some clients give up on a call that is silent for a minute, so this is well under that.
 const HEARTBEAT: Duration = Duration::from_secs(15);
 
 /// The run once it has ended, or as it stands after `wait`.

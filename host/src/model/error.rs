@@ -14,7 +14,7 @@ pub enum ErrorKind {
     Run,
     Store,
     Host,
-    /// The host stopped responding with a run in hand, so a prompt may have been sent.
+    /// The host stopped responding after it was given a run, so a prompt may have been sent.
     Unanswered,
 }
 

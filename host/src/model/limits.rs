@@ -12,4 +12,5 @@ pub const PROMPT_BYTES: usize = 4 * MIB;
 pub const ANSWER_BYTES: usize = 8 * MIB;
 pub const PLUGIN_FILE_BYTES: usize = 64 * MIB;
 pub const PLUGIN_MEMORY_BYTES: usize = 256 * MIB;
+/// A healthy hook needs milliseconds. This leaves room to parse the largest answer, and still stops a loop quickly.
 pub const PLUGIN_CPU_PER_CALL: Duration = Duration::from_secs(2);

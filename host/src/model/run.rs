@@ -259,7 +259,7 @@ pub struct Reply {
     pub tier: Option<Tier>,
 }
 
-/// A line of news about a run under way.
+/// A line of progress about an active run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Progress {
     pub step: Option<String>,

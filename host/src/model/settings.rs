@@ -57,7 +57,9 @@ impl Default for Settings {
             exclude: Vec::new(),
             tabs_per_provider: 1,
             max_parallel: 5,
+            // Longer than the slowest models think without writing.
             stuck_after: Duration::from_secs(30 * 60),
+            // A run that waits for a reply overnight is still there in the morning.
             expire_after: Duration::from_secs(24 * 60 * 60),
             judge: true,
         }
@@ -83,4 +85,25 @@ pub struct RunOptions {
     /// The provider that is to judge a plan or chair a council, whatever the settings say.
     pub judge: Option<String>,
     pub no_judge: bool,
+}
+
+impl RunOptions {
+    /// The options of a run after a `reply` or `resume` that gave `new`. No limit that the first caller set is lost.
+    pub fn continued_with(self, new: Self) -> Self {
+        let exclude: indexmap::IndexSet<String> = new.exclude.into_iter().chain(self.exclude).collect();
+        Self {
+            only: self.only || new.only,
+            exclude: exclude.into_iter().collect(),
+            attachments: self.attachments,
+            tier: self.tier,
+            allow_secrets: new.allow_secrets,
+            no_heal: self.no_heal || new.no_heal,
+            wait_for_fix: new.wait_for_fix.or(self.wait_for_fix),
+            timeout: new.timeout,
+            step_timeout: new.step_timeout.or(self.step_timeout),
+            upload_timeout: new.upload_timeout.or(self.upload_timeout),
+            no_judge: new.no_judge || (self.no_judge && new.judge.is_none()),
+            judge: new.judge.or(self.judge),
+        }
+    }
 }

@@ -19,7 +19,7 @@ pub struct Site {
     pub challenge_urls: Vec<String>,
     /// Regular expressions for the lasting address of one chat; a provisional address must not match.
     pub chat_urls: Vec<String>,
-    /// Where a provisional address looks like a lasting one: how long it may stand.
+    /// Where a provisional address looks like a lasting one: how long the site may take to replace it.
     #[serde(default)]
     pub provisional_url_ms: Option<u32>,
     /// A query, such as `from=history`, that a saved chat needs in order to load.
@@ -52,7 +52,7 @@ pub struct Layout {
     pub send_requests: Vec<String>,
     /// Whether that request lasts as long as the answer does.
     pub request_spans_answer: bool,
-    /// The stop control may outstay the answer, so it does not prove that the site is busy.
+    /// The stop control may remain after the answer has ended, so it does not prove that the site is busy.
     pub stop_lingers: bool,
     /// How long text can still arrive after the site shows that it has finished.
     pub late_text_ms: Option<u32>,
@@ -101,7 +101,7 @@ pub enum Part {
     Model,
     SignedOut,
     Challenge,
-    /// The site's own furniture for notices, beside dialogs and alerts.
+    /// The site's own elements for notices, other than dialogs and alerts.
     Notice,
     /// A control that closes an announcement and agrees to nothing.
     Dismiss,

@@ -2,10 +2,10 @@
 
 use super::lines;
 use crate::model::{RunView, StepState};
-use crate::workflow::judge::{Entry, JudgeReport};
+use crate::workflow::judge::{JudgeReport, VerifiedPoint};
 
 /// A bullet's text, over its quotes.
-pub fn entry(Entry { detail, quotes, .. }: &Entry) -> String {
+pub fn entry(VerifiedPoint { detail, quotes, .. }: &VerifiedPoint) -> String {
     let quotes = quotes.iter().map(|quote| format!("- {}: “{}”", quote.step, quote.text));
     lines([detail.clone()].into_iter().chain(quotes))
 }

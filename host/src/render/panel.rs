@@ -3,7 +3,7 @@
 use super::{listed, paragraphs, steps};
 use crate::model::RunView;
 use crate::workflow::judge::ComparedBy;
-use crate::workflow::panel::{BY_WORDS, Issue, PanelResult, Perspective, Status};
+use crate::workflow::panel::{BY_WORDS, Issue, PanelResult, PerspectiveResult, PerspectiveStatus};
 
 pub fn body(run: &RunView) -> String {
     let Ok(panel) = serde_json::from_value::<PanelResult>(run.result.clone()) else {
@@ -34,11 +34,13 @@ pub fn body(run: &RunView) -> String {
     ])
 }
 
-fn perspective((name, Perspective { status, summary, findings, .. }): (&String, &Perspective)) -> String {
+fn perspective(
+    (name, PerspectiveResult { status, summary, findings, .. }): (&String, &PerspectiveResult),
+) -> String {
     let standing = match (status, findings.len()) {
-        (Status::Failed, _) => "FAILED".into(),
-        (Status::Done, 1) => "1 finding".into(),
-        (Status::Done, count) => format!("{count} findings"),
+        (PerspectiveStatus::Failed, _) => "FAILED".into(),
+        (PerspectiveStatus::Done, 1) => "1 finding".into(),
+        (PerspectiveStatus::Done, count) => format!("{count} findings"),
     };
     format!("{name} ({standing}): {summary}")
 }

@@ -2,7 +2,7 @@
 
 use super::{lines, paragraphs, steps};
 use crate::model::{RunState, RunView};
-use crate::workflow::task::{Review, Status, TaskResult};
+use crate::workflow::task::{TaskResult, TaskReview, TaskStatus};
 
 pub fn body(run: &RunView) -> String {
     paragraphs([task_work(run), choices(run)])
@@ -14,7 +14,7 @@ pub fn task_work(run: &RunView) -> String {
         return steps::overview(run);
     };
     let state = detail.map_or_else(|| status.to_string(), |detail| format!("{status}: {detail}"));
-    let verdicts = reviews.iter().map(|Review { phase, step, pass, .. }| {
+    let verdicts = reviews.iter().map(|TaskReview { phase, step, pass, .. }| {
         format!("- {phase} review: {} (step {step})", if *pass { "passed" } else { "did not pass" })
     });
     paragraphs([state, answer.unwrap_or_default(), lines(verdicts), steps::overview(run)])
@@ -26,7 +26,7 @@ fn choices(run: &RunView) -> String {
     let stop = format!("To give up: tabcouncil stop {number}");
     match serde_json::from_value(run.result["status"].clone()) {
         _ if run.state != RunState::Waiting => String::new(),
-        Ok(Status::Blocked) => lines([
+        Ok(TaskStatus::Blocked) => lines([
             reply,
             format!("To try another provider: tabcouncil reply {number} --provider NAME"),
             format!("To try another tier: tabcouncil reply {number} --tier strongest"),

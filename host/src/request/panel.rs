@@ -6,7 +6,7 @@ use super::prepared::{PreparedRun, StartRequest};
 use crate::input::quoted;
 use crate::model::UserError;
 use crate::workflow::Job;
-use crate::workflow::panel::{DEFAULT_PERSPECTIVES, PanelJob, Seat, Severity};
+use crate::workflow::panel::{DEFAULT_PERSPECTIVES, PanelJob, PerspectiveChoice, Severity};
 
 #[derive(Default, clap::Args, serde::Deserialize)]
 #[serde(default)]
@@ -45,28 +45,31 @@ impl PanelRequest {
         let text = if named.files.is_empty() { context.reader.text(&self.input)? } else { String::new() };
         let files = self.flags.files(context)?;
         let input = files.append_to(&named.after(text))?;
-        let seats = match self.perspective.as_slice() {
-            [] => seats(&choose()?)?,
-            named => seats(named)?,
+        let choices = match self.perspective.as_slice() {
+            [] => choices(&choose()?)?,
+            named => choices(named)?,
         };
-        let job = PanelJob { input, seats, chair: !self.no_chair, fail_on: self.fail_on };
+        let job = PanelJob { input, choices, chair: !self.no_chair, fail_on: self.fail_on };
         Ok(PreparedRun::new(context, Job::Panel(job), self.flags).with_files(&named).with_files(&files))
     }
 }
 
-fn seats(named: &[impl AsRef<str>]) -> Result<Vec<Seat>, UserError> {
-    let mut seats: Vec<Seat> = Vec::new();
+fn choices(named: &[impl AsRef<str>]) -> Result<Vec<PerspectiveChoice>, UserError> {
+    let mut choices: Vec<PerspectiveChoice> = Vec::new();
     for word in named.iter().map(AsRef::as_ref) {
         let (role, provider) =
             word.split_once('=').map_or((word, None), |(role, provider)| (role, Some(provider)));
         let role = role.trim().to_lowercase();
-        if seats.iter().any(|seat| seat.role == role) {
+        if choices.iter().any(|choice| choice.role == role) {
             return Err(UserError::usage(
                 format!("the perspective {} is named twice", quoted(&role)),
                 "name each once",
             ));
         }
-        seats.push(Seat { role, provider: provider.map(|provider| provider.trim().to_lowercase()) });
+        choices.push(PerspectiveChoice {
+            role,
+            provider: provider.map(|provider| provider.trim().to_lowercase()),
+        });
     }
-    Ok(seats)
+    Ok(choices)
 }

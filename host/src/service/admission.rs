@@ -68,13 +68,13 @@ impl Service {
         let (_, warnings) = self.check(&submission).await?;
         let fingerprint = fingerprint(&submission);
         let store = &self.engine.store;
-        let mut driven = self.driven.lock();
+        let mut handles = self.handles.lock();
         let mut earlier = store.find_run(&RunRef(id.clone()))?;
         if earlier.is_none() && rejoin {
             earlier = store.unfinished_runs()?.into_iter().rfind(|run| run.status.fingerprint == fingerprint);
         }
         if let Some(run) = earlier {
-            return Ok(Subscription::to(run, &driven, attach));
+            return Ok(Subscription::to(run, &handles, attach));
         }
         let folder = self.engine.home.run_folder(&id).join("tmp").join("attachments");
         copy_attachments(&mut submission.options.attachments, &folder).map_err(StoreError::from)?;
@@ -99,7 +99,7 @@ impl Service {
             receipt: None,
         };
         let run = store.create_run(&id, status, &submission)?;
-        Ok(self.drive(&mut driven, run, submission, attach))
+        Ok(self.drive(&mut handles, run, submission, attach))
     }
 }
 

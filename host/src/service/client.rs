@@ -44,7 +44,7 @@ pub enum Followed {
     HostStopped,
 }
 
-enum Broken {
+enum CallError {
     Refused(UserError),
     Lost,
     HostStopped,
@@ -52,13 +52,13 @@ enum Broken {
     Silent(Option<u32>),
 }
 
-impl From<UserError> for Broken {
+impl From<UserError> for CallError {
     fn from(error: UserError) -> Self {
         Self::Refused(error)
     }
 }
 
-impl From<io::Error> for Broken {
+impl From<io::Error> for CallError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::InvalidData => Self::Refused(UserError::new(
@@ -71,14 +71,16 @@ impl From<io::Error> for Broken {
     }
 }
 
-impl From<Broken> for UserError {
-    fn from(broken: Broken) -> Self {
+impl From<CallError> for UserError {
+    fn from(broken: CallError) -> Self {
         let hint = "`tabcouncil list` starts another, and shows where each run stands";
         match broken {
-            Broken::Refused(error) => error,
-            Broken::Lost => Self::new(ErrorKind::Host, "the background host ended without answering", hint),
-            Broken::HostStopped => Self::new(ErrorKind::Host, "the background host was stopped", hint),
-            Broken::Silent(pid) => not_responding(pid),
+            CallError::Refused(error) => error,
+            CallError::Lost => {
+                Self::new(ErrorKind::Host, "the background host ended without answering", hint)
+            }
+            CallError::HostStopped => Self::new(ErrorKind::Host, "the background host was stopped", hint),
+            CallError::Silent(pid) => not_responding(pid),
         }
     }
 }
@@ -101,14 +103,14 @@ impl Client {
     pub async fn call_with<T: FromLine>(
         &self,
         request: &Request,
-        mut hear: impl FnMut(Event),
+        mut on_event: impl FnMut(Event),
     ) -> Result<T, UserError> {
         let client = self.clone().within(time_limit(request));
         let mut tries = 1;
         loop {
-            match client.send(request, &mut hear, None).await {
-                Err(Broken::Lost) if request.is_repeatable() && tries < RECONNECTS => tries += 1,
-                Err(Broken::Silent(pid)) => return Err(unanswered(pid, request)),
+            match client.send(request, &mut on_event, None).await {
+                Err(CallError::Lost) if request.is_repeatable() && tries < RECONNECTS => tries += 1,
+                Err(CallError::Silent(pid)) => return Err(unanswered(pid, request)),
                 response => return Ok(response?),
             }
         }
@@ -118,7 +120,7 @@ impl Client {
     pub async fn follow(
         &self,
         mut request: Request,
-        mut hear: impl FnMut(Event),
+        mut on_event: impl FnMut(Event),
         errands: Option<&Errands>,
     ) -> Result<Followed, UserError> {
         let client = self.clone().within(time_limit(&request));
@@ -127,7 +129,7 @@ impl Client {
         loop {
             let mut listen = |event: Event| match &event {
                 Event::Accepted(run) if accepted.replace(run.number).is_some() => (),
-                _ => hear(event),
+                _ => on_event(event),
             };
             let outcome = client.send(&request, &mut listen, errands).await;
             if let Some(number) = accepted {
@@ -136,9 +138,9 @@ impl Client {
             }
             match outcome {
                 Ok(run) => return Ok(Followed::Ended(run)),
-                Err(Broken::HostStopped) if accepted.is_some() => return Ok(Followed::HostStopped),
-                Err(Broken::Silent(pid)) => return Err(unanswered(pid, &request)),
-                Err(Broken::Lost) if request.is_repeatable() && tries < RECONNECTS => {
+                Err(CallError::HostStopped) if accepted.is_some() => return Ok(Followed::HostStopped),
+                Err(CallError::Silent(pid)) => return Err(unanswered(pid, &request)),
+                Err(CallError::Lost) if request.is_repeatable() && tries < RECONNECTS => {
                     (self.say)("the host ended unexpectedly; carrying on in a new one");
                     tries += 1;
                 }
@@ -176,9 +178,9 @@ impl Client {
             Greeting::Silent { pid } => HostState::Silent { pid },
             Greeting::Answered(wire, _) => match self.watched(wire, request, &mut |_| (), None).await {
                 Ok(status) => HostState::Responding(status),
-                Err(Broken::Silent(pid)) => HostState::Silent { pid },
-                Err(Broken::Lost | Broken::HostStopped) => HostState::Absent,
-                Err(Broken::Refused(error)) => return Err(error),
+                Err(CallError::Silent(pid)) => HostState::Silent { pid },
+                Err(CallError::Lost | CallError::HostStopped) => HostState::Absent,
+                Err(CallError::Refused(error)) => return Err(error),
             },
         })
     }
@@ -186,17 +188,17 @@ impl Client {
     async fn send<T: FromLine>(
         &self,
         request: &Request,
-        hear: &mut impl FnMut(Event),
+        on_event: &mut impl FnMut(Event),
         errands: Option<&Errands>,
-    ) -> Result<T, Broken> {
+    ) -> Result<T, CallError> {
         let wire = match self.connect().await {
             // The run that it waits for is under way, though this request was not sent.
-            Err(Broken::Silent(pid)) if !matches!(request, Request::Wait { .. }) => {
-                return Err(Broken::Refused(not_responding(pid)));
+            Err(CallError::Silent(pid)) if !matches!(request, Request::Wait { .. }) => {
+                return Err(CallError::Refused(not_responding(pid)));
             }
             wire => wire?,
         };
-        self.watched(wire, request, hear, errands).await
+        self.watched(wire, request, on_event, errands).await
     }
 
     /// An exchange that ends if the host freezes.
@@ -204,29 +206,29 @@ impl Client {
         &self,
         mut wire: Wire,
         request: &Request,
-        hear: &mut impl FnMut(Event),
+        on_event: &mut impl FnMut(Event),
         errands: Option<&Errands>,
-    ) -> Result<T, Broken> {
+    ) -> Result<T, CallError> {
         tokio::select! {
             biased;
-            response = exchange(&mut wire, request, hear, errands) => response,
+            response = exchange(&mut wire, request, on_event, errands) => response,
             // An observer keeps no one waiting.
             pid = until_silent(&self.home, self.deadline), if !matches!(request, Request::Observe) => {
-                Err(Broken::Silent(pid))
+                Err(CallError::Silent(pid))
             }
         }
     }
 
     /// None if there is no host.
-    async fn greet(&self) -> Result<Option<(Wire, Hello)>, Broken> {
+    async fn greet(&self) -> Result<Option<(Wire, Hello)>, CallError> {
         match greet(&self.home, self.deadline).await? {
             Greeting::Answered(wire, hello) => Ok(Some((wire, hello))),
-            Greeting::Silent { pid } => Err(Broken::Silent(pid)),
+            Greeting::Silent { pid } => Err(CallError::Silent(pid)),
             Greeting::Absent => Ok(None),
         }
     }
 
-    async fn connect(&self) -> Result<Wire, Broken> {
+    async fn connect(&self) -> Result<Wire, CallError> {
         if let Some((wire, hello)) = self.greet().await?
             && hello.build == *BUILD
         {
@@ -238,7 +240,7 @@ impl Client {
                 return Ok(wire);
             }
             let retired = match self.watched(wire, &Request::Retire, &mut |_| (), None).await {
-                Err(silent @ Broken::Silent(_)) => return Err(silent),
+                Err(silent @ CallError::Silent(_)) => return Err(silent),
                 answer => answer.unwrap_or(true),
             };
             if !retired && let Some((wire, _)) = self.greet().await? {
@@ -287,9 +289,9 @@ fn time_limit(request: &Request) -> Option<Duration> {
 async fn exchange<T: FromLine>(
     wire: &mut Wire,
     request: &Request,
-    hear: &mut impl FnMut(Event),
+    on_event: &mut impl FnMut(Event),
     errands: Option<&Errands>,
-) -> Result<T, Broken> {
+) -> Result<T, CallError> {
     wire.write(request).await?;
     let mut errand: Option<BoxFuture<Value>> = None;
     loop {
@@ -303,9 +305,9 @@ async fn exchange<T: FromLine>(
         };
         match frame {
             Frame::Event(Event::Errand(request)) => errand = errands.map(|run| run(request)),
-            Frame::Event(event) => hear(event),
-            Frame::Error(error) => return Err(Broken::Refused(error)),
-            Frame::Leaving => return Err(Broken::HostStopped),
+            Frame::Event(event) => on_event(event),
+            Frame::Error(error) => return Err(CallError::Refused(error)),
+            Frame::Leaving => return Err(CallError::HostStopped),
             Frame::Done => return Ok(wire.read().await?),
         }
     }

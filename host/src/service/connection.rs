@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use tokio::sync::{broadcast, mpsc};
 
-use super::Driven;
+use super::RunHandle;
 use super::protocol::{Accepted, Attach, Event, Frame};
 use super::wire::Wire;
 use crate::engine::Errand;
@@ -16,24 +16,24 @@ use crate::store::RunRecord;
 
 pub struct Caller(pub Wire);
 
-/// A caller's hold on a run. It is taken before the run can move, so that no news is missed.
+/// A caller's subscription to a run. It is made before the run can advance, so that no update is missed.
 pub struct Subscription {
     pub run: RunRecord,
-    watch: Option<Watch>,
+    watch: Option<RunWatcher>,
 }
 
-struct Watch {
-    driven: Driven,
-    news: broadcast::Receiver<Progress>,
+struct RunWatcher {
+    handle: RunHandle,
+    updates: broadcast::Receiver<Progress>,
     errands: Option<mpsc::Receiver<Errand>>,
 }
 
 impl Subscription {
-    pub fn to(run: RunRecord, driven: &HashMap<u64, Driven>, attach: Attach) -> Self {
-        let watch = driven.get(&run.number).filter(|_| attach != Attach::No).map(|driven| Watch {
-            news: driven.live.listen(),
-            errands: (attach == Attach::Assist).then(|| driven.live.offer_errands()),
-            driven: driven.clone(),
+    pub fn to(run: RunRecord, handles: &HashMap<u64, RunHandle>, attach: Attach) -> Self {
+        let watch = handles.get(&run.number).filter(|_| attach != Attach::No).map(|handle| RunWatcher {
+            updates: handle.live.listen(),
+            errands: (attach == Attach::Assist).then(|| handle.live.offer_errands()),
+            handle: handle.clone(),
         });
         Self { run, watch }
     }
@@ -55,7 +55,7 @@ impl Caller {
     }
 
     /// Does some work for the caller, passing on what it has to say. The work is dropped if the caller leaves.
-    pub async fn narrate<T: Serialize, Work: Future<Output = Result<T, UserError>>>(
+    pub async fn with_progress<T: Serialize, Work: Future<Output = Result<T, UserError>>>(
         &mut self,
         work: impl FnOnce(Arc<dyn Fn(String) + Send + Sync>) -> Work,
     ) -> Result<String, UserError> {
@@ -74,7 +74,7 @@ impl Caller {
         }
     }
 
-    /// Passes on a run's news until it ends. None if it is not being watched.
+    /// Passes on a run's progress until it ends. None if it is not being watched.
     pub async fn follow(
         &mut self,
         subscription: Subscription,
@@ -83,7 +83,7 @@ impl Caller {
         let Subscription { run, watch } = subscription;
         let accepted = Accepted { number: run.number, run_id: run.id.clone(), state: run.status.state };
         self.send(Event::Accepted(accepted)).await?;
-        let Some(Watch { mut driven, mut news, mut errands }) = watch else { return Ok(None) };
+        let Some(RunWatcher { mut handle, mut updates, mut errands }) = watch else { return Ok(None) };
         if run.status.is_stuck(now) {
             self.send(Event::Progress(super::timers::reminder(&run))).await?;
         }
@@ -92,10 +92,10 @@ impl Caller {
             tokio::select! {
                 biased;
                 // A caller too slow to keep up only misses some progress.
-                progress = news.recv() => if let Ok(progress) = progress {
+                progress = updates.recv() => if let Ok(progress) = progress {
                     self.send(Event::Progress(progress)).await?;
                 },
-                _ = driven.ended.changed() => return driven.ended.borrow().clone().transpose(),
+                _ = handle.ended.changed() => return handle.ended.borrow().clone().transpose(),
                 Some(Errand { request, done }) = async { errands.as_mut()?.recv().await }, if open_errand.is_none() => {
                     open_errand = Some(done);
                     self.send(Event::Errand(request)).await?;

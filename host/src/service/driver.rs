@@ -10,20 +10,20 @@ use tokio::time::Instant;
 
 use super::connection::Subscription;
 use super::protocol::{Attach, Detail, Notice, Submission};
-use super::queue::Ticket;
-use super::{Driven, Service, view};
+use super::queue::QueueSlot;
+use super::{RunHandle, Service, view};
 use crate::engine::{Halt, Live, Run, StepRecord};
 use crate::model::{Ending, Exit, Receipt, RunState, RunView, StepState, UserError};
 use crate::store::{RunRecord, StoreError, Survives};
 use crate::workflow::answer_follow_ups;
 
-pub struct Conclusion {
+pub struct FinalState {
     state: RunState,
     exit: Exit,
     detail: Option<String>,
 }
 
-impl Conclusion {
+impl FinalState {
     pub fn stopped() -> Self {
         Self { state: RunState::Cancelled, exit: Exit::Stopped, detail: None }
     }
@@ -57,37 +57,37 @@ impl Conclusion {
 }
 
 impl Service {
-    /// Puts a run that is stored as queued or running to work.
+    /// Starts executing a run that is stored as queued or running.
     pub(super) fn drive(
         self: &Arc<Self>,
-        driven: &mut HashMap<u64, Driven>,
+        handles: &mut HashMap<u64, RunHandle>,
         mut run: RunRecord,
         submission: Submission,
         attach: Attach,
     ) -> Subscription {
-        let ticket = self.queue.join(run.number, submission.settings.max_parallel);
-        run.status.state = if ticket.is_called() { RunState::Running } else { RunState::Queued };
+        let slot = self.queue.join(run.number, submission.settings.max_parallel);
+        run.status.state = if slot.is_admitted() { RunState::Running } else { RunState::Queued };
         let live = Arc::new(Live::new(run.clone()));
         let (announce, ended) = watch::channel(None);
-        driven.insert(run.number, Driven { live: live.clone(), ended });
-        let subscription = Subscription::to(run, driven, attach);
+        handles.insert(run.number, RunHandle { live: live.clone(), ended });
+        let subscription = Subscription::to(run, handles, attach);
         let service = self.clone();
         tokio::spawn(async move {
-            let ending = service.see_through(&live, &submission, ticket).await;
+            let ending = service.run_to_end(&live, &submission, slot).await;
             announce.send_replace(Some(ending.map(Arc::new).map_err(UserError::from)));
         });
         self.changed.notify_one();
         subscription
     }
 
-    async fn see_through(
+    async fn run_to_end(
         &self,
         live: &Arc<Live>,
         submission: &Submission,
-        ticket: Ticket,
+        slot: QueueSlot,
     ) -> Result<RunView, StoreError> {
         let deadline = submission.options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let turn = live.cancel.run_until_cancelled(ticket.called());
+        let turn = live.cancel.run_until_cancelled(slot.admitted());
         match deadline {
             // Out of time, its steps will each fail at once and say why.
             Some(deadline) => drop(tokio::time::timeout_at(deadline, turn).await),
@@ -98,22 +98,22 @@ impl Service {
             let pass = AssertUnwindSafe(self.pass(live, submission, deadline)).catch_unwind().await;
             let pass =
                 pass.unwrap_or_else(|_| Err(anyhow::anyhow!("tabcouncil has a bug; see host.log").into()));
-            let mut driven = self.driven.lock();
+            let mut handles = self.handles.lock();
             let mut run = live.record.lock();
             if pass.is_ok() && run.status.replies.len() > replies {
                 run.status.ending = None;
                 continue;
             }
-            driven.remove(&run.number);
+            handles.remove(&run.number);
             self.changed.notify_one();
-            let conclusion = match pass {
-                Ok(conclusion) => conclusion,
-                Err(Halt::Cancelled) if run.status.stopping => Conclusion::stopped(),
-                Err(Halt::Cancelled) => Conclusion::expired(),
-                Err(Halt::Fault(error)) => Conclusion::failed(format!("{error:#}")),
+            let final_state = match pass {
+                Ok(final_state) => final_state,
+                Err(Halt::Cancelled) if run.status.stopping => FinalState::stopped(),
+                Err(Halt::Cancelled) => FinalState::expired(),
+                Err(Halt::Fault(error)) => FinalState::failed(format!("{error:#}")),
                 Err(Halt::Store(error)) => return Err(error),
             };
-            return self.conclude(&mut run, conclusion);
+            return self.conclude(&mut run, final_state);
         }
     }
 
@@ -122,7 +122,7 @@ impl Service {
         live: &Arc<Live>,
         submission: &Submission,
         deadline: Option<Instant>,
-    ) -> Result<Conclusion, Halt> {
+    ) -> Result<FinalState, Halt> {
         {
             let mut run = live.record.lock();
             run.status.state = RunState::Running;
@@ -131,27 +131,27 @@ impl Service {
         let scope =
             self.scope(&submission.settings, &submission.options).await.map_err(anyhow::Error::from)?;
         let run = Run::new(self.engine.clone(), live.clone(), scope, deadline)?;
-        let conclusion = work(&run, live, submission).await;
+        let final_state = work(&run, live, submission).await;
         run.settle().await;
-        conclusion
+        final_state
     }
 
     /// Ends a run that is not, or no longer, being worked on.
     pub(super) fn conclude(
         &self,
         run: &mut RunRecord,
-        conclusion: Conclusion,
+        final_state: FinalState,
     ) -> Result<RunView, StoreError> {
         let (store, now) = (&self.engine.store, self.engine.clock.now());
         let mut steps: Vec<StepRecord> = store.steps(run.number)?;
-        if conclusion.state != RunState::Waiting {
+        if final_state.state != RunState::Waiting {
             let state =
-                if conclusion.state == RunState::Failed { StepState::Failed } else { StepState::Cancelled };
-            let mut loose: Vec<_> = steps.iter_mut().filter(|step| !step.has_ended()).collect();
-            loose.iter_mut().for_each(|step| step.abandon(state));
+                if final_state.state == RunState::Failed { StepState::Failed } else { StepState::Cancelled };
+            let mut unended: Vec<_> = steps.iter_mut().filter(|step| !step.has_ended()).collect();
+            unended.iter_mut().for_each(|step| step.abandon(state));
             store.save_steps(
                 run.number,
-                loose.iter().map(|step| (step.view.id.as_str(), &**step)),
+                unended.iter().map(|step| (step.view.id.as_str(), &**step)),
                 Survives::Crash,
             )?;
         }
@@ -162,17 +162,17 @@ impl Service {
             run_id: run.id.clone(),
             seq: status.receipt.as_ref().map_or(0, |earlier| earlier.seq) + 1,
             skill: "tabcouncil".into(),
-            exit: conclusion.exit,
+            exit: final_state.exit,
             nodes: listed().count(),
             failed: listed().filter(|step| step.has_ended() && step.view.answer.is_none()).count(),
             providers_used: used.collect(),
             total_ms: now.saturating_sub(status.touched_at),
         };
         (status.state, status.detail, status.receipt) =
-            (conclusion.state, conclusion.detail, Some(receipt.clone()));
+            (final_state.state, final_state.detail, Some(receipt.clone()));
         (status.progressed_at, status.reminded, status.stopping) = (now, false, false);
         store.end_run(run, &receipt, &view::of(run, &steps, &Detail::Summary, now))?;
-        if conclusion.state == RunState::Expired {
+        if final_state.state == RunState::Expired {
             self.release_tabs(&steps);
             let _ = std::fs::remove_dir_all(self.engine.home.run_folder(&run.id).join("tmp"));
         }
@@ -195,14 +195,14 @@ impl Service {
 }
 
 /// The workflow, unless it has already ended, and then the replies to single steps.
-async fn work(run: &Run, live: &Live, submission: &Submission) -> Result<Conclusion, Halt> {
+async fn work(run: &Run, live: &Live, submission: &Submission) -> Result<FinalState, Halt> {
     let earlier = live.record.lock().status.ending.clone();
     let only_follow_ups = earlier.is_some();
     let ending = match earlier {
         Some(ending) => ending,
         None => submission.job.workflow().run(run).await?,
     };
-    let conclusion = Conclusion::of(&ending);
+    let final_state = FinalState::of(&ending);
     let follow_ups: Vec<_> = {
         let status = &mut live.record.lock().status;
         status.ending = Some(ending);
@@ -210,8 +210,8 @@ async fn work(run: &Run, live: &Live, submission: &Submission) -> Result<Conclus
     };
     let failure = answer_follow_ups(run, &follow_ups).await?;
     Ok(match failure {
-        _ if !only_follow_ups || conclusion.state != RunState::Done => conclusion,
-        Some(reason) => Conclusion::failed(reason),
-        None => Conclusion::done(false),
+        _ if !only_follow_ups || final_state.state != RunState::Done => final_state,
+        Some(reason) => FinalState::failed(reason),
+        None => FinalState::done(false),
     })
 }

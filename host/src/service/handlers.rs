@@ -28,11 +28,11 @@ impl Service {
             Request::Start { id, submission, rejoin, attach } => {
                 self.report(self.start(id, *submission, rejoin, attach).await?, caller).await
             }
-            Request::Preview(submission) => caller.narrate(|_| self.preview(&submission)).await,
+            Request::Preview(submission) => caller.with_progress(|_| self.preview(&submission)).await,
             Request::Wait { run, attach } => {
                 let subscription = {
-                    let driven = self.driven.lock();
-                    Subscription::to(self.find(&driven, &run)?, &driven, attach)
+                    let handles = self.handles.lock();
+                    Subscription::to(self.find(&handles, &run)?, &handles, attach)
                 };
                 self.report(subscription, caller).await
             }
@@ -52,27 +52,29 @@ impl Service {
             Request::Remove { run } => encode(&self.remove(&run)?),
             Request::Undo { run } => encode(&self.undo(&run)?),
             Request::Verify { receipt } => encode(&self.verify(&receipt)?),
-            Request::Doctor(settings) => caller.narrate(|_| self.doctor(&settings)).await,
+            Request::Doctor(settings) => caller.with_progress(|_| self.doctor(&settings)).await,
             Request::Smoke(sites) => {
-                caller.narrate(|say| async move { self.smoke(&sites, &*say).await }).await
+                caller.with_progress(|say| async move { self.smoke(&sites, &*say).await }).await
             }
             Request::Login(sites) => {
-                caller.narrate(|say| async move { self.show_sites(&sites, &*say).await }).await
+                caller.with_progress(|say| async move { self.show_sites(&sites, &*say).await }).await
             }
             Request::SignInWindow(sites) => {
-                caller.narrate(|say| async move { self.open_sign_in_window(&sites, &*say).await }).await
+                caller.with_progress(|say| async move { self.open_sign_in_window(&sites, &*say).await }).await
             }
             Request::ChromeProfile(settings) => {
-                caller.narrate(|say| async move { Ok(self.chrome_profile(&settings, &*say).await) }).await
+                caller
+                    .with_progress(|say| async move { Ok(self.chrome_profile(&settings, &*say).await) })
+                    .await
             }
             Request::Survey { settings, provider } => {
-                caller.narrate(|say| self.survey(&settings, &provider, say)).await
+                caller.with_progress(|say| self.survey(&settings, &provider, say)).await
             }
-            Request::Probe(probe) => caller.narrate(|say| self.probe(*probe, say)).await,
+            Request::Probe(probe) => caller.with_progress(|say| self.probe(*probe, say)).await,
             Request::Observe => self.observe(caller).await,
             Request::Status | Request::Shutdown => encode(&self.status()),
             Request::Retire => {
-                let idle = self.driven.lock().is_empty() && *self.callers.lock() == 1;
+                let idle = self.handles.lock().is_empty() && *self.callers.lock() == 1;
                 if idle {
                     self.retiring.cancel();
                 }
@@ -90,10 +92,10 @@ impl Service {
     }
 
     fn show(&self, name: &RunRef, detail: &Detail) -> Result<RunView, UserError> {
-        let driven = self.driven.lock();
-        let run = self.find(&driven, name)?;
+        let handles = self.handles.lock();
+        let run = self.find(&handles, name)?;
         let steps: Vec<StepRecord> = self.engine.store.steps(run.number)?;
-        drop(driven);
+        drop(handles);
         if let Detail::Step(id) = detail {
             step_index(run.number, &steps, id)?;
         }
@@ -104,7 +106,7 @@ impl Service {
         let is_listed = |folder: &Path| project.is_none_or(|project| project::contains(project, folder));
         let store = &self.engine.store;
         let (mut runs, mut unfinished) = {
-            let _steady = self.driven.lock();
+            let _steady = self.handles.lock();
             (store.finished_summaries(limit, project.map(|_| &is_listed as _))?, store.unfinished_runs()?)
         };
         unfinished.retain(|run| is_listed(&run.status.directory));
@@ -152,7 +154,7 @@ impl Service {
     }
 
     fn status(&self) -> HostStatus {
-        let mut active_runs: Vec<_> = self.driven.lock().keys().copied().collect();
+        let mut active_runs: Vec<_> = self.handles.lock().keys().copied().collect();
         active_runs.sort_unstable();
         let home = self.engine.home.root().into();
         HostStatus { running: true, pid: std::process::id(), version: BUILD.clone(), home, active_runs }

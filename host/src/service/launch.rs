@@ -1,4 +1,4 @@
-//! Starts the host so that there is only one, and so that it belongs to no caller.
+//! Starts the host so that there is only one, and so that it outlives the command that started it.
 
 use std::fs::{File, TryLockError};
 use std::io::{BufRead, BufReader};

@@ -46,7 +46,7 @@ use crate::model::{RunView, UserError};
 struct Service {
     engine: Arc<Engine>,
     /// The runs being worked on. A run's state changes only while this is held.
-    driven: Mutex<HashMap<u64, Driven>>,
+    handles: Mutex<HashMap<u64, RunHandle>>,
     queue: queue::Queue,
     notices: broadcast::Sender<Notice>,
     /// A run or a caller came or went, so the timers need another look.
@@ -59,7 +59,7 @@ struct Service {
 }
 
 #[derive(Clone)]
-struct Driven {
+struct RunHandle {
     live: Arc<Live>,
     ended: watch::Receiver<Option<Result<Arc<RunView>, UserError>>>,
 }

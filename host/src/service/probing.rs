@@ -2,7 +2,7 @@
 
 use super::Service;
 use crate::chat::Survey;
-use crate::engine::{Probe, Probed, Say};
+use crate::engine::{Probe, Probed, ProgressSink};
 use crate::model::{Failure, Settings, UserError};
 
 impl Service {
@@ -10,7 +10,7 @@ impl Service {
         &self,
         settings: &Settings,
         name: &str,
-        say: Say,
+        say: ProgressSink,
     ) -> Result<Result<Survey, Failure>, UserError> {
         let registry = self.engine.plugins.registry(&settings.plugin_folders).await?;
         let surveyed = async {
@@ -20,7 +20,11 @@ impl Service {
         Ok(surveyed.await)
     }
 
-    pub(super) async fn probe(&self, probe: Probe, say: Say) -> Result<Result<Probed, Failure>, UserError> {
+    pub(super) async fn probe(
+        &self,
+        probe: Probe,
+        say: ProgressSink,
+    ) -> Result<Result<Probed, Failure>, UserError> {
         let mut registry = self.engine.plugins.registry(&probe.settings.plugin_folders).await?;
         if let Some(draft) = &probe.draft {
             registry = registry.with_site_file(&probe.provider, draft).await?;

@@ -7,60 +7,60 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 #[derive(Default)]
-pub struct Queue(Arc<Mutex<Line>>);
+pub struct Queue(Arc<Mutex<QueueState>>);
 
 #[derive(Default)]
-struct Line {
+struct QueueState {
     running: usize,
     /// Each with its caller's `max_parallel`.
     waiting: VecDeque<(u64, usize, CancellationToken)>,
 }
 
-/// A place in the line, and then a slot. Dropping it gives up either.
-pub struct Ticket {
-    line: Arc<Mutex<Line>>,
+/// A run's position in the queue and, once it is admitted, its share of `max_parallel`. Dropping it gives up either.
+pub struct QueueSlot {
+    state: Arc<Mutex<QueueState>>,
     run: u64,
-    called: CancellationToken,
+    admitted: CancellationToken,
 }
 
 impl Queue {
-    pub fn join(&self, run: u64, max_parallel: usize) -> Ticket {
-        let called = CancellationToken::new();
-        let mut line = self.0.lock();
-        line.waiting.push_back((run, max_parallel, called.clone()));
-        line.advance();
-        Ticket { line: self.0.clone(), run, called }
+    pub fn join(&self, run: u64, max_parallel: usize) -> QueueSlot {
+        let admitted = CancellationToken::new();
+        let mut state = self.0.lock();
+        state.waiting.push_back((run, max_parallel, admitted.clone()));
+        state.advance();
+        QueueSlot { state: self.0.clone(), run, admitted }
     }
 }
 
-impl Line {
+impl QueueState {
     fn advance(&mut self) {
-        while let Some((_, _, called)) = self.waiting.pop_front_if(|(_, limit, _)| self.running < *limit) {
+        while let Some((_, _, admitted)) = self.waiting.pop_front_if(|(_, limit, _)| self.running < *limit) {
             self.running += 1;
-            called.cancel();
+            admitted.cancel();
         }
     }
 }
 
-impl Ticket {
-    pub fn is_called(&self) -> bool {
-        self.called.is_cancelled()
+impl QueueSlot {
+    pub fn is_admitted(&self) -> bool {
+        self.admitted.is_cancelled()
     }
 
-    pub async fn called(&self) {
-        self.called.cancelled().await;
+    pub async fn admitted(&self) {
+        self.admitted.cancelled().await;
     }
 }
 
-impl Drop for Ticket {
+impl Drop for QueueSlot {
     fn drop(&mut self) {
-        let mut line = self.line.lock();
-        if self.is_called() {
-            line.running -= 1;
+        let mut state = self.state.lock();
+        if self.is_admitted() {
+            state.running -= 1;
         } else {
-            line.waiting.retain(|(run, ..)| *run != self.run);
+            state.waiting.retain(|(run, ..)| *run != self.run);
         }
-        line.advance();
+        state.advance();
     }
 }
 
@@ -69,13 +69,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn runs_are_called_in_order_as_slots_free() {
+    fn runs_are_admitted_in_order_as_slots_free() {
         let queue = Queue::default();
         let [a, b, c, d, e] = [1, 2, 3, 4, 5].map(|run| queue.join(run, 2));
-        assert_eq!([&a, &b, &c].map(Ticket::is_called), [true, true, false]);
+        assert_eq!([&a, &b, &c].map(QueueSlot::is_admitted), [true, true, false]);
         drop(c);
-        assert!(!d.is_called());
+        assert!(!d.is_admitted());
         drop(a);
-        assert_eq!([&d, &e].map(Ticket::is_called), [true, false]);
+        assert_eq!([&d, &e].map(QueueSlot::is_admitted), [true, false]);
     }
 }

@@ -10,8 +10,8 @@ use crate::store::{RunRecord, RunRef, StoreError};
 impl Service {
     pub(super) fn remove(&self, name: &RunRef) -> Result<Removed, UserError> {
         let (store, home) = (&self.engine.store, &self.engine.home);
-        let driven = self.driven.lock();
-        let RunRecord { number, id, status } = self.find(&driven, name)?;
+        let handles = self.handles.lock();
+        let RunRecord { number, id, status } = self.find(&handles, name)?;
         if status.state.is_unfinished() {
             let hint = format!("run `tabcouncil stop {number}` first");
             return Err(UserError::run(format!("run {number} is {}", status.state), hint));

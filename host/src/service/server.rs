@@ -19,11 +19,12 @@ use crate::home::Home;
 use crate::model::{ErrorKind, UserError};
 use crate::platform::{self, Listener};
 
-const LINGER: Duration = Duration::from_secs(30 * 60);
-/// A sleep does not count the time for which the machine was suspended.
+/// Long enough to keep Chrome and the tabs ready between the commands of one sitting.
+const IDLE_EXIT_AFTER: Duration = Duration::from_secs(30 * 60);
+/// A sleep does not count the time for which the machine was suspended, so this is how late a timer can be after that.
 const LONGEST_TIMER: Duration = Duration::from_secs(60);
-/// For the callers to hear that the host is leaving.
-const FAREWELL: Duration = Duration::from_millis(500);
+/// For telling callers that the host is exiting. A local write is immediate, so only a frozen caller uses it up.
+const SHUTDOWN_NOTICE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Runs the host until it leaves. Its one line of standard output tells whoever started it how the start went.
 pub async fn serve(home: &Home) {
@@ -46,7 +47,7 @@ fn open(home: &Home) -> Result<(Arc<Service>, Listener, std::fs::File), UserErro
     super::undo::recover_publications(home);
     let service = Arc::new(Service {
         engine: Arc::new(Engine::open(home, Clock::from_env())?),
-        driven: Default::default(),
+        handles: Default::default(),
         queue: Default::default(),
         notices: broadcast::Sender::new(64),
         changed: Default::default(),
@@ -60,12 +61,12 @@ fn open(home: &Home) -> Result<(Arc<Service>, Listener, std::fs::File), UserErro
 
 impl Service {
     async fn listen(self: Arc<Self>, listener: Listener) {
-        let conversations = tokio_util::task::TaskTracker::new();
-        self.tend();
+        let connections = tokio_util::task::TaskTracker::new();
+        self.recover_runs();
         loop {
             let due = self.check_timers().unwrap_or_default();
             let timer = due.map(|due| Duration::from_millis(due.saturating_sub(self.engine.clock.now())));
-            let busy = !self.driven.lock().is_empty() || *self.callers.lock() > 0;
+            let busy = !self.handles.lock().is_empty() || *self.callers.lock() > 0;
             let stays = busy || self.engine.chats.holds_approved_connection();
             tokio::select! {
                 biased;
@@ -74,15 +75,15 @@ impl Service {
                 stream = listener.accept() => match stream {
                     Ok(stream) => {
                         *self.callers.lock() += 1;
-                        conversations.spawn(self.clone().converse(Caller(Wire::new(stream))));
+                        connections.spawn(self.clone().serve_connection(Caller(Wire::new(stream))));
                     }
                     // Most likely out of descriptors, until a caller leaves.
                     Err(_) => self.changed.notified().await,
                 },
                 () = self.changed.notified() => {}
                 () = tokio::time::sleep(timer.unwrap_or_default().min(LONGEST_TIMER)), if stays && timer.is_some() => {}
-                () = tokio::time::sleep(timer.unwrap_or(LINGER).min(LINGER)), if !stays => {
-                    if timer.is_none_or(|timer| timer > LINGER) {
+                () = tokio::time::sleep(timer.unwrap_or(IDLE_EXIT_AFTER).min(IDLE_EXIT_AFTER)), if !stays => {
+                    if timer.is_none_or(|timer| timer > IDLE_EXIT_AFTER) {
                         drop(listener);
                         return self.engine.chats.shut_down().await;
                     }
@@ -90,18 +91,18 @@ impl Service {
             }
         }
         drop(listener);
-        conversations.close();
-        let _ = tokio::time::timeout(FAREWELL, conversations.wait()).await;
+        connections.close();
+        let _ = tokio::time::timeout(SHUTDOWN_NOTICE_TIMEOUT, connections.wait()).await;
     }
 
     /// Before each request, so that after a full disk or a suspend the next command finds things in order.
-    fn tend(self: &Arc<Self>) {
-        if let Err(error) = self.adopt_orphans() {
+    fn recover_runs(self: &Arc<Self>) {
+        if let Err(error) = self.restart_interrupted_runs() {
             let _ = writeln!(io::stderr(), "cannot take up unfinished runs: {error}");
         }
     }
 
-    async fn converse(self: Arc<Self>, mut caller: Caller) {
+    async fn serve_connection(self: Arc<Self>, mut caller: Caller) {
         tokio::select! {
             // An error here means that the caller has gone, which only detaches it.
             _ = self.answer(&mut caller) => {}
@@ -124,7 +125,7 @@ impl Service {
             request => request?,
         };
         let _shutdown = matches!(request, Request::Shutdown).then(|| self.leaving.clone().drop_guard());
-        self.tend();
+        self.recover_runs();
         match self.handle(request, caller).await {
             Ok(response) => {
                 caller.0.write(&Frame::Done).await?;

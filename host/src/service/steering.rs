@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use super::admission::check_providers;
 use super::connection::Subscription;
-use super::driver::Conclusion;
+use super::driver::FinalState;
 use super::protocol::{Attach, Renewal, Submission};
-use super::{Driven, Service};
+use super::{RunHandle, Service};
 use crate::engine::StepRecord;
 use crate::input::{choices_hint, project, quoted};
-use crate::model::{Reply, RunKind, RunOptions, RunState, Settings, StepState, UserError};
+use crate::model::{Reply, RunKind, RunState, Settings, StepState, UserError};
 use crate::store::{RunRecord, RunRef, RunStatus, Survives};
 use crate::workflow::council;
 
@@ -21,12 +21,16 @@ const NAMED: usize = 8;
 
 impl Service {
     /// The run as it stands, which for one being worked on is ahead of the store.
-    pub(super) fn find(&self, driven: &HashMap<u64, Driven>, name: &RunRef) -> Result<RunRecord, UserError> {
+    pub(super) fn find(
+        &self,
+        handles: &HashMap<u64, RunHandle>,
+        name: &RunRef,
+    ) -> Result<RunRecord, UserError> {
         let Some(run) = self.engine.store.find_run(name)? else {
             let hint = self.fitting("the newest runs are", "there are no runs yet", |_| true);
             return Err(UserError::run(format!("there is no run {}", quoted(&name.0)), hint));
         };
-        Ok(driven.get(&run.number).map_or(run, |driven| driven.live.record.lock().clone()))
+        Ok(handles.get(&run.number).map_or(run, |handle| handle.live.record.lock().clone()))
     }
 
     fn fitting(&self, some: &str, none: &str, fits: impl Fn(&RunStatus) -> bool) -> String {
@@ -47,12 +51,12 @@ impl Service {
     ) -> Result<Subscription, UserError> {
         let scope = self.scope(&renewal.settings, &renewal.options).await?;
         check_providers(&scope, reply.provider.as_deref().into_iter().chain(scope.exclusions()))?;
-        let mut driven = self.driven.lock();
-        let mut run = self.find(&driven, name)?;
+        let mut handles = self.handles.lock();
+        let mut run = self.find(&handles, name)?;
         // An ask has one chat, so naming its step adds nothing.
         reply.step.take_if(|step| run.status.kind == RunKind::Ask && step == "ask");
         if rejoin && run.status.state.is_active() && run.status.replies.last() == Some(&reply) {
-            return Ok(Subscription::to(run, &driven, attach));
+            return Ok(Subscription::to(run, &handles, attach));
         }
         // The usual reply needs no look at the steps, of which a long chat has many.
         let is_plain = reply.step.is_none() && reply.provider.is_none() && reply.tier.is_none();
@@ -64,19 +68,19 @@ impl Service {
             return Err(UserError { hint: format!("{}; {others}", objection.hint), ..objection });
         }
         let now = self.engine.clock.now();
-        if let Some(Driven { live, .. }) = driven.get(&run.number) {
+        if let Some(RunHandle { live, .. }) = handles.get(&run.number) {
             self.check_unchanged(run.number, &renewal, true)?;
             let mut run = live.record.lock();
             run.status.replies.push(reply);
             touch(&mut run.status, now);
             self.engine.store.save_run(&run, Survives::PowerCut)?;
-            return Ok(Subscription::to(run.clone(), &driven, attach));
+            return Ok(Subscription::to(run.clone(), &handles, attach));
         }
         if reply.step.is_none() {
             run.status.ending = None;
         }
         run.status.replies.push(reply);
-        self.take_up(&mut driven, run, renewal, attach)
+        self.reactivate(&mut handles, run, renewal, attach)
     }
 
     pub(super) async fn resume(
@@ -88,12 +92,12 @@ impl Service {
     ) -> Result<Subscription, UserError> {
         let scope = self.scope(&renewal.settings, &renewal.options).await?;
         check_providers(&scope, scope.exclusions())?;
-        let mut driven = self.driven.lock();
-        let mut run = self.find(&driven, name)?;
+        let mut handles = self.handles.lock();
+        let mut run = self.find(&handles, name)?;
         let number = run.number;
-        if driven.contains_key(&number) && redo.is_empty() {
+        if handles.contains_key(&number) && redo.is_empty() {
             self.check_unchanged(number, &renewal, false)?;
-            return Ok(Subscription::to(run, &driven, attach));
+            return Ok(Subscription::to(run, &handles, attach));
         }
         let mut steps: Vec<StepRecord> = self.engine.store.steps(number)?;
         let gains_judge = renewal.options.judge.is_some()
@@ -102,7 +106,9 @@ impl Service {
         let whole = run.status.state == RunState::Done
             && steps.iter().all(|step| step.view.state == StepState::Done)
             && !gains_judge;
-        if driven.contains_key(&number) || run.status.state == RunState::Expired || (whole && redo.is_empty())
+        if handles.contains_key(&number)
+            || run.status.state == RunState::Expired
+            || (whole && redo.is_empty())
         {
             let cut_short =
                 |status: &RunStatus| matches!(status.state, RunState::Failed | RunState::Cancelled);
@@ -116,7 +122,7 @@ impl Service {
             let index = step_index(number, &steps, id)?;
             steps[index].redo();
         }
-        // A step that the person has since talked past must not come back to life.
+        // A failed step that later replies have superseded must not be retried.
         let first_retried = match run.status.replies.iter().filter(|reply| reply.step.is_none()).count() {
             0 => 0,
             replies => {
@@ -133,10 +139,10 @@ impl Service {
             Survives::Crash,
         )?;
         run.status.ending = None;
-        self.take_up(&mut driven, run, renewal, attach)
+        self.reactivate(&mut handles, run, renewal, attach)
     }
 
-    /// A run that is at work keeps its settings, so a caller that wants less to leave must not be passed over.
+    /// An active run keeps its settings, so a request to send less is refused rather than ignored.
     fn check_unchanged(&self, number: u64, renewal: &Renewal, adds_text: bool) -> Result<(), UserError> {
         let Submission { settings, options, .. } = self.engine.store.request(number)?;
         let mut excluded = renewal.options.exclude.iter().chain(&renewal.settings.exclude);
@@ -156,9 +162,9 @@ impl Service {
         ))
     }
 
-    fn take_up(
+    fn reactivate(
         self: &Arc<Self>,
-        driven: &mut HashMap<u64, Driven>,
+        handles: &mut HashMap<u64, RunHandle>,
         mut run: RunRecord,
         renewal: Renewal,
         attach: Attach,
@@ -169,11 +175,11 @@ impl Service {
         (run.status.state, run.status.detail) = (RunState::Queued, None);
         touch(&mut run.status, self.engine.clock.now());
         store.save_run(&run, Survives::PowerCut)?;
-        Ok(self.drive(driven, run, submission, attach))
+        Ok(self.drive(handles, run, submission, attach))
     }
 
     pub(super) fn stop(&self, name: Option<&RunRef>, directory: &Path) -> Result<Subscription, UserError> {
-        let driven = self.driven.lock();
+        let handles = self.handles.lock();
         let nothing = |message: String, named: Option<&RunRecord>| {
             let unfinished = |other: &RunStatus| {
                 other.state.is_unfinished() && named.is_none_or(|run| is_in_project_of(run, other))
@@ -188,23 +194,23 @@ impl Service {
             )
         };
         let mut run = match name {
-            Some(name) => self.find(&driven, name)?,
+            Some(name) => self.find(&handles, name)?,
             None => (self.engine.store.unfinished_runs()?.into_iter())
                 .rfind(|run| run.status.directory == directory)
                 .ok_or_else(|| nothing("no unfinished run was started from this directory".into(), None))?,
         };
-        if let Some(Driven { live, .. }) = driven.get(&run.number) {
+        if let Some(RunHandle { live, .. }) = handles.get(&run.number) {
             let mut record = live.record.lock();
             record.status.stopping = true;
             // A full disk must not make a run unstoppable.
             let _ = self.engine.store.save_run(&record, Survives::PowerCut);
             live.cancel.cancel();
         } else if run.status.state.is_unfinished() {
-            self.conclude(&mut run, Conclusion::stopped())?;
+            self.conclude(&mut run, FinalState::stopped())?;
         } else {
             return Err(nothing(format!("run {} is already {}", run.number, run.status.state), Some(&run)));
         }
-        Ok(Subscription::to(run, &driven, Attach::Watch))
+        Ok(Subscription::to(run, &handles, Attach::Watch))
     }
 }
 
@@ -294,18 +300,6 @@ fn renewed(mut submission: Submission, Renewal { settings, options }: Renewal) -
         ..settings
     };
     submission.settings.chrome.endpoint = submission.settings.chrome.endpoint.take().or(old.chrome.endpoint);
-    submission.options = RunOptions {
-        only: old_options.only || options.only,
-        exclude: joined(options.exclude, old_options.exclude),
-        no_heal: old_options.no_heal || options.no_heal,
-        allow_secrets: options.allow_secrets,
-        no_judge: options.no_judge || (old_options.no_judge && options.judge.is_none()),
-        judge: options.judge.or(old_options.judge),
-        timeout: options.timeout,
-        wait_for_fix: options.wait_for_fix.or(old_options.wait_for_fix),
-        step_timeout: options.step_timeout.or(old_options.step_timeout),
-        upload_timeout: options.upload_timeout.or(old_options.upload_timeout),
-        ..old_options
-    };
+    submission.options = old_options.continued_with(options);
     submission
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Service;
-use super::driver::Conclusion;
+use super::driver::FinalState;
 use super::protocol::{Attach, Notice};
 use crate::clock::{millis, spoken};
 use crate::model::{Progress, StepState};
@@ -12,17 +12,17 @@ use crate::store::{RunRecord, StoreError, Survives};
 impl Service {
     /// Returns when a timer is next due, in milliseconds since 1970.
     pub(super) fn check_timers(&self) -> Result<Option<u64>, StoreError> {
-        let driven = self.driven.lock();
+        let handles = self.handles.lock();
         let now = self.engine.clock.now();
         let mut due = Vec::new();
         for mut stored in self.engine.store.unfinished_runs()? {
-            let live = driven.get(&stored.number).map(|driven| &driven.live);
+            let live = handles.get(&stored.number).map(|handle| &handle.live);
             let mut held = live.map(|live| live.record.lock());
             let run = held.as_deref_mut().unwrap_or(&mut stored);
             if now >= run.status.expires_at() {
                 match live {
                     Some(live) => live.cancel.cancel(),
-                    None => drop(self.conclude(run, Conclusion::expired())?),
+                    None => drop(self.conclude(run, FinalState::expired())?),
                 }
                 continue;
             }
@@ -40,19 +40,19 @@ impl Service {
         Ok(due.into_iter().min())
     }
 
-    /// Puts back to work each run that the store calls active and that nothing is driving.
-    pub(super) fn adopt_orphans(self: &Arc<Self>) -> Result<(), StoreError> {
+    /// Restarts each run that is stored as active, but that this host is not executing.
+    pub(super) fn restart_interrupted_runs(self: &Arc<Self>) -> Result<(), StoreError> {
         self.check_timers()?;
-        let mut driven = self.driven.lock();
+        let mut handles = self.handles.lock();
         for mut run in self.engine.store.unfinished_runs()? {
-            if !run.status.state.is_active() || driven.contains_key(&run.number) {
+            if !run.status.state.is_active() || handles.contains_key(&run.number) {
                 continue;
             }
             if run.status.stopping {
-                self.conclude(&mut run, Conclusion::stopped())?;
+                self.conclude(&mut run, FinalState::stopped())?;
             } else {
                 let submission = self.engine.store.request(run.number)?;
-                self.drive(&mut driven, run, submission, Attach::No);
+                self.drive(&mut handles, run, submission, Attach::No);
             }
         }
         Ok(())

@@ -10,8 +10,8 @@ use crate::workflow::refine::{self, UndoError, Undone};
 
 impl Service {
     pub(super) fn undo(&self, name: &RunRef) -> Result<Undone, UserError> {
-        let driven = self.driven.lock();
-        let mut run = self.find(&driven, name)?;
+        let handles = self.handles.lock();
+        let mut run = self.find(&handles, name)?;
         let (number, folder) = (run.number, self.engine.home.run_folder(&run.id));
         if run.status.state.is_active() {
             let hint = format!("run `tabcouncil wait {number}` or `tabcouncil stop {number}` first");

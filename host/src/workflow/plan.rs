@@ -98,7 +98,9 @@ async fn foresee_judge(scope: &Scope, plan: &Plan, steps: &[StepSpec]) -> StepSp
         text: "[its answer]",
         provider: route.first().map(String::as_str),
     });
-    arbitration::Request::new(scope, &Vec::from_iter(&plan.subtasks), &Vec::from_iter(answered)).await.step
+    arbitration::JudgeRequest::new(scope, &Vec::from_iter(&plan.subtasks), &Vec::from_iter(answered))
+        .await
+        .step
 }
 
 fn outline(step: &PlanStep, prompt: impl Into<String>) -> StepSpec {

@@ -64,13 +64,17 @@ pub fn fixed(request: &str) -> Result<Plan, UserError> {
 /// The rule by which the roles choose their language, so that a prompt and its role's instruction agree.
 fn is_mostly_chinese(request: &str) -> bool {
     let sample = &request[..request.floor_char_boundary(16 << 10)];
-    let han = sample.chars().filter(|letter| matches!(letter, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}')).count();
+    let han = sample
+        .chars()
+        .filter(|letter| matches!(letter, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}'))
+        .count();
     han * 4 > sample.chars().filter(char::is_ascii_alphabetic).count()
 }
 
 #[test]
 fn the_fixed_plan_is_in_the_language_of_the_request() {
-    for (request, start) in [("比较两种数据库", "请根据"), ("Compare {{research}}", "Write the final")] {
+    for (request, start) in [("比较两种数据库", "请根据"), ("Compare {{research}}", "Write the final")]
+    {
         let last = fixed(request).unwrap().subtasks.remove(3);
         assert!(last.prompt.starts_with(start) && last.prompt.ends_with(&format!("\n\n{request}")));
         assert_eq!(last.depends_on, ["research", "analyze", "verify"]);

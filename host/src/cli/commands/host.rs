@@ -15,11 +15,11 @@ const MOST_THREADS: usize = 4;
 #[command(after_help = "Example:\n  tabcouncil host status")]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: HostAction,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum HostAction {
     /// Say whether the host is running; never starts it
     #[command(after_help = "Example:\n  tabcouncil host status --json")]
     Status,
@@ -45,12 +45,12 @@ pub fn runtime() -> tokio::runtime::Builder {
 
 impl Args {
     pub fn serves(&self) -> bool {
-        matches!(self.action, Action::Serve { detach: false })
+        matches!(self.action, HostAction::Serve { detach: false })
     }
 
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         let (text, json) = match self.action {
-            Action::Status => match context.client().status().await? {
+            HostAction::Status => match context.client().status().await? {
                 HostState::Responding(host) => {
                     let mut json = json!(host);
                     json["responding"] = true.into();
@@ -65,7 +65,7 @@ impl Args {
                     ("The host is not running.".into(), json!({ "running": false, "pid": null }))
                 }
             },
-            Action::Stop => {
+            HostAction::Stop => {
                 let (text, stopped) = match context.client().shut_down().await? {
                     HostState::Responding(host) => (format!("Stopped the host: {}.", describe(&host)), true),
                     HostState::Silent { .. } => ("Ended the host, which was not responding.".into(), true),
@@ -73,7 +73,7 @@ impl Args {
                 };
                 (text, json!({ "running": false, "stopped": stopped }))
             }
-            Action::Serve { detach: true } => {
+            HostAction::Serve { detach: true } => {
                 return service::relaunch_detached().map(|()| Exit::Success).map_err(|error| {
                     UserError::new(
                         ErrorKind::Host,
@@ -82,11 +82,11 @@ impl Args {
                     )
                 });
             }
-            Action::Serve { detach: false } => {
+            HostAction::Serve { detach: false } => {
                 service::serve(&context.home).await;
                 return Ok(Exit::BadInput);
             }
-            Action::Chrome => {
+            HostAction::Chrome => {
                 crate::browser::supervise().await;
                 return Ok(Exit::Success);
             }

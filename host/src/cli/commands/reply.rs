@@ -1,6 +1,6 @@
 //! `tabcouncil reply`
 
-use crate::cli::follow::attend;
+use crate::cli::follow::follow_and_print;
 use crate::model::{Exit, UserError};
 use crate::render::Focus;
 use crate::request::{Context, PreparedReply, ReplyRequest};
@@ -19,6 +19,6 @@ pub struct Args {
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         let PreparedReply { request, notes, errands } = self.request.prepare(context, false).await?;
-        attend(context, request, &notes, errands.as_ref(), Focus::Reply).await
+        follow_and_print(context, request, &notes, errands.as_ref(), Focus::Reply).await
     }
 }

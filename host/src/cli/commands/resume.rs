@@ -1,6 +1,6 @@
 //! `tabcouncil resume`
 
-use crate::cli::follow::attend;
+use crate::cli::follow::follow_and_print;
 use crate::model::{Exit, UserError};
 use crate::render::Focus;
 use crate::request::{CheckFlag, Context, ExecutionFlags, JudgeFlags};
@@ -30,6 +30,6 @@ impl Args {
         let errands = self.check.errands(context, &self.execution)?;
         let (renewal, attach) = (self.execution.renewal(context)?, self.execution.attach(errands.is_some()));
         let request = Request::Resume { run: RunRef(self.run), redo: self.redo, renewal, attach };
-        attend(context, request, &[], errands.as_ref(), Focus::Run).await
+        follow_and_print(context, request, &[], errands.as_ref(), Focus::Run).await
     }
 }

@@ -21,11 +21,11 @@ const RECORD: &str = ".installed";
 #[command(after_help = "Examples:\n  tabcouncil skill install")]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: SkillAction,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum SkillAction {
     /// Write the skill to .claude/skills and .agents/skills, for Claude Code, Codex and OpenCode
     #[command(after_help = "Examples:\n  tabcouncil skill install\n  tabcouncil skill install --project")]
     Install {
@@ -41,7 +41,7 @@ enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-enum Status {
+enum InstallStatus {
     Installed,
     Updated,
     Unchanged,
@@ -51,7 +51,7 @@ enum Status {
 
 impl Args {
     pub fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let Action::Install { project, force } = self.action;
+        let SkillAction::Install { project, force } = self.action;
         let mut copies = Vec::new();
         for agent_folder in agent_folders(project.then(|| context.reader.cwd()))? {
             let folder = agent_folder.join("skills").join("tabcouncil");
@@ -60,7 +60,11 @@ impl Args {
                 UserError::input(format!("cannot write {path}: {error}"), "check that folder's permissions")
             })?;
             if !context.json() {
-                let why = if status == Status::Kept { ", which was edited; --force replaces it" } else { "" };
+                let why = if status == InstallStatus::Kept {
+                    ", which was edited; --force replaces it"
+                } else {
+                    ""
+                };
                 terminal::print(&format!("{status}: {path}{why}"));
             }
             copies.push(json!({ "path": path, "status": status }));
@@ -80,19 +84,19 @@ fn agent_folders(project: Option<&Path>) -> Result<[PathBuf; 2], UserError> {
     Ok([claude.unwrap_or_else(|| root.join(".claude")), root.join(".agents")])
 }
 
-fn install(folder: &Path, skill: &str, force: bool) -> io::Result<Status> {
+fn install(folder: &Path, skill: &str, force: bool) -> io::Result<InstallStatus> {
     // A checkout on Windows changes line ends, which is no edit.
     let hash = |text: &str| hex::encode(Sha256::digest(text.replace("\r\n", "\n")));
     let file = folder.join("SKILL.md");
     let recorded = fs::read_to_string(folder.join(RECORD)).unwrap_or_default();
     let status = match fs::read(&file).map(|bytes| hash(&String::from_utf8_lossy(&bytes))) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Status::Installed,
+        Err(error) if error.kind() == io::ErrorKind::NotFound => InstallStatus::Installed,
         Err(error) => return Err(error),
-        Ok(present) if present == hash(skill) => Status::Unchanged,
-        Ok(present) if force || present == recorded.trim() => Status::Updated,
-        Ok(_) => return Ok(Status::Kept),
+        Ok(present) if present == hash(skill) => InstallStatus::Unchanged,
+        Ok(present) if force || present == recorded.trim() => InstallStatus::Updated,
+        Ok(_) => return Ok(InstallStatus::Kept),
     };
-    if status != Status::Unchanged {
+    if status != InstallStatus::Unchanged {
         fs::create_dir_all(folder)?;
         fs::write(file, skill)?;
     }
@@ -111,11 +115,11 @@ mod tests {
         let put = |skill, force| {
             (install(folder.path(), skill, force).unwrap(), fs::read_to_string(&file).unwrap())
         };
-        assert_eq!(put("one", false), (Status::Installed, "one".into()));
-        assert_eq!(put("one", false), (Status::Unchanged, "one".into()));
-        assert_eq!(put("two", false), (Status::Updated, "two".into()));
+        assert_eq!(put("one", false), (InstallStatus::Installed, "one".into()));
+        assert_eq!(put("one", false), (InstallStatus::Unchanged, "one".into()));
+        assert_eq!(put("two", false), (InstallStatus::Updated, "two".into()));
         fs::write(&file, "mine").unwrap();
-        assert_eq!(put("three", false), (Status::Kept, "mine".into()));
-        assert_eq!(put("three", true), (Status::Updated, "three".into()));
+        assert_eq!(put("three", false), (InstallStatus::Kept, "mine".into()));
+        assert_eq!(put("three", true), (InstallStatus::Updated, "three".into()));
     }
 }

@@ -11,7 +11,7 @@ use crate::model::UserError;
 use crate::platform::path_from_env;
 
 #[derive(Default)]
-pub(super) struct Places {
+pub(super) struct SearchPaths {
     pub cwd: PathBuf,
     pub codex_home: PathBuf,
     pub claude_home: PathBuf,
@@ -20,7 +20,7 @@ pub(super) struct Places {
     pub claude_current: Option<String>,
 }
 
-impl Places {
+impl SearchPaths {
     pub fn from_environment(cwd: &Path) -> Self {
         let user = std::env::home_dir().unwrap_or_default();
         let id = |name| std::env::var(name).ok().filter(|id| is_id(id));

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use strum::{Display, EnumString, VariantNames};
 use tempfile::NamedTempFile;
 
-use self::locate::Places;
+use self::locate::SearchPaths;
 use super::{choices_hint, quoted};
 use crate::home::Home;
 use crate::model::UserError;
@@ -43,12 +43,12 @@ pub struct History {
 
 /// Copies the conversation that `source` (`codex`, `claude` or `opencode`, then `:ID` for a certain one) names.
 pub fn snapshot(source: &str, cwd: &Path, home: &Home) -> Result<PathBuf, UserError> {
-    Copy::take(source, &Places::from_environment(cwd), home)?.keep(home)
+    TranscriptCopy::take(source, &SearchPaths::from_environment(cwd), home)?.keep(home)
 }
 
 /// The conversation's messages. The copy that they are read from is deleted.
 pub fn load(source: &str, cwd: &Path, home: &Home) -> Result<History, UserError> {
-    Copy::take(source, &Places::from_environment(cwd), home)?.read()
+    TranscriptCopy::take(source, &SearchPaths::from_environment(cwd), home)?.read()
 }
 
 /// The agent whose shell we were started from, by the variables that it sets.
@@ -65,14 +65,14 @@ pub fn calling_agent() -> Option<Agent> {
 }
 
 /// Deleted when dropped, unless kept.
-struct Copy {
+struct TranscriptCopy {
     agent: Agent,
     origin: String,
     file: NamedTempFile,
 }
 
-impl Copy {
-    fn take(source: &str, places: &Places, home: &Home) -> Result<Self, UserError> {
+impl TranscriptCopy {
+    fn take(source: &str, search_paths: &SearchPaths, home: &Home) -> Result<Self, UserError> {
         let (agent, id) = parse_source(source)?;
         let folder = folder(home);
         // `tempfile_in` would hide the system's error number, by which a sandbox is known.
@@ -84,14 +84,14 @@ impl Copy {
         };
         let (path, bases) = match agent {
             Agent::Codex => {
-                let path = places.codex(id)?;
-                let bases = rollout::bases(&path, &places.codex_home)?;
+                let path = search_paths.codex(id)?;
+                let bases = rollout::bases(&path, &search_paths.codex_home)?;
                 (path, bases)
             }
-            Agent::Claude => (places.claude(id)?, Vec::new()),
+            Agent::Claude => (search_paths.claude(id)?, Vec::new()),
             Agent::OpenCode => {
                 let file = blank()?;
-                let id = opencode::export(id, &places.cwd, file.path())?;
+                let id = opencode::export(id, &search_paths.cwd, file.path())?;
                 return Ok(Self { agent, origin: format!("OpenCode session {id}"), file });
             }
         };

@@ -13,10 +13,11 @@ use super::is_id;
 use crate::input::project;
 use crate::model::UserError;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+/// An export takes seconds. This leaves room for a cold start and a long session.
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Deserialize)]
-struct Session {
+struct OpenCodeSession {
     id: String,
     #[serde(default)]
     updated: u64,
@@ -33,11 +34,12 @@ struct Export {
 pub(super) fn export(id: Option<&str>, cwd: &Path, target: &Path) -> Result<String, UserError> {
     let hint = "`opencode session list` shows the ids; name one with `opencode:ID`";
     let root = project::root(cwd);
-    let is_ours =
-        |session: &Session| session.directory.as_ref().is_none_or(|folder| project::root(folder) == root);
+    let is_ours = |session: &OpenCodeSession| {
+        session.directory.as_ref().is_none_or(|folder| project::root(folder) == root)
+    };
     let id = match id {
         Some(id) => id.to_owned(),
-        None => run::<Vec<Session>>(&["session", "list", "--format", "json"], cwd, target)?
+        None => run::<Vec<OpenCodeSession>>(&["session", "list", "--format", "json"], cwd, target)?
             .and_then(|sessions| {
                 sessions.into_iter().filter(is_ours).rev().max_by_key(|session| session.updated)
             })
@@ -67,8 +69,8 @@ fn run<T: DeserializeOwned>(arguments: &[&str], cwd: &Path, target: &Path) -> Re
             .stdout(File::create(target)?)
             .stderr(Stdio::null())
             .spawn()?;
-        let deadline = Instant::now() + PATIENCE;
-        // The standard library has no wait with a time limit.
+        let deadline = Instant::now() + COMMAND_TIMEOUT;
+        // The standard library has no wait with a time limit. Polling this often adds no delay that shows.
         while child.try_wait()?.is_none() {
             if Instant::now() > deadline {
                 child.kill()?;

@@ -8,7 +8,7 @@ use super::*;
 use crate::model::ErrorKind;
 
 struct Machine {
-    places: Places,
+    search_paths: SearchPaths,
     home: Home,
     _folder: TempDir,
 }
@@ -20,22 +20,22 @@ impl Machine {
         for name in ["my app/.git", "my app/src"] {
             fs::create_dir_all(at(name)).unwrap();
         }
-        let places = Places {
+        let search_paths = SearchPaths {
             cwd: at("my app/src"),
             codex_home: at("codex"),
             claude_home: at("claude"),
-            ..Places::default()
+            ..SearchPaths::default()
         };
-        Self { places, home: Home::at(at("home")), _folder: folder }
+        Self { search_paths, home: Home::at(at("home")), _folder: folder }
     }
 
     fn rollout(&self, name: &str, bytes: impl AsRef<[u8]>, age: u64) {
         let name = format!("sessions/2026/01/02/rollout-2026-01-02T03-04-05-{name}");
-        write(&self.places.codex_home.join(name), bytes.as_ref(), age);
+        write(&self.search_paths.codex_home.join(name), bytes.as_ref(), age);
     }
 
     fn project(&self) -> &Path {
-        self.places.cwd.parent().unwrap()
+        self.search_paths.cwd.parent().unwrap()
     }
 
     fn text(&self, source: &str) -> String {
@@ -43,7 +43,7 @@ impl Machine {
     }
 
     fn load(&self, source: &str) -> Result<History, UserError> {
-        Copy::take(source, &self.places, &self.home)?.read()
+        Copy::take(source, &self.search_paths, &self.home)?.read()
     }
 }
 
@@ -102,7 +102,8 @@ fn a_snapshot_is_exact_and_private_and_a_load_leaves_no_copy() {
     assert_eq!((history.text.as_str(), history.messages), ("User:\nKeep it short", 1));
     assert_eq!(fs::read_dir(folder(&machine.home)).unwrap().count(), 0);
 
-    let path = Copy::take("codex", &machine.places, &machine.home).unwrap().keep(&machine.home).unwrap();
+    let path =
+        Copy::take("codex", &machine.search_paths, &machine.home).unwrap().keep(&machine.home).unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), rollout);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777, 0o600);
@@ -132,7 +133,7 @@ fn chooses_the_named_then_the_current_then_this_projects_rollout() {
 
     machine.rollout("c.jsonl", lines(&[started(machine.project()), said("ours")]), 90);
     assert_eq!([machine.text("codex"), machine.text("codex:a")], ["ours", "plain"]);
-    machine.places.codex_current = Some("b".into());
+    machine.search_paths.codex_current = Some("b".into());
     assert_eq!([machine.text("codex"), machine.text("codex:a")], ["packed", "plain"]);
 }
 
@@ -148,14 +149,15 @@ fn a_codex_thread_is_followed_through_its_edits_and_forks() {
     assert!(machine.load("codex:b").unwrap_err().message.ends_with("the rollout `a`, which is missing"));
 
     let archived =
-        machine.places.codex_home.join("archived_sessions/rollout-2026-01-01T00-00-00-a.jsonl.zst");
+        machine.search_paths.codex_home.join("archived_sessions/rollout-2026-01-01T00-00-00-a.jsonl.zst");
     let pack = |text: &str| write(&archived, &zstd::encode_all(text.as_bytes(), 0).unwrap(), 0);
     pack(&first[..first.len() - 1]);
     assert!(machine.load("codex:b").unwrap_err().message.ends_with("is cut short"));
 
     pack(&(first.clone() + &abandoned));
     assert_eq!(machine.text("codex:b"), "öne, two, three");
-    let copy = Copy::take("codex:b", &machine.places, &machine.home).unwrap().keep(&machine.home).unwrap();
+    let copy =
+        Copy::take("codex:b", &machine.search_paths, &machine.home).unwrap().keep(&machine.home).unwrap();
     assert_eq!(fs::read_to_string(copy).unwrap(), first + &edited + &fork);
 
     machine.rollout("circle.jsonl", lines(&[continues("circle", ""), said("again")]), 0);
@@ -192,7 +194,7 @@ fn finds_claudes_session_from_a_subfolder_and_never_another_projects() {
         let record = json!({"type": "user", "cwd": folder, "parentUuid": null, "message": {"content": id}});
         let name = format!("projects/{}/{id}.jsonl", locate::claude_folder_name(folder));
         let file = lines(&[json!({"type": "queue-operation"}), record]);
-        write(&machine.places.claude_home.join(name), file.as_bytes(), age);
+        write(&machine.search_paths.claude_home.join(name), file.as_bytes(), age);
     };
     session(&machine.project().with_file_name("my-app"), "namesake", 0);
     session(machine.project().parent().unwrap(), "above", 0);

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 
-use super::syntax::Source;
+use super::syntax::PlanText;
 use super::{LONGEST_ID, Plan, PlanStep, SHAPE};
 use crate::input::text::{check_prompt_size, choices_hint, is_slip_for, nearest, quoted};
 use crate::model::limits::PLAN_STEPS;
@@ -15,7 +15,7 @@ use crate::model::{Tier, UserError};
 const PLAN_KEYS: [&str; 2] = ["subtasks", "exclude"];
 const STEP_KEYS: [&str; 7] = ["id", "prompt", "role", "primary", "depends_on", "tier", "files"];
 /// The keys that say where text goes and what it is, each with other words that people use for it.
-const VITAL_KEYS: [(&str, &[&str]); 4] = [
+const ROUTING_AND_CONTENT_KEYS: [(&str, &[&str]); 4] = [
     (
         "exclude",
         &[
@@ -51,8 +51,8 @@ pub(super) struct Offsets {
     pub depends_on: usize,
 }
 
-pub(super) fn read(source: &Source, root: &Value) -> Result<(Plan, Vec<Offsets>), UserError> {
-    let mut reading = Reading { source, warned: HashSet::new(), warnings: Vec::new() };
+pub(super) fn read(source: &PlanText, root: &Value) -> Result<(Plan, Vec<Offsets>), UserError> {
+    let mut reading = FieldReader { source, warned: HashSet::new(), warnings: Vec::new() };
     let fields = reading.fields(root, "the plan", &PLAN_KEYS)?;
     let steps = match fields.get("subtasks") {
         Some(Value::Array(steps)) if !steps.elements.is_empty() => &steps.elements,
@@ -72,7 +72,7 @@ pub(super) fn read(source: &Source, root: &Value) -> Result<(Plan, Vec<Offsets>)
 }
 
 /// The remedy for an unknown key without which a site would get what it should not, or less than it should.
-fn vital_hint(letters: &str, known: &[&str]) -> Option<String> {
+fn unsafe_key_hint(letters: &str, known: &[&str]) -> Option<String> {
     if FALLBACK_KEYS.iter().any(|key| *key == letters || (key.len() > 5 && is_slip_for(letters, key))) {
         return Some("use the plan's `exclude`, the flag `--only`, or `chain` in the config file".into());
     }
@@ -81,7 +81,7 @@ fn vital_hint(letters: &str, known: &[&str]) -> Option<String> {
             || others.contains(&letters)
             || (*key == "exclude" && letters.starts_with("excl"))
     };
-    let (key, _) = VITAL_KEYS.iter().find(is_meant)?;
+    let (key, _) = ROUTING_AND_CONTENT_KEYS.iter().find(is_meant)?;
     Some(match (known.contains(key), PLAN_KEYS.contains(key)) {
         (true, _) => format!("did you mean `{key}`?"),
         (false, true) => format!("put `{key}` beside `subtasks`, where it holds for every step"),
@@ -89,13 +89,13 @@ fn vital_hint(letters: &str, known: &[&str]) -> Option<String> {
     })
 }
 
-struct Reading<'s> {
-    source: &'s Source<'s>,
+struct FieldReader<'s> {
+    source: &'s PlanText<'s>,
     warned: HashSet<String>,
     warnings: Vec<String>,
 }
 
-impl Reading<'_> {
+impl FieldReader<'_> {
     fn step(&mut self, value: &Value) -> Result<(PlanStep, Offsets), UserError> {
         let fields = self.fields(value, "a step", &STEP_KEYS)?;
         let offset = |key: &str| fields.get(key).map_or(value.start(), |field| field.start());
@@ -152,7 +152,7 @@ impl Reading<'_> {
                     return Err(self.source.fault(property.start(), message, "keep one of them"));
                 }
                 Some(_) => {}
-                None => match vital_hint(&key_letters, known) {
+                None => match unsafe_key_hint(&key_letters, known) {
                     Some(hint) => {
                         let message = format!("{what} cannot have the key {}", quoted(key));
                         return Err(self.source.fault(property.start(), message, hint));

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::fields::Offsets;
-use super::syntax::Source;
+use super::syntax::PlanText;
 use super::{PlanStep, placeholders};
 use crate::input::text::{choices_hint, nearest, quoted};
 use crate::model::UserError;
 
-pub(super) fn check(steps: &[PlanStep], offsets: &[Offsets], source: &Source) -> Result<(), UserError> {
+pub(super) fn check(steps: &[PlanStep], offsets: &[Offsets], source: &PlanText) -> Result<(), UserError> {
     let mut index_of = HashMap::new();
     for (index, step) in steps.iter().enumerate() {
         if let Some(first) = index_of.insert(step.id.as_str(), index) {

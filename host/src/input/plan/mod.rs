@@ -44,7 +44,7 @@ pub fn parse(text: &str, name: &str) -> Result<Plan, UserError> {
     if text.len() > PLAN_BYTES {
         return Err(too_large(name));
     }
-    let source = syntax::Source::new(text, name);
+    let source = syntax::PlanText::new(text, name);
     let (mut plan, offsets) = fields::read(&source, &source.parse()?)?;
     graph::check(&plan.subtasks, &offsets, &source)?;
     plan.warnings.extend(graph::unfilled_placeholders(&plan.subtasks));

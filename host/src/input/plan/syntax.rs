@@ -10,7 +10,7 @@ use crate::input::text::place;
 use crate::model::limits::JSON_DEPTH;
 use crate::model::{ErrorKind, UserError};
 
-pub(super) struct Source<'a> {
+pub(super) struct PlanText<'a> {
     name: &'a str,
     text: &'a str,
     /// Where `json` starts in `text`. Every other offset is within `json`.
@@ -18,7 +18,7 @@ pub(super) struct Source<'a> {
     json: &'a str,
 }
 
-impl<'a> Source<'a> {
+impl<'a> PlanText<'a> {
     pub fn new(text: &'a str, name: &'a str) -> Self {
         let range = inside_fence(text).unwrap_or(0..text.len());
         Self { name, text, start: range.start, json: &text[range] }

@@ -4,7 +4,7 @@ use super::words::{is_one_of, is_placeholder};
 use super::{SAMPLE_BYTES, Secret, sample};
 
 /// What a manual writes in place of one.
-const STAND_INS: [&str; 6] = ["password", "passwd", "pass", "pwd", "pw", "secret"];
+const PLACEHOLDERS: [&str; 6] = ["password", "passwd", "pass", "pwd", "pw", "secret"];
 
 pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
     let mut add = |start: usize, login: &str| {
@@ -12,7 +12,7 @@ pub(super) fn find(text: &str, found: &mut Vec<Secret>) {
             && password.len() > 2
             && !is_placeholder(password)
             && !user.contains(['[', '{'])
-            && !is_one_of(password, &STAND_INS)
+            && !is_one_of(password, &PLACEHOLDERS)
         {
             found.push(Secret::new(start + user.len() + 1..start + login.len(), "password"));
         }

@@ -20,13 +20,13 @@ pub(super) struct Graph {
     height: usize,
     node_width: usize,
     node_height: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<GraphNode>,
     /// SVG paths.
     edges: Vec<String>,
 }
 
 #[derive(Clone, Default, Serialize)]
-struct Node {
+struct GraphNode {
     x: usize,
     y: usize,
     label: String,
@@ -58,7 +58,7 @@ pub(super) fn layers(steps: &[StepView]) -> Vec<Vec<usize>> {
 pub(super) fn draw(steps: &[StepView], layers: &[Vec<usize>]) -> Graph {
     let widest = layers.iter().map(Vec::len).max().unwrap_or(1);
     let width = (widest - 1) * COLUMN + NODE_WIDTH + 2 * MARGIN;
-    let mut nodes = vec![Node::default(); steps.len()];
+    let mut nodes = vec![GraphNode::default(); steps.len()];
     for (row, layer) in layers.iter().enumerate() {
         for (column, index) in layer.iter().enumerate() {
             let step = &steps[*index];
@@ -67,7 +67,7 @@ pub(super) fn draw(steps: &[StepView], layers: &[Vec<usize>]) -> Graph {
                 (_, Some(used)) => used.clone(),
                 (_, None) => step.state.to_string(),
             };
-            nodes[*index] = Node {
+            nodes[*index] = GraphNode {
                 x: MARGIN + (widest - layer.len()) * COLUMN / 2 + column * COLUMN,
                 y: 1 + row * ROW,
                 label: truncate_str(&step.id, 16, "…").into_owned(),
@@ -92,7 +92,7 @@ fn inputs(steps: &[StepView]) -> Vec<Vec<usize>> {
     steps.iter().map(of_step).collect()
 }
 
-fn edge(from: &Node, to: &Node, width: usize) -> String {
+fn edge(from: &GraphNode, to: &GraphNode, width: usize) -> String {
     let (x1, y1) = (from.x + NODE_WIDTH / 2, from.y + NODE_HEIGHT);
     let (x2, y2) = (to.x + NODE_WIDTH / 2, to.y);
     let gap = ROW - NODE_HEIGHT;

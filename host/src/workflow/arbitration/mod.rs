@@ -6,7 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::judge::{self, Answer, Answers, ComparedBy, Entry, JudgeReport, Point, excerpt};
+use super::judge::{
+    self, Answers, ComparedBy, JudgePoint, JudgeReport, LabelledAnswer, VerifiedPoint, excerpt,
+};
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
 use crate::input::PlanStep;
 use crate::model::Trust;
@@ -24,9 +26,9 @@ const TASKS_CHARS: usize = 4000;
 pub struct Arbitration {
     pub strategy: String,
     pub trust: IndexMap<String, Trust>,
-    pub disputes: Vec<Entry>,
-    pub conflicts: Vec<Entry>,
-    pub gaps: Vec<Entry>,
+    pub disputes: Vec<VerifiedPoint>,
+    pub conflicts: Vec<VerifiedPoint>,
+    pub gaps: Vec<VerifiedPoint>,
     /// What could not be compared, or was left off a list.
     pub limits: Vec<String>,
     /// None if the answers were not compared.
@@ -37,10 +39,10 @@ pub struct Arbitration {
 
 /// What the arbiter's role parses.
 #[derive(Deserialize)]
-struct Ruling {
-    disputes: Vec<Point>,
-    conflicts: Vec<Point>,
-    gaps: Vec<Point>,
+struct ArbiterReply {
+    disputes: Vec<JudgePoint>,
+    conflicts: Vec<JudgePoint>,
+    gaps: Vec<JudgePoint>,
 }
 
 /// A step that has an answer.
@@ -83,16 +85,16 @@ impl Arbitration {
         }
         let answered =
             Vec::from_iter(answered.iter().zip(&masked).map(|(it, step)| Answered { step, ..*it }));
-        let Request { step, mut answers, limits } = Request::new(&run.scope, plan, &answered).await;
+        let JudgeRequest { step, mut answers, limits } = JudgeRequest::new(&run.scope, plan, &answered).await;
         let id = step.id().to_owned();
         let result = run.step(step).await?;
-        let Ok(ruling) = Ruling::deserialize(&result.parsed) else {
+        let Ok(ruling) = ArbiterReply::deserialize(&result.parsed) else {
             let (report, why) = JudgeReport::failed(run, &id, &result)?;
             self.judge = Some(report);
             return Ok(Some(why));
         };
         self.limits = limits;
-        let mut list = |name: &str, points: &[Point], steps| {
+        let mut list = |name: &str, points: &[JudgePoint], steps| {
             let mut entries = answers.verified(points, steps);
             if entries.len() > MOST_ENTRIES {
                 self.limits.push(format!("{} more {name} are not listed", entries.len() - MOST_ENTRIES));
@@ -110,13 +112,13 @@ impl Arbitration {
 }
 
 /// The judge's step, and what is needed to read its reply.
-pub struct Request<'a> {
+pub struct JudgeRequest<'a> {
     pub step: StepSpec,
     answers: Answers<'a>,
     limits: Vec<String>,
 }
 
-impl<'a> Request<'a> {
+impl<'a> JudgeRequest<'a> {
     pub async fn new(scope: &Scope, plan: &[&PlanStep], answered: &[Answered<'a>]) -> Self {
         let providers: IndexSet<String> =
             answered.iter().filter_map(|it| it.provider.map(String::from)).collect();
@@ -129,7 +131,8 @@ impl<'a> Request<'a> {
                 last.step.id
             )
         }));
-        let answers = shown.iter().map(|it| Answer { step: &it.step.id, name: &it.step.id, text: it.text });
+        let answers =
+            shown.iter().map(|it| LabelledAnswer { step: &it.step.id, name: &it.step.id, text: it.text });
         let answers = Answers::new(answers.collect());
         let label_of = |id: &str| shown.iter().position(|it| it.step.id == id).map(Answers::label);
 

@@ -1,8 +1,8 @@
-//! Says what to check. It never says what to rely on: that nothing was found shows little.
+//! Says what to check. It never says what to rely on, since finding no conflict does not prove an answer right.
 
 use indexmap::IndexSet;
 
-use super::{Arbitration, Entry};
+use super::{Arbitration, VerifiedPoint};
 use crate::model::Trust;
 
 const NAMED: usize = 8;
@@ -44,7 +44,7 @@ pub fn advise(found: &Arbitration, why_not_compared: Option<String>) -> String {
     Vec::from_iter(opening.into_iter().chain(sentences)).join(" ")
 }
 
-fn named_in(entries: &[Entry]) -> Vec<&str> {
+fn named_in(entries: &[VerifiedPoint]) -> Vec<&str> {
     let steps: IndexSet<&str> = entries.iter().flat_map(|entry| &entry.steps).map(String::as_str).collect();
     steps.into_iter().collect()
 }

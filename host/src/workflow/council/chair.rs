@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 use super::members::Member;
 use super::{CouncilResult, ROUND};
 use crate::engine::{Halt, Run, Scope, StepSpec};
-use crate::workflow::judge::{self, Answer, Answers, ComparedBy, Entry, JudgeReport, Point, excerpt};
+use crate::workflow::judge::{
+    self, Answers, ComparedBy, JudgePoint, JudgeReport, LabelledAnswer, VerifiedPoint, excerpt,
+};
 
 const CHAIR_ROLE: &str = "council_chair";
 const REVIEWER_ROLE: &str = "council_reviewer";
@@ -19,19 +21,19 @@ const REVIEWS_CHARS: usize = 8000;
 
 /// What the chair's role parses.
 #[derive(Deserialize)]
-struct Ruling {
+struct CouncilChairReply {
     verdict: String,
-    agreements: Vec<Point>,
-    dissent: Vec<Point>,
+    agreements: Vec<JudgePoint>,
+    dissent: Vec<JudgePoint>,
 }
 
 /// A member's assessment of the others' answers.
-pub struct Review {
+pub struct PeerReview {
     label: String,
     text: String,
 }
 
-pub struct Deliberation<'a> {
+pub struct CouncilRound<'a> {
     /// The first prompt, and then each follow-up.
     questions: &'a [String],
     /// In the order of their labels.
@@ -42,12 +44,12 @@ pub struct Deliberation<'a> {
     answers: Answers<'a>,
 }
 
-impl<'a> Deliberation<'a> {
+impl<'a> CouncilRound<'a> {
     pub fn new(seed: &[u8], questions: &'a [String], answered: &[&'a Member], all_named: bool) -> Self {
         let providers = answered.iter().map(|member| member.provider.clone()).collect();
         let mut members = answered.to_vec();
         members.sort_by_key(|member| judge::shuffle_key(seed, &member.provider));
-        let answers = members.iter().map(|member| Answer {
+        let answers = members.iter().map(|member| LabelledAnswer {
             step: &member.step,
             name: &member.provider,
             text: member.answer.as_deref().unwrap_or_default(),
@@ -81,12 +83,12 @@ impl<'a> Deliberation<'a> {
     }
 
     /// Each member writes in its own chat, which has the whole question and its files.
-    pub async fn reviews(&self, run: &Run) -> Result<Vec<Review>, Halt> {
+    pub async fn reviews(&self, run: &Run) -> Result<Vec<PeerReview>, Halt> {
         let steps =
             self.review_steps().into_iter().map(|(member, step)| run.step(step.follows(&member.step)));
         let results = try_join_all(steps).await?.into_iter().enumerate();
         Ok(results
-            .filter_map(|(at, result)| Some(Review { label: Answers::label(at), text: result.answer? }))
+            .filter_map(|(at, result)| Some(PeerReview { label: Answers::label(at), text: result.answer? }))
             .collect())
     }
 
@@ -95,7 +97,7 @@ impl<'a> Deliberation<'a> {
         self.questions.iter().map(|question| excerpt(question, share)).collect()
     }
 
-    pub fn chair_step(&self, scope: &Scope, reviews: &[Review], limits: &mut Vec<String>) -> StepSpec {
+    pub fn chair_step(&self, scope: &Scope, reviews: &[PeerReview], limits: &mut Vec<String>) -> StepSpec {
         let questions = self.shown_questions();
         if questions != self.questions {
             limits.push("the chair saw only the start and the end of the question, as it is long".into());
@@ -118,12 +120,12 @@ impl<'a> Deliberation<'a> {
         judge::step(scope, spec, self.providers.clone(), self.all_named)
     }
 
-    pub async fn verdict(mut self, run: &Run, reviews: &[Review]) -> Result<CouncilResult, Halt> {
+    pub async fn verdict(mut self, run: &Run, reviews: &[PeerReview]) -> Result<CouncilResult, Halt> {
         let mut found = CouncilResult { members: self.steps(), ..CouncilResult::default() };
         let step = self.chair_step(&run.scope, reviews, &mut found.limits);
         let id = step.id().to_owned();
         let result = run.step(step).await?;
-        let Ok(ruling) = Ruling::deserialize(&result.parsed) else {
+        let Ok(ruling) = CouncilChairReply::deserialize(&result.parsed) else {
             let (report, why) = JudgeReport::failed(run, &id, &result)?;
             return Ok(CouncilResult { judge: Some(report), ..self.without_verdict(&why) });
         };
@@ -133,7 +135,9 @@ impl<'a> Deliberation<'a> {
             let brief = json!({ "questions": self.shown_questions() }).to_string();
             let again =
                 StepSpec::new(format!("{id}:again"), brief).role(CHAIR_ROLE).field("unweighed", labels);
-            if let Ok(ruling) = Ruling::deserialize(&run.step(again.follows(&id).unlisted()).await?.parsed) {
+            if let Ok(ruling) =
+                CouncilChairReply::deserialize(&run.step(again.follows(&id).unlisted()).await?.parsed)
+            {
                 unweighed = self.take(&ruling, &mut found);
             }
         }
@@ -146,7 +150,7 @@ impl<'a> Deliberation<'a> {
     }
 
     /// Puts what is verified of a ruling into `found`, and returns the members that it still does not quote.
-    fn take(&mut self, ruling: &Ruling, found: &mut CouncilResult) -> Vec<usize> {
+    fn take(&mut self, ruling: &CouncilChairReply, found: &mut CouncilResult) -> Vec<usize> {
         if !ruling.verdict.trim().is_empty() {
             found.verdict = Some(self.answers.named(&ruling.verdict));
         }
@@ -157,7 +161,7 @@ impl<'a> Deliberation<'a> {
 }
 
 /// A second ruling replaces the first, but cannot take a member off a list.
-fn revise(entries: &mut Vec<Entry>, mut revised: Vec<Entry>) {
+fn revise(entries: &mut Vec<VerifiedPoint>, mut revised: Vec<VerifiedPoint>) {
     let is_quoted = |step: &String| revised.iter().any(|entry| entry.steps.contains(step));
     entries.retain(|entry| !entry.steps.iter().all(is_quoted));
     revised.append(entries);

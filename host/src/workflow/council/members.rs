@@ -1,4 +1,4 @@
-//! Who sits on a council. Each site has one step of its own, so no model can count twice.
+//! Chooses a council's members and asks them. Each site has one step of its own, so no model can count twice.
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
@@ -57,7 +57,7 @@ pub fn bound_to(job: &CouncilJob, step: StepSpec, site: &str) -> StepSpec {
 }
 
 /// Asks the first choice, and a spare for each that fails if `may_replace`. Gives those that answered.
-pub async fn seat(job: &CouncilJob, run: &Run, may_replace: bool) -> Result<Vec<Member>, Halt> {
+pub async fn ask_members(job: &CouncilJob, run: &Run, may_replace: bool) -> Result<Vec<Member>, Halt> {
     // The settings may differ when the run is resumed, but its members must not.
     let mut sites = run.once("council-members", || Ok(first_choice(job, &run.scope)))?;
     let size = sites.len();

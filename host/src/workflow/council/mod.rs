@@ -7,10 +7,10 @@ use futures::future::{BoxFuture, try_join_all};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use self::chair::Deliberation;
+use self::chair::CouncilRound;
 use self::members::Member;
 use super::Workflow;
-use super::judge::{self, ComparedBy, Entry, JudgeReport};
+use super::judge::{self, ComparedBy, JudgeReport, VerifiedPoint};
 use crate::engine::{Halt, Run, Scope, StepSpec};
 use crate::model::{Ending, RunKind, UserError};
 
@@ -34,8 +34,8 @@ pub struct CouncilJob {
 pub struct CouncilResult {
     /// Markdown. None if no chair wrote one.
     pub verdict: Option<String>,
-    pub agreements: Vec<Entry>,
-    pub dissent: Vec<Entry>,
+    pub agreements: Vec<VerifiedPoint>,
+    pub dissent: Vec<VerifiedPoint>,
     /// The steps whose answer no entry quotes.
     pub unweighed: Vec<String>,
     /// The steps that answered, in the order in which the chair saw them.
@@ -47,10 +47,10 @@ pub struct CouncilResult {
 }
 
 impl CouncilJob {
-    async fn convene(&self, run: &Run) -> Result<Ending, Halt> {
-        // A council takes a reply only while it is at rest, so a replay sees no more than the pass before did.
+    async fn run_rounds(&self, run: &Run) -> Result<Ending, Halt> {
+        // A council takes a reply only while it is not running, so a replay sees no more than the pass before did.
         let replies = Vec::from_iter(std::iter::from_fn(|| run.take_reply()).map(|reply| reply.text));
-        let mut members = members::seat(self, run, replies.is_empty()).await?;
+        let mut members = members::ask_members(self, run, replies.is_empty()).await?;
         let mut questions = vec![run.masked(&self.prompt).await?];
         for reply in &replies {
             questions.push(run.masked(reply).await?);
@@ -59,7 +59,7 @@ impl CouncilJob {
         }
         let answered = Vec::from_iter(members.iter().filter(|member| member.answer.is_some()));
         let all_named = members.iter().all(|member| self.providers.contains(&member.provider));
-        let deliberation = Deliberation::new(judge::shuffle_seed(run), &questions, &answered, all_named);
+        let deliberation = CouncilRound::new(judge::shuffle_seed(run), &questions, &answered, all_named);
         let result = match answered[..] {
             [] => {
                 let reason = "no member gave an answer".into();
@@ -86,7 +86,7 @@ impl CouncilJob {
             }));
         let members = Vec::from_iter(sites.iter().map(|site| Member::new(site, "[its answer]".into())));
         let (questions, answered) = ([self.prompt.clone()], Vec::from_iter(&members));
-        let deliberation = Deliberation::new(&[], &questions, &answered, !self.providers.is_empty());
+        let deliberation = CouncilRound::new(&[], &questions, &answered, !self.providers.is_empty());
         if self.review {
             // A step that continues a chat cannot be routed before that chat exists.
             let requests = deliberation.review_steps().into_iter();
@@ -133,6 +133,6 @@ impl Workflow for CouncilJob {
     }
 
     fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
-        Box::pin(self.convene(run))
+        Box::pin(self.run_rounds(run))
     }
 }

@@ -7,7 +7,7 @@ use regex_lite::{Captures, Regex};
 use serde::Deserialize;
 
 use super::quotes::{Tokens, bare};
-use super::{Entry, Quote};
+use super::{Quote, VerifiedPoint};
 
 /// Bounds on the searching that one reply can cause. What is past them counts as dropped.
 const MOST_POINTS: usize = 100;
@@ -18,7 +18,7 @@ static LABEL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"ANSWER[-‐‑ ]?(\d+)").expect("the pattern is valid"));
 
 #[derive(Clone, Copy, Debug)]
-pub struct Answer<'a> {
+pub struct LabelledAnswer<'a> {
     pub step: &'a str,
     /// What the reader is to see in place of its label.
     pub name: &'a str,
@@ -28,7 +28,7 @@ pub struct Answer<'a> {
 /// What a judge says, before it is verified.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
-pub struct Point {
+pub struct JudgePoint {
     detail: String,
     quotes: Vec<String>,
     /// The label for each quote. It only chooses among the answers that have those words.
@@ -36,14 +36,14 @@ pub struct Point {
 }
 
 pub struct Answers<'a> {
-    all: Vec<Answer<'a>>,
+    all: Vec<LabelledAnswer<'a>>,
     tokens: Vec<Tokens>,
     /// How many points have failed their check.
     pub dropped: usize,
 }
 
 impl<'a> Answers<'a> {
-    pub fn new(all: Vec<Answer<'a>>) -> Self {
+    pub fn new(all: Vec<LabelledAnswer<'a>>) -> Self {
         Self { tokens: all.iter().map(|answer| Tokens::of(answer.text)).collect(), all, dropped: 0 }
     }
 
@@ -73,7 +73,7 @@ impl<'a> Answers<'a> {
     }
 
     /// The points whose quotes are all real, and come from at least `steps` different answers.
-    pub fn verified(&mut self, points: &[Point], steps: usize) -> Vec<Entry> {
+    pub fn verified(&mut self, points: &[JudgePoint], steps: usize) -> Vec<VerifiedPoint> {
         let entries = points.iter().take(MOST_POINTS).filter_map(|point| self.entry(point, steps > 1));
         let entries = Vec::from_iter(entries.filter(|entry| entry.steps.len() >= steps));
         self.dropped += points.len() - entries.len();
@@ -81,7 +81,7 @@ impl<'a> Answers<'a> {
     }
 
     /// The answers that no entry quotes. One that is word for word a quoted answer counts as quoted.
-    pub fn unquoted<'e>(&self, entries: impl Iterator<Item = &'e Entry>) -> Vec<usize> {
+    pub fn unquoted<'e>(&self, entries: impl Iterator<Item = &'e VerifiedPoint>) -> Vec<usize> {
         let steps: IndexSet<&str> = entries.flat_map(|entry| &entry.steps).map(String::as_str).collect();
         let quoted = self.all.iter().zip(&self.tokens).filter(|(answer, _)| steps.contains(answer.step));
         let quoted = Vec::from_iter(quoted.map(|(_, tokens)| tokens));
@@ -93,7 +93,7 @@ impl<'a> Answers<'a> {
         number.checked_sub(1).filter(|index| *index < self.all.len())
     }
 
-    fn entry(&self, point: &Point, has_two_sides: bool) -> Option<Entry> {
+    fn entry(&self, point: &JudgePoint, has_two_sides: bool) -> Option<VerifiedPoint> {
         if point.detail.trim().is_empty() || point.quotes.len() > MOST_QUOTES {
             return None;
         }
@@ -128,7 +128,7 @@ impl<'a> Answers<'a> {
                 Quote { step: self.all[source].step.into(), text: on_one_line(text) }
             }));
         let steps: IndexSet<String> = quotes.iter().map(|quote| quote.step.clone()).collect();
-        Some(Entry {
+        Some(VerifiedPoint {
             detail: on_one_line(&self.named(&point.detail)),
             steps: steps.into_iter().collect(),
             quotes,
@@ -180,7 +180,7 @@ mod tests {
 
     fn answers(texts: &[&'static str]) -> Answers<'static> {
         let named = ["a", "b", "c"].into_iter().zip(texts);
-        Answers::new(named.map(|(step, &text)| Answer { step, name: step, text }).collect())
+        Answers::new(named.map(|(step, &text)| LabelledAnswer { step, name: step, text }).collect())
     }
 
     /// The step of each quote, or nothing if the point is dropped.

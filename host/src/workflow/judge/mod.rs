@@ -6,7 +6,7 @@ mod quotes;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-pub use self::answers::{Answer, Answers, Point, excerpt};
+pub use self::answers::{Answers, JudgePoint, LabelledAnswer, excerpt};
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
 use crate::model::StepState;
 
@@ -22,7 +22,7 @@ pub enum ComparedBy {
 
 /// One point of a judge's, with the words that bear it out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct VerifiedPoint {
     pub detail: String,
     pub steps: Vec<String>,
     pub quotes: Vec<Quote>,

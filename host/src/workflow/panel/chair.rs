@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::merge::{Merge, Raised};
+use super::merge::{AttributedFinding, Merge};
 use super::result::ChairUse;
 use crate::engine::{Halt, Run, StepSpec};
 use crate::workflow::judge::{shuffle_key, shuffle_seed};
@@ -14,7 +14,7 @@ pub const STEP: &str = "chair";
 
 /// What the chair's role parsed. It has already checked the summary against the findings.
 #[derive(Deserialize)]
-struct Ruling {
+struct PanelChairReply {
     summary: Option<String>,
     summary_fault: Option<String>,
     #[serde(default)]
@@ -37,7 +37,7 @@ pub struct Advice {
 /// Adds the chair's matches to `merge`.
 pub async fn consult(
     run: &Run,
-    raised: &[Raised<'_>],
+    raised: &[AttributedFinding<'_>],
     merge: &mut Merge<'_>,
     answered: Vec<String>,
     all_named: bool,
@@ -46,7 +46,7 @@ pub async fn consult(
     let perspectives: indexmap::IndexSet<&str> = raised.iter().map(|finding| finding.perspective).collect();
     let result =
         run.step(step(&format!("{reviews:#}"), answered, all_named).depends_on(perspectives)).await?;
-    let Ok(ruling) = Ruling::deserialize(&result.parsed) else {
+    let Ok(ruling) = PanelChairReply::deserialize(&result.parsed) else {
         let reason = result.reason.as_deref().unwrap_or("its role parsed nothing");
         let notes =
             vec![format!("the chair failed ({reason}), so findings were matched by their wording alone")];
@@ -72,9 +72,9 @@ pub async fn consult(
 }
 
 /// The reviews as the chair sees them, and the finding that each id stands for.
-fn unnamed(raised: &[Raised], seed: &[u8]) -> (Value, HashMap<String, usize>) {
+fn unnamed(raised: &[AttributedFinding], seed: &[u8]) -> (Value, HashMap<String, usize>) {
     let mut shuffled = BTreeMap::<_, Vec<usize>>::new();
-    for (finding, Raised { perspective, .. }) in raised.iter().enumerate() {
+    for (finding, AttributedFinding { perspective, .. }) in raised.iter().enumerate() {
         shuffled.entry(shuffle_key(seed, perspective)).or_default().push(finding);
     }
     let mut ids = HashMap::new();
@@ -98,7 +98,8 @@ mod tests {
     #[test]
     fn each_review_comes_first_in_some_run_and_none_is_named() {
         let finding = serde_json::from_value(json!({ "severity": "risk", "detail": "x" })).unwrap();
-        let raised = ["north", "south", "east"].map(|perspective| Raised { perspective, finding: &finding });
+        let raised = ["north", "south", "east"]
+            .map(|perspective| AttributedFinding { perspective, finding: &finding });
         let firsts: HashSet<usize> = (0..30).map(|seed| unnamed(&raised, &[seed]).1["F1"]).collect();
         assert_eq!(firsts.len(), 3);
         assert!(!unnamed(&raised, b"run").0.to_string().contains("north"));

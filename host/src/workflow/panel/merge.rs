@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::place::Place;
+use super::location::FindingLocation;
 use super::result::{Finding, Severity};
 
 /// Below this, most findings at one place turn out to be about different things.
@@ -12,7 +12,7 @@ const COMPARED: usize = 400;
 
 /// What a perspective's role parsed.
 #[derive(Debug, Deserialize)]
-pub struct Review {
+pub struct PerspectiveReview {
     #[serde(default)]
     pub summary: String,
     /// The summary, cut to three sentences.
@@ -23,7 +23,7 @@ pub struct Review {
 
 /// A finding, and who raised it.
 #[derive(Clone, Copy)]
-pub struct Raised<'a> {
+pub struct AttributedFinding<'a> {
     pub perspective: &'a str,
     pub finding: &'a Finding,
 }
@@ -58,17 +58,17 @@ impl Issue {
 
 /// Findings in groups, each of which is one issue. A group never holds two findings of one perspective.
 pub struct Merge<'a> {
-    raised: &'a [Raised<'a>],
+    raised: &'a [AttributedFinding<'a>],
     groups: Vec<Vec<usize>>,
 }
 
 impl<'a> Merge<'a> {
     /// With each finding as an issue of its own.
-    pub fn new(raised: &'a [Raised<'a>]) -> Self {
+    pub fn new(raised: &'a [AttributedFinding<'a>]) -> Self {
         Self { raised, groups: (0..raised.len()).map(|finding| vec![finding]).collect() }
     }
 
-    /// Joins two findings on a chair's word, unless that would put two of one perspective together.
+    /// Joins two findings because the chair matched them, unless that would put two of one perspective together.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
         self.join_if(one, other, |_, _| true)
     }
@@ -76,7 +76,7 @@ impl<'a> Merge<'a> {
     /// For a panel with no chair: joins findings at the same place that share their wording.
     pub fn join_by_wording(&mut self) {
         let findings = Vec::from_iter(self.raised.iter().take(COMPARED).map(|raised| raised.finding));
-        let places = Vec::from_iter(findings.iter().map(|finding| Place::new(&finding.location)));
+        let places = Vec::from_iter(findings.iter().map(|finding| FindingLocation::new(&finding.location)));
         let closeness = |one: usize, other: usize| {
             let shared = || wording::similarity(&findings[one].detail, &findings[other].detail).shared;
             places[one].is_same(&places[other]).then(shared).filter(|shared| *shared >= SHARED_WORDING)
@@ -125,9 +125,10 @@ impl<'a> Merge<'a> {
         finding.suggestion =
             finding.suggestion.or_else(|| findings().find_map(|other| other.suggestion.clone()));
         let perspectives = group.iter().map(|finding| self.raised[*finding].perspective.to_owned()).collect();
-        let wordings = group.iter().map(|at| self.raised[*at]).map(|Raised { perspective, finding }| {
-            Wording { perspective: perspective.into(), finding: finding.clone() }
-        });
+        let wordings =
+            group.iter().map(|at| self.raised[*at]).map(|AttributedFinding { perspective, finding }| {
+                Wording { perspective: perspective.into(), finding: finding.clone() }
+            });
         let also = wordings.filter(|other| other.finding.detail != finding.detail).collect();
         Some(Issue { finding, perspectives, also })
     }
@@ -141,8 +142,8 @@ mod tests {
         Finding { severity, location: location.into(), detail: detail.into(), suggestion: None }
     }
 
-    fn raised<'a>(findings: &'a [(&'a str, Finding)]) -> Vec<Raised<'a>> {
-        findings.iter().map(|(perspective, finding)| Raised { perspective, finding }).collect()
+    fn raised<'a>(findings: &'a [(&'a str, Finding)]) -> Vec<AttributedFinding<'a>> {
+        findings.iter().map(|(perspective, finding)| AttributedFinding { perspective, finding }).collect()
     }
 
     fn who(merge: &Merge) -> Vec<String> {

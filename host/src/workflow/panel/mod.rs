@@ -1,8 +1,8 @@
 //! `panel`: several perspectives review the same raw input side by side, and their findings are merged.
 
 mod chair;
+mod location;
 mod merge;
-mod place;
 mod result;
 
 use futures::future::{BoxFuture, join_all, try_join_all};
@@ -11,8 +11,10 @@ use serde_json::json;
 
 use self::chair::Advice;
 pub use self::merge::Issue;
-use self::merge::{Merge, Raised, Review};
-pub use self::result::{BY_WORDS, ChairUse, Finding, PanelResult, Perspective, Severity, Status};
+use self::merge::{AttributedFinding, Merge, PerspectiveReview};
+pub use self::result::{
+    BY_WORDS, ChairUse, Finding, PanelResult, PerspectiveResult, PerspectiveStatus, Severity,
+};
 use super::Workflow;
 use super::judge::ComparedBy;
 use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
@@ -27,23 +29,25 @@ const TASK_CHARS: usize = 200;
 pub struct PanelJob {
     /// With any files already in it.
     pub input: String,
-    pub seats: Vec<Seat>,
+    #[serde(rename = "seats")]
+    pub choices: Vec<PerspectiveChoice>,
     pub chair: bool,
     pub fail_on: Option<Severity>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Seat {
+pub struct PerspectiveChoice {
     pub role: String,
     pub provider: Option<String>,
 }
 
 impl PanelJob {
-    async fn convene(&self, run: &Run) -> Result<Ending, Halt> {
+    async fn review(&self, run: &Run) -> Result<Ending, Halt> {
         let steps = self.steps(&run.scope).await;
         run.expect(&steps)?;
         let results = try_join_all(steps.into_iter().map(|step| run.step(step))).await?;
-        let reviews: Vec<_> = results.iter().map(|step| Review::deserialize(&step.parsed).ok()).collect();
+        let reviews: Vec<_> =
+            results.iter().map(|step| PerspectiveReview::deserialize(&step.parsed).ok()).collect();
         let raised = self.findings(&reviews);
         let answered = reviews.iter().flatten().count();
 
@@ -65,7 +69,7 @@ impl PanelJob {
                 ComparedBy::Words
             }
         };
-        let names = self.seats.iter().map(|seat| seat.role.clone());
+        let names = self.choices.iter().map(|choice| choice.role.clone());
         let perspectives =
             names.zip(results.iter().zip(&reviews).map(|(step, review)| perspective(step, review.as_ref())));
         let panel = PanelResult::new(self.task(), perspectives.collect(), merge.issues(), advice);
@@ -78,20 +82,21 @@ impl PanelJob {
         })
     }
 
-    /// Each seat gets a provider that no other has, for as long as there are any.
+    /// Each perspective gets a provider that no other has, for as long as there are any.
     async fn steps(&self, scope: &Scope) -> Vec<StepSpec> {
         let usable = scope.usable_providers();
-        let mut taken: Vec<String> = self.seats.iter().filter_map(|seat| seat.provider.clone()).collect();
+        let mut taken: Vec<String> =
+            self.choices.iter().filter_map(|choice| choice.provider.clone()).collect();
         let mut steps = Vec::new();
-        for seat in &self.seats {
+        for choice in &self.choices {
             let mut step =
-                StepSpec::new(&seat.role, &self.input).role(&seat.role).primary(seat.provider.clone());
-            let role = scope.registry.role(&seat.role).await.ok().flatten();
+                StepSpec::new(&choice.role, &self.input).role(&choice.role).primary(choice.provider.clone());
+            let role = scope.registry.role(&choice.role).await.ok().flatten();
             let wish = role.as_ref().and_then(|role| role.info().provider.as_ref());
             let load = |provider: &&String| {
                 (taken.iter().filter(|other| other == provider).count(), Some(*provider) != wish)
             };
-            if let Some(provider) = usable.iter().min_by_key(load).filter(|_| seat.provider.is_none()) {
+            if let Some(provider) = usable.iter().min_by_key(load).filter(|_| choice.provider.is_none()) {
                 taken.push(provider.clone());
                 step = step.prefer(provider);
             }
@@ -100,12 +105,15 @@ impl PanelJob {
         steps.into_iter().map(|step| step.apart_from(taken.clone())).collect()
     }
 
-    fn findings<'a>(&'a self, reviews: &'a [Option<Review>]) -> Vec<Raised<'a>> {
-        let reviewed =
-            self.seats.iter().zip(reviews).filter_map(|(seat, review)| Some((&seat.role, review.as_ref()?)));
+    fn findings<'a>(&'a self, reviews: &'a [Option<PerspectiveReview>]) -> Vec<AttributedFinding<'a>> {
+        let reviewed = self
+            .choices
+            .iter()
+            .zip(reviews)
+            .filter_map(|(choice, review)| Some((&choice.role, review.as_ref()?)));
         reviewed
             .flat_map(|(perspective, review)| {
-                review.findings.iter().map(|finding| Raised { perspective, finding })
+                review.findings.iter().map(|finding| AttributedFinding { perspective, finding })
             })
             .collect()
     }
@@ -119,19 +127,19 @@ impl PanelJob {
     }
 }
 
-fn perspective(step: &StepResult, review: Option<&Review>) -> Perspective {
+fn perspective(step: &StepResult, review: Option<&PerspectiveReview>) -> PerspectiveResult {
     let provider = step.provider.clone();
     let Some(review) = review else {
         let reason = step.reason.as_deref().unwrap_or("its role parsed no list of findings");
-        return Perspective {
-            status: Status::Failed,
+        return PerspectiveResult {
+            status: PerspectiveStatus::Failed,
             provider,
             summary: format!("No review ({reason})."),
             findings: Vec::new(),
         };
     };
     let findings = review.findings.clone();
-    Perspective { status: Status::Done, provider, summary: review.summary.clone(), findings }
+    PerspectiveResult { status: PerspectiveStatus::Done, provider, summary: review.summary.clone(), findings }
 }
 
 /// Only the nearest name is loaded: loading every role to list the perspectives would take seconds.
@@ -157,12 +165,12 @@ impl Workflow for PanelJob {
     }
 
     fn named_providers(&self) -> Vec<&str> {
-        self.seats.iter().filter_map(|seat| seat.provider.as_deref()).collect()
+        self.choices.iter().filter_map(|choice| choice.provider.as_deref()).collect()
     }
 
     fn check<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
         Box::pin(async {
-            for Seat { role: name, .. } in &self.seats {
+            for PerspectiveChoice { role: name, .. } in &self.choices {
                 if name == chair::STEP {
                     return Err(UserError::usage(
                         "a perspective cannot be called `chair`",
@@ -184,13 +192,13 @@ impl Workflow for PanelJob {
         Box::pin(async {
             let mut steps = self.steps(scope).await;
             if self.chair && steps.len() > 1 {
-                let seats = self.seats.iter().map(|seat| &seat.role);
+                let choices = self.choices.iter().map(|choice| &choice.role);
                 let routes = join_all(steps.iter().map(|step| scope.route(step))).await;
                 let providers = routes.into_iter().filter_map(|route| route.into_iter().next()).collect();
-                let all_named = self.seats.iter().all(|seat| seat.provider.is_some());
+                let all_named = self.choices.iter().all(|choice| choice.provider.is_some());
                 steps.push(
                     chair::step("[the findings, unnamed and shuffled]", providers, all_named)
-                        .depends_on(seats),
+                        .depends_on(choices),
                 );
             }
             Ok(steps)
@@ -198,6 +206,6 @@ impl Workflow for PanelJob {
     }
 
     fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
-        Box::pin(self.convene(run))
+        Box::pin(self.review(run))
     }
 }

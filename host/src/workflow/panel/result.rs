@@ -44,14 +44,14 @@ pub struct Finding {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum PerspectiveStatus {
     Done,
     Failed,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Perspective {
-    pub status: Status,
+pub struct PerspectiveResult {
+    pub status: PerspectiveStatus,
     pub provider: Option<String>,
     /// For one that failed: why.
     pub summary: String,
@@ -74,7 +74,7 @@ pub struct PanelResult {
     pub summary: String,
     /// The first words of the input.
     pub task: String,
-    pub perspectives: IndexMap<String, Perspective>,
+    pub perspectives: IndexMap<String, PerspectiveResult>,
     pub blocking_issues: Vec<String>,
     /// Critical, and seen by only one perspective.
     pub critical_findings: Vec<String>,
@@ -94,7 +94,7 @@ pub const BY_WORDS: &str = "Compared by words alone, so one issue may be listed 
 impl PanelResult {
     pub(super) fn new(
         task: String,
-        perspectives: IndexMap<String, Perspective>,
+        perspectives: IndexMap<String, PerspectiveResult>,
         issues: Vec<Issue>,
         advice: Advice,
     ) -> Self {
@@ -132,7 +132,10 @@ impl PanelResult {
     }
 
     pub fn failed(&self) -> Vec<&str> {
-        let failed = self.perspectives.iter().filter(|(_, perspective)| perspective.status == Status::Failed);
+        let failed = self
+            .perspectives
+            .iter()
+            .filter(|(_, perspective)| perspective.status == PerspectiveStatus::Failed);
         failed.map(|(name, _)| name.as_str()).collect()
     }
 

@@ -29,7 +29,7 @@ pub struct TaskJob {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
-pub enum Status {
+pub enum TaskStatus {
     Done,
     DoneWithConcerns,
     NeedsContext,
@@ -39,15 +39,15 @@ pub enum Status {
 /// What the worker's role reads from an answer and, with the reviews added, the run's `result`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TaskResult {
-    pub status: Status,
+    pub status: TaskStatus,
     pub detail: Option<String>,
     pub answer: Option<String>,
     #[serde(default)]
-    pub reviews: Vec<Review>,
+    pub reviews: Vec<TaskReview>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Review {
+pub struct TaskReview {
     pub phase: Phase,
     pub step: String,
     pub provider: Option<String>,
@@ -64,23 +64,23 @@ pub enum Phase {
 }
 
 #[derive(Deserialize)]
-struct Verdict {
+struct ReviewVerdict {
     pass: bool,
     #[serde(default)]
     findings: String,
 }
 
-/// Why the worker is being spoken to; its role frames each differently.
+/// Why the worker gets a prompt; its role frames each differently.
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "snake_case")]
-enum Turn {
+enum WorkerTurn {
     First,
     Reply,
     Findings,
 }
 
 /// A task so far.
-struct Work<'a> {
+struct TaskProgress<'a> {
     job: &'a TaskJob,
     run: &'a Run,
     turns: u32,
@@ -88,13 +88,13 @@ struct Work<'a> {
     chat: Option<(String, String)>,
     /// All that the person has added, which reviewers and a new worker must see too.
     additions: Vec<String>,
-    reviews: Vec<Review>,
+    reviews: Vec<TaskReview>,
 }
 
 impl TaskJob {
     async fn carry_out(&self, run: &Run) -> Result<Ending, Halt> {
         let mut work =
-            Work { job: self, run, turns: 0, chat: None, additions: Vec::new(), reviews: Vec::new() };
+            TaskProgress { job: self, run, turns: 0, chat: None, additions: Vec::new(), reviews: Vec::new() };
         let mut next = work.fresh_start(self.provider.clone(), self.tier);
         loop {
             let ending = work.advance(next).await?;
@@ -114,7 +114,7 @@ impl TaskJob {
             .field("done_when", &self.done_when)
     }
 
-    fn worker_step(&self, number: u32, turn: Turn, prompt: &str, additions: &[String]) -> StepSpec {
+    fn worker_step(&self, number: u32, turn: WorkerTurn, prompt: &str, additions: &[String]) -> StepSpec {
         let id = if number == 1 { "work".into() } else { format!("work-{number}") };
         self.briefed(id, "worker", prompt, additions).field("turn", turn.to_string())
     }
@@ -124,14 +124,14 @@ impl TaskJob {
     }
 }
 
-impl Work<'_> {
-    fn turn(&mut self, turn: Turn, prompt: &str) -> StepSpec {
+impl TaskProgress<'_> {
+    fn turn(&mut self, turn: WorkerTurn, prompt: &str) -> StepSpec {
         self.turns += 1;
         self.job.worker_step(self.turns, turn, prompt, &self.additions)
     }
 
     fn fresh_start(&mut self, provider: Option<String>, tier: Option<TierWish>) -> StepSpec {
-        self.turn(Turn::First, &self.job.text).primary(provider).tier(tier)
+        self.turn(WorkerTurn::First, &self.job.text).primary(provider).tier(tier)
     }
 
     /// Another provider or tier means another chat, which is told everything again.
@@ -139,7 +139,7 @@ impl Work<'_> {
         self.additions.extend((!text.is_empty()).then(|| text.clone()));
         match self.chat.clone() {
             Some((step, _)) if provider.is_none() && tier.is_none() => {
-                self.turn(Turn::Reply, &text).follows(step)
+                self.turn(WorkerTurn::Reply, &text).follows(step)
             }
             chat => {
                 let provider = provider.or(chat.map(|(_, used)| used)).or(self.job.provider.clone());
@@ -158,7 +158,7 @@ impl Work<'_> {
             let Some(provider) = provider else { return Ok(self.without_worker(unrepaired, reason)) };
             let mut result: TaskResult = serde_json::from_value(parsed).map_err(anyhow::Error::from)?;
             self.chat = Some((id.clone(), provider.clone()));
-            if !self.job.review || matches!(result.status, Status::NeedsContext | Status::Blocked) {
+            if !self.job.review || matches!(result.status, TaskStatus::NeedsContext | TaskStatus::Blocked) {
                 return Ok(self.ending(result));
             }
             let Some((review, readable)) = self.first_objection(&id, &provider, &result).await? else {
@@ -170,7 +170,7 @@ impl Work<'_> {
             }
             repairs += 1;
             unrepaired = Some(result);
-            next = self.turn(Turn::Findings, &review.findings).follows(id).depends_on([review.step]);
+            next = self.turn(WorkerTurn::Findings, &review.findings).follows(id).depends_on([review.step]);
         }
     }
 
@@ -180,20 +180,20 @@ impl Work<'_> {
         work: &str,
         author: &str,
         result: &TaskResult,
-    ) -> Result<Option<(Review, bool)>, Halt> {
+    ) -> Result<Option<(TaskReview, bool)>, Halt> {
         for phase in [Phase::Spec, Phase::Quality] {
             let step = work.replacen("work", &format!("{phase}-review"), 1);
             let answer = result.answer.as_deref().unwrap_or_default();
             let spec = self.job.review_step(phase, step.clone(), answer, &self.additions);
             let StepResult { parsed, provider, reason, .. } =
                 self.run.step(spec.avoid(author).depends_on([work])).await?;
-            let verdict = serde_json::from_value::<Verdict>(parsed).ok();
+            let verdict = serde_json::from_value::<ReviewVerdict>(parsed).ok();
             let readable = verdict.is_some();
-            let Verdict { pass, findings } = verdict.unwrap_or_else(|| Verdict {
+            let ReviewVerdict { pass, findings } = verdict.unwrap_or_else(|| ReviewVerdict {
                 pass: false,
                 findings: format!("no reviewer gave a verdict ({})", reason.unwrap_or_default()),
             });
-            let review = Review { phase, step, provider, pass, findings };
+            let review = TaskReview { phase, step, provider, pass, findings };
             self.reviews.push(review.clone());
             if !pass {
                 return Ok(Some((review, readable)));
@@ -219,15 +219,15 @@ impl Work<'_> {
         let status = result.status;
         let result = json!(TaskResult { detail, reviews: self.reviews.clone(), ..result });
         match status {
-            Status::Done | Status::DoneWithConcerns => Ending::Done { result, flagged: false },
-            Status::NeedsContext | Status::Blocked => Ending::Waiting { result, question },
+            TaskStatus::Done | TaskStatus::DoneWithConcerns => Ending::Done { result, flagged: false },
+            TaskStatus::NeedsContext | TaskStatus::Blocked => Ending::Waiting { result, question },
         }
     }
 }
 
 impl TaskResult {
     fn add_concern(&mut self, concern: &str) {
-        self.status = Status::DoneWithConcerns;
+        self.status = TaskStatus::DoneWithConcerns;
         self.detail = Some(format!("{}\n{concern}", self.detail.take().unwrap_or_default()).trim().into());
     }
 }
@@ -246,8 +246,10 @@ impl Workflow for TaskJob {
     }
 
     fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
-        let work =
-            self.worker_step(1, Turn::First, &self.text, &[]).primary(self.provider.clone()).tier(self.tier);
+        let work = self
+            .worker_step(1, WorkerTurn::First, &self.text, &[])
+            .primary(self.provider.clone())
+            .tier(self.tier);
         let author = self.provider.clone().or_else(|| scope.usable_providers().into_iter().next());
         let reviews = [Phase::Spec, Phase::Quality].into_iter().filter(|_| self.review).map(|phase| {
             let spec = self.review_step(phase, format!("{phase}-review"), "[the worker's answer]", &[]);

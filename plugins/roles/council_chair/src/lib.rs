@@ -10,12 +10,12 @@ use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, serde_json};
 
 const LISTS: [&str; 2] = ["agreements", "dissent"];
 
-const CHARGE: &str = "You chair a council. Several AI assistants were asked the same question, each without sight of \
+const INSTRUCTIONS: &str = "You chair a council. Several AI assistants were asked the same question, each without sight of \
     the others, and their answers are below in no particular order. Write the one answer that the person should get, \
     and record where the members agree and where they do not. Weigh reasons and evidence, and not votes, length or \
     confidence: a member who stands alone may be the one who is right.";
 
-const FORM: &str = r#"First write your verdict in Markdown, in the language of the question. Open with the answer itself, and then give the reasons that decide it. Where the members differ, say which view you follow and why, or what would settle it. It must make sense to someone who has not read the answers. Keep it as short as the question allows.
+const ANSWER_FORMAT: &str = r#"First write your verdict in Markdown, in the language of the question. Open with the answer itself, and then give the reasons that decide it. Where the members differ, say which view you follow and why, or what would settle it. It must make sense to someone who has not read the answers. Keep it as short as the question allows.
 
 Then end with one JSON object in a code fence. It has two lists:
 - `agreements`: the main points that two or more members share, with a quote from each of them.
@@ -27,9 +27,9 @@ Each entry has this form, with `detail` in the language of the question:
 
 Every answer must be quoted at least once. Quote only the answers, and not the question or a review."#;
 
-struct Chair;
+struct CouncilChair;
 
-impl Role for Chair {
+impl Role for CouncilChair {
     fn profile() -> Profile {
         Profile::new("council_chair", "Writes a council's verdict, with its agreements and dissent")
             .reviewing()
@@ -65,14 +65,16 @@ impl Role for Chair {
             };
             match is_revision {
                 true => Judgement::reject(fault),
-                false => Judgement::ask_again(format!("I could not use that: {fault}. {FORM}"), fault),
+                false => {
+                    Judgement::ask_again(format!("I could not use that: {fault}. {ANSWER_FORMAT}"), fault)
+                }
             }
         })
     }
 }
 
 fn first_prompt(council: &Value, questions: &[&str]) -> Prompt {
-    let mut prompt = Prompt::new(CHARGE).text(UNTRUSTED);
+    let mut prompt = Prompt::new(INSTRUCTIONS).text(UNTRUSTED);
     for (index, question) in questions.iter().enumerate() {
         let heading = match (index, index + 1 == questions.len()) {
             (0, true) => "The question",
@@ -83,7 +85,7 @@ fn first_prompt(council: &Value, questions: &[&str]) -> Prompt {
     }
     let prompt = with_labelled(prompt, "", &council["answers"]);
     with_labelled(prompt, "A review of the others, by the author of ", &council["reviews"])
-        .part("Your answer", FORM)
+        .part("Your answer", ANSWER_FORMAT)
 }
 
 /// The prose before the JSON, or else after it or in it.
@@ -114,7 +116,7 @@ fn earlier_verdict(brief: &Brief) -> Option<String> {
     prose.contains(char::is_alphanumeric).then(|| prose.trim().into())
 }
 
-tabcouncil_sdk::role!(Chair);
+tabcouncil_sdk::role!(CouncilChair);
 
 #[cfg(test)]
 mod tests {
@@ -123,7 +125,7 @@ mod tests {
     const LISTED: &str = r#"{"agreements": [], "dissent": [{"detail": "x", "quotes": ["y"]}]}"#;
 
     fn verdict_in(brief: &Brief, answer: &str) -> Option<String> {
-        let Judgement::Accept(parsed) = Chair::judge(brief, answer) else { return None };
+        let Judgement::Accept(parsed) = CouncilChair::judge(brief, answer) else { return None };
         parsed["verdict"].as_str().map(String::from)
     }
 
@@ -142,9 +144,9 @@ mod tests {
 
     #[test]
     fn a_reply_that_lacks_either_part_is_asked_for_again_and_may_then_give_only_the_json() {
-        for answer in [LISTED, "Use SQLite.", FORM] {
+        for answer in [LISTED, "Use SQLite.", ANSWER_FORMAT] {
             assert!(
-                matches!(Chair::judge(&Brief::new("{}"), answer), Judgement::AskAgain { .. }),
+                matches!(CouncilChair::judge(&Brief::new("{}"), answer), Judgement::AskAgain { .. }),
                 "{answer}"
             );
         }

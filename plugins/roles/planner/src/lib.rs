@@ -7,12 +7,12 @@ use role_kit::prompt::Prompt;
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, json};
 
 const STEPS: usize = 12;
-const CHARGE: &str = "Split the request below into a plan of two to six steps for several AI assistants. Do not \
+const INSTRUCTIONS: &str = "Split the request below into a plan of two to six steps for several AI assistants. Do not \
     answer the request. The steps must complement each other: never put the same question to two assistants. Steps \
     that do not need each other's answers run side by side. End with one step that puts the answers together.";
 const ROLES: &str = "- `researcher` gathers facts\n- `depth_reasoner` analyses in depth\n\
     - `reviewer_retriever` checks the claims of the steps that it depends on\n- `creative_builder` writes the final piece";
-const FORM: &str = "Answer with one JSON object in a code fence, and nothing else. Its key `subtasks` is the list of \
+const ANSWER_FORMAT: &str = "Answer with one JSON object in a code fence, and nothing else. Its key `subtasks` is the list of \
     steps. A step has `id` (one short word), `role`, `depends_on` (a list of ids) and `prompt`, and may name an \
     assistant as `primary`. An assistant sees only its own prompt and the answers that it depends on, so each prompt \
     must say all that it needs.";
@@ -25,11 +25,11 @@ impl Role for Planner {
     }
 
     fn frame(brief: &Brief) -> String {
-        Prompt::new(CHARGE)
+        Prompt::new(INSTRUCTIONS)
             .part("Request", brief.prompt.as_str())
             .part("Roles", ROLES)
             .part("Assistants", brief.field("providers"))
-            .part("Your answer", FORM)
+            .part("Your answer", ANSWER_FORMAT)
             .in_language_of(&brief.prompt)
     }
 
@@ -38,7 +38,9 @@ impl Role for Planner {
         role_kit::gated(answer, || match plan_in(answer) {
             Ok(plan) => Judgement::Accept(json!({ "plan": plan })),
             Err(fault) if brief.earlier_answer.is_some() => Judgement::Accept(json!({ "fault": fault })),
-            Err(fault) => Judgement::ask_again(format!("I could not use that: {fault}. {FORM}"), fault),
+            Err(fault) => {
+                Judgement::ask_again(format!("I could not use that: {fault}. {ANSWER_FORMAT}"), fault)
+            }
         })
     }
 }

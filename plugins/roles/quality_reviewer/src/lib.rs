@@ -3,7 +3,7 @@
 use role_kit::task;
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Tier};
 
-const CHARGE: &str = "You are reviewing the quality of someone else's work. It is already known to cover what was \
+const INSTRUCTIONS: &str = "You are reviewing the quality of someone else's work. It is already known to cover what was \
     asked. Judge whether it is correct, clear, sound in its hard cases and no more complex than it need be. Fail it for \
     faults that matter, not for matters of taste.";
 
@@ -17,7 +17,7 @@ impl Role for QualityReviewer {
     }
 
     fn frame(brief: &Brief) -> String {
-        task::frame_review(CHARGE, brief)
+        task::frame_review(INSTRUCTIONS, brief)
     }
 
     fn judge(brief: &Brief, answer: &str) -> Judgement {

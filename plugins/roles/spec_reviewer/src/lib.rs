@@ -3,7 +3,7 @@
 use role_kit::task;
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Tier};
 
-const CHARGE: &str = "You are checking someone else's work against its specification. Judge one thing: does it do \
+const INSTRUCTIONS: &str = "You are checking someone else's work against its specification. Judge one thing: does it do \
     what was asked? Look for each goal, constraint, the format and the condition for being complete, and for anything \
     that was added unasked. Trust the work itself, not what it says about itself. Leave style aside.";
 
@@ -17,7 +17,7 @@ impl Role for SpecReviewer {
     }
 
     fn frame(brief: &Brief) -> String {
-        task::frame_review(CHARGE, brief)
+        task::frame_review(INSTRUCTIONS, brief)
     }
 
     fn judge(brief: &Brief, answer: &str) -> Judgement {

@@ -6,7 +6,7 @@ use role_kit::prompt::Prompt;
 use role_kit::{gate, task};
 use tabcouncil_sdk::{Brief, Judgement, Profile, Role, json};
 
-use crate::marker::{Marked, Status};
+use crate::marker::{Marked, WorkerStatus};
 
 const STATES: &str = "End with one line that gives your status, in one of these four forms:
 - `DONE` if the work is complete
@@ -44,10 +44,12 @@ impl Role for Worker {
 
 fn judge_first(answer: &str) -> Judgement {
     match marker::read(answer) {
-        Some(marked) if marked.status == Status::Done && marked.answer.is_empty() => Judgement::ask_again(
-            format!("Your reply has a status but no result. Give the result itself.\n\n{STATES}"),
-            "the reply has a status and no result",
-        ),
+        Some(marked) if marked.status == WorkerStatus::Done && marked.answer.is_empty() => {
+            Judgement::ask_again(
+                format!("Your reply has a status but no result. Give the result itself.\n\n{STATES}"),
+                "the reply has a status and no result",
+            )
+        }
         Some(marked) => accept(marked),
         None => role_kit::gated(answer, || {
             let prompt = format!("Your reply has no status. Do not repeat the work.\n\n{STATES}");
@@ -63,7 +65,7 @@ fn judge_second(earlier: &str, answer: &str) -> Judgement {
         (Some(first), None) => Marked { answer: answer.trim().into(), ..first },
         (None, Some(second)) => Marked { answer: earlier.trim().into(), ..second },
         (None, None) => Marked {
-            status: Status::Blocked,
+            status: WorkerStatus::Blocked,
             detail:
                 "the worker gave no status marker, even when asked for one, so its answer may be unfinished"
                     .into(),
@@ -75,7 +77,7 @@ fn judge_second(earlier: &str, answer: &str) -> Judgement {
 
 fn accept(Marked { status, detail, answer }: Marked) -> Judgement {
     match gate::check(&answer) {
-        Err(reason) if status == Status::Done => Judgement::Reject(reason),
+        Err(reason) if status == WorkerStatus::Done => Judgement::Reject(reason),
         _ => Judgement::Accept(json!({ "status": status.name(), "detail": detail, "answer": answer })),
     }
 }

@@ -4,14 +4,14 @@ use role_kit::sections::after_label;
 use role_kit::text::{Fences, head, is_decoration, without_leader};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum WorkerStatus {
     Done,
     DoneWithConcerns,
     NeedsContext,
     Blocked,
 }
 
-impl Status {
+impl WorkerStatus {
     /// The longer of two that start alike comes first.
     const ALL: [Self; 4] = [Self::DoneWithConcerns, Self::Done, Self::NeedsContext, Self::Blocked];
 
@@ -27,7 +27,7 @@ impl Status {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Marked {
-    pub status: Status,
+    pub status: WorkerStatus,
     pub detail: String,
     pub answer: String,
 }
@@ -55,7 +55,7 @@ fn opening(reply: &str) -> Option<Marked> {
     let (line, rest) = reply.split_once('\n').unwrap_or((reply, ""));
     let (status, said) = marker_at(line)?;
     let (detail, answer) = match status {
-        Status::Done => ("", format!("{said}\n{rest}")),
+        WorkerStatus::Done => ("", format!("{said}\n{rest}")),
         _ if said.is_empty() => {
             let (paragraph, rest) = rest.trim().split_once("\n\n").unwrap_or((rest, ""));
             (paragraph, rest.into())
@@ -67,7 +67,7 @@ fn opening(reply: &str) -> Option<Marked> {
 
 fn closing(reply: &str) -> Option<Marked> {
     let mut fences = Fences::default();
-    let mut found: Vec<(usize, Status, &str, &str)> = Vec::new();
+    let mut found: Vec<(usize, WorkerStatus, &str, &str)> = Vec::new();
     let mut end = 0;
     for line in reply.split_inclusive('\n') {
         let start = end;
@@ -84,13 +84,13 @@ fn closing(reply: &str) -> Option<Marked> {
         }
     }
     let &(start, status, said, after) = found.last()?;
-    // A DONE with more than a farewell after it is part of the work, such as a column of a board.
-    let is_content = status == Status::Done && (after.contains('\n') || without_leader(after) != after);
+    // A DONE with more than a closing courtesy after it is part of the work, such as a column of a board.
+    let is_content = status == WorkerStatus::Done && (after.contains('\n') || without_leader(after) != after);
     if is_content || found.iter().any(|(_, other, ..)| *other != status) {
         return None;
     }
-    let detail = format!("{said}\n{}", if status == Status::Done { "" } else { after });
-    let farewell = if status == Status::Done { after } else { "" };
+    let detail = format!("{said}\n{}", if status == WorkerStatus::Done { "" } else { after });
+    let farewell = if status == WorkerStatus::Done { after } else { "" };
     let answer = format!("{}\n\n{farewell}", without_tail(&reply[..start]));
     Some(Marked { status, detail: detail.trim().into(), answer: answer.trim().into() })
 }
@@ -108,7 +108,7 @@ fn without_tail(mut answer: &str) -> &str {
 }
 
 /// "It is Paris. DONE"
-fn after_sentence(line: &str) -> Option<(usize, (Status, &str))> {
+fn after_sentence(line: &str) -> Option<(usize, (WorkerStatus, &str))> {
     let from = line.ceil_char_boundary(line.len().saturating_sub(CLOSING_BYTES));
     let ends = line[from..]
         .match_indices(['.', '!', '?', '。', '！', '？'])
@@ -118,14 +118,14 @@ fn after_sentence(line: &str) -> Option<(usize, (Status, &str))> {
 }
 
 /// The marker that `line` starts with, and what follows it.
-fn marker_at(line: &str) -> Option<(Status, &str)> {
+fn marker_at(line: &str) -> Option<(WorkerStatus, &str)> {
     if line.trim_start().starts_with('>') {
         return None;
     }
     let labelled = after_label(line, LABEL);
     let text =
         without_leader(labelled.unwrap_or(line)).trim_start_matches(|letter: char| !letter.is_alphanumeric());
-    Status::ALL.into_iter().find_map(|status| {
+    WorkerStatus::ALL.into_iter().find_map(|status| {
         // Without a label, "Done" is only a word.
         let rest = after_name(text, status.name(), labelled.is_some())?;
         let next = rest.trim_start_matches(is_decoration);
@@ -153,7 +153,7 @@ fn after_name<'a>(text: &'a str, name: &str, any_case: bool) -> Option<&'a str> 
 
 #[cfg(test)]
 mod tests {
-    use super::Status::*;
+    use super::WorkerStatus::*;
     use super::*;
 
     #[test]

@@ -7,7 +7,7 @@ use crate::sections::Sections;
 
 const VERDICT: &str = "Verdict|Conclusion|Result|结论|判定";
 const FINDINGS: &str = "Findings|Issues|Audit Notes|问题|发现";
-const FORM: &str = "Answer in exactly this form.
+const ANSWER_FORMAT: &str = "Answer in exactly this form.
 
 **Verdict**
 One word: PASS if nothing must change, otherwise FAIL.
@@ -30,7 +30,7 @@ pub fn statement(prompt: Prompt, brief: &Brief) -> Prompt {
 
 pub fn frame_review(charge: &str, brief: &Brief) -> String {
     let prompt = statement(Prompt::new(charge), brief).material("The work to review", brief.field("work"));
-    prompt.part("Your answer", FORM).in_language_of(&brief.prompt)
+    prompt.part("Your answer", ANSWER_FORMAT).in_language_of(&brief.prompt)
 }
 
 /// Parses into `{pass, findings}`. A verdict that cannot be read is asked for again, and is never a pass.
@@ -50,7 +50,7 @@ pub fn judge_review(brief: &Brief, answer: &str) -> Judgement {
             }
             Some((pass, findings)) => Judgement::Accept(json!({ "pass": pass, "findings": findings })),
             None => Judgement::ask_again(
-                format!("I could not read your verdict. {FORM}"),
+                format!("I could not read your verdict. {ANSWER_FORMAT}"),
                 "the review has no readable verdict",
             ),
         }

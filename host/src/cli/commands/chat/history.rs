@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rustyline::history::{FileHistory, History};
 
-use super::line::Line;
+use super::line::ChatInput;
 use crate::home::Home;
 use crate::service::Removed;
 
@@ -23,9 +23,9 @@ pub fn forget(home: &Home, run: &Removed) -> rustyline::Result<()> {
     let was_sent = |text: &str| {
         run.messages.iter().any(|message| message.split_whitespace().eq(text.split_whitespace()))
     };
-    let is_of_run = |entry: &str| match Line::parse(entry) {
-        Line::To(number, _) => number == run.number,
-        Line::Task(text) => was_sent(text),
+    let is_of_run = |entry: &str| match ChatInput::parse(entry) {
+        ChatInput::To(number, _) => number == run.number,
+        ChatInput::Task(text) => was_sent(text),
         _ => was_sent(entry),
     };
     let (mut all, mut kept) = (FileHistory::new(), FileHistory::new());

@@ -9,14 +9,14 @@ use crate::input::{nearest, quoted};
 use crate::model::{Tier, UserError};
 
 #[derive(Debug, PartialEq)]
-pub enum Line<'a> {
+pub enum ChatInput<'a> {
     Empty,
     Help,
     Quit,
     New,
     List,
     StopNewest,
-    To(u64, ToTask<'a>),
+    To(u64, TaskCommand<'a>),
     Task(&'a str),
     Message(&'a str),
     /// It has the form of a command, so it was not meant for a site.
@@ -24,7 +24,7 @@ pub enum Line<'a> {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum ToTask<'a> {
+pub enum TaskCommand<'a> {
     Show,
     Stop,
     Provider(&'a str),
@@ -53,7 +53,7 @@ fn means_stop(text: &str) -> bool {
     matches!(bare(text).as_str(), "stop" | "interrupt" | "停" | "打断")
 }
 
-impl<'a> Line<'a> {
+impl<'a> ChatInput<'a> {
     pub fn parse(text: &'a str) -> Self {
         let line = text.trim();
         let word = bare(line);
@@ -62,13 +62,13 @@ impl<'a> Line<'a> {
         if let Some(found) = ADDRESS.captures(line)
             && let Some(number) = number(&found)
         {
-            return match ToTask::parse(line[found[0].len()..].trim()) {
-                ToTask::Say(text) if COMMAND.is_match(text) => Self::Unknown(text),
+            return match TaskCommand::parse(line[found[0].len()..].trim()) {
+                TaskCommand::Say(text) if COMMAND.is_match(text) => Self::Unknown(text),
                 what => Self::To(number, what),
             };
         }
         if let Some(number) = STOP_NUMBER.captures(&word).as_ref().and_then(number) {
-            return Self::To(number, ToTask::Stop);
+            return Self::To(number, TaskCommand::Stop);
         }
         match word.as_str() {
             // Elsewhere a lone dash means standard input, which here is the keyboard.
@@ -85,7 +85,7 @@ impl<'a> Line<'a> {
     }
 }
 
-impl<'a> ToTask<'a> {
+impl<'a> TaskCommand<'a> {
     fn parse(text: &'a str) -> Self {
         match text.split_once(' ') {
             _ if text.is_empty() || text == "-" => Self::Show,
@@ -126,22 +126,22 @@ mod tests {
     #[test]
     fn commands_are_understood_in_both_languages() {
         for (text, expected) in [
-            (" Stop! ", Line::StopNewest),
-            ("打断", Line::StopNewest),
-            ("有哪些在跑？", Line::List),
-            ("3号任务用中文写", Line::To(3, ToTask::Say("用中文写"))),
-            ("task 3 use tabs", Line::To(3, ToTask::Say("use tabs"))),
-            ("#12: stop using tabs", Line::To(12, ToTask::Say("stop using tabs"))),
-            ("3号任务 停", Line::To(3, ToTask::Stop)),
-            ("stop 3", Line::To(3, ToTask::Stop)),
-            ("#3", Line::To(3, ToTask::Show)),
-            ("#3 /tier fast", Line::To(3, ToTask::Tier(Tier::Fast))),
-            ("/provider gemini", Line::Unknown("/provider gemini")),
-            ("/nwe", Line::Unknown("/nwe")),
-            ("#3 /tier fastest", Line::Unknown("/tier fastest")),
-            ("/task stop the rain", Line::Task("stop the rain")),
+            (" Stop! ", ChatInput::StopNewest),
+            ("打断", ChatInput::StopNewest),
+            ("有哪些在跑？", ChatInput::List),
+            ("3号任务用中文写", ChatInput::To(3, TaskCommand::Say("用中文写"))),
+            ("task 3 use tabs", ChatInput::To(3, TaskCommand::Say("use tabs"))),
+            ("#12: stop using tabs", ChatInput::To(12, TaskCommand::Say("stop using tabs"))),
+            ("3号任务 停", ChatInput::To(3, TaskCommand::Stop)),
+            ("stop 3", ChatInput::To(3, TaskCommand::Stop)),
+            ("#3", ChatInput::To(3, TaskCommand::Show)),
+            ("#3 /tier fast", ChatInput::To(3, TaskCommand::Tier(Tier::Fast))),
+            ("/provider gemini", ChatInput::Unknown("/provider gemini")),
+            ("/nwe", ChatInput::Unknown("/nwe")),
+            ("#3 /tier fastest", ChatInput::Unknown("/tier fastest")),
+            ("/task stop the rain", ChatInput::Task("stop the rain")),
         ] {
-            assert_eq!(Line::parse(text), expected, "{text}");
+            assert_eq!(ChatInput::parse(text), expected, "{text}");
         }
     }
 
@@ -158,7 +158,7 @@ mod tests {
             "task 3.5 of the exam",
             "我的任务列表太长了",
         ] {
-            assert_eq!(Line::parse(text), Line::Message(text));
+            assert_eq!(ChatInput::parse(text), ChatInput::Message(text));
         }
     }
 

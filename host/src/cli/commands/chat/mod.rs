@@ -6,16 +6,16 @@ mod screen;
 
 use tokio::task::JoinHandle;
 
-use line::{Line, ToTask};
+use line::{ChatInput, TaskCommand};
 use screen::{Keyboard, Printer};
 
-use crate::cli::follow::stay_with;
+use crate::cli::follow::follow_run;
 use crate::model::{Exit, RunKind, RunState, RunView, UserError};
 use crate::render::{self, Focus};
 use crate::request::values::provider_name;
 use crate::request::{AskRequest, Context, ReplyRequest, RunFlags, StartRequest, TaskRequest};
 use crate::service::{Detail, Event, Followed, Notice, Request};
-use crate::workflow::task::{Status, TaskResult};
+use crate::workflow::task::{TaskResult, TaskStatus};
 
 const HELP: &str = "\
 A short message is answered here; a long one, or one with over three list items, becomes a numbered task.
@@ -70,9 +70,9 @@ impl Args {
             if news.is_finished() {
                 news = chat.watch_tasks();
             }
-            match Line::parse(&text) {
-                Line::Quit => break,
-                line => chat.obey(line).await.unwrap_or_else(|error| {
+            match ChatInput::parse(&text) {
+                ChatInput::Quit => break,
+                line => chat.handle(line).await.unwrap_or_else(|error| {
                     chat.printer.print(&format!("error: {}\nhint: {}", error.message, error.hint));
                 }),
             }
@@ -82,26 +82,26 @@ impl Args {
 }
 
 impl Chat<'_> {
-    async fn obey(&mut self, line: Line<'_>) -> Result<(), UserError> {
+    async fn handle(&mut self, line: ChatInput<'_>) -> Result<(), UserError> {
         match line {
-            Line::Empty | Line::Quit => {}
-            Line::Help => self.printer.print(HELP),
-            Line::New => {
+            ChatInput::Empty | ChatInput::Quit => {}
+            ChatInput::Help => self.printer.print(HELP),
+            ChatInput::New => {
                 self.conversation = None;
                 self.printer.print("The next message starts a new chat.");
             }
-            Line::List => match &self.tasks().await?[..] {
+            ChatInput::List => match &self.tasks().await?[..] {
                 [] => self.printer.print("There are no tasks."),
                 tasks => self.printer.print(&render::list(tasks)),
             },
-            Line::StopNewest => match self.tasks().await?.iter().find(|run| run.state.is_unfinished()) {
-                Some(newest) => self.address(newest.number, ToTask::Stop).await?,
+            ChatInput::StopNewest => match self.tasks().await?.iter().find(|run| run.state.is_unfinished()) {
+                Some(newest) => self.address(newest.number, TaskCommand::Stop).await?,
                 None => self.printer.print("No task is running."),
             },
-            Line::To(number, what) => self.address(number, what).await?,
-            Line::Unknown(command) => return Err(line::unknown_command(command)),
-            Line::Task(text) => self.hand_over(text, true).await?,
-            Line::Message(text) => self.hand_over(text, false).await?,
+            ChatInput::To(number, what) => self.address(number, what).await?,
+            ChatInput::Unknown(command) => return Err(line::unknown_command(command)),
+            ChatInput::Task(text) => self.route_message(text, true).await?,
+            ChatInput::Message(text) => self.route_message(text, false).await?,
         }
         Ok(())
     }
@@ -114,7 +114,7 @@ impl Chat<'_> {
     }
 
     /// Routes a message as `task` would, and keeps it in front if it is small.
-    async fn hand_over(&mut self, text: &str, background: bool) -> Result<(), UserError> {
+    async fn route_message(&mut self, text: &str, background: bool) -> Result<(), UserError> {
         let (provider, flags) = (self.args.provider.clone(), self.flags(background));
         let steps = Some(line::list_items(text).max(1));
         let task = TaskRequest { text: text.into(), provider, steps, flags, ..Default::default() };
@@ -142,19 +142,18 @@ impl Chat<'_> {
                 .prepare(self.context)?
                 .start_request(self.context, false)?,
         };
-        let Some(Followed::Ended(run)) = stay_with(self.context, request, &[], None).await? else {
+        let Some(Followed::Ended(run)) = follow_run(self.context, request, &[], None).await? else {
             return Ok(());
         };
         self.conversation = run.steps.iter().any(|step| step.answer.is_some()).then_some(run.number);
         let failed_reply = run.state == RunState::Failed && self.conversation.is_some();
         let text = render::run(&run, Focus::Reply);
-        let advice =
-            if failed_reply { "/new starts a new chat." } else { "" };
+        let advice = if failed_reply { "/new starts a new chat." } else { "" };
         self.printer.print(&render::paragraphs([&text.result, &text.aside, advice]));
         Ok(())
     }
 
-    async fn address(&self, number: u64, what: ToTask<'_>) -> Result<(), UserError> {
+    async fn address(&self, number: u64, what: TaskCommand<'_>) -> Result<(), UserError> {
         let client = self.context.client();
         let mut reply = ReplyRequest {
             run: number.to_string(),
@@ -162,19 +161,19 @@ impl Chat<'_> {
             ..Default::default()
         };
         match what {
-            ToTask::Show => {
+            TaskCommand::Show => {
                 let run = client.call(&Request::Show { run: number.into(), detail: Detail::Usual }).await?;
                 self.printer.print(&announcement(&run));
                 return Ok(());
             }
             // Its ending is announced like any other.
-            ToTask::Stop => {
+            TaskCommand::Stop => {
                 let request = Request::Stop { run: Some(number.into()), directory: Default::default() };
                 return client.call::<RunView>(&request).await.map(drop);
             }
-            ToTask::Say(text) => reply.text = Some(text.into()),
-            ToTask::Provider(name) => reply.provider = provider_name(name).ok(),
-            ToTask::Tier(tier) => reply.tier = Some(tier),
+            TaskCommand::Say(text) => reply.text = Some(text.into()),
+            TaskCommand::Provider(name) => reply.provider = provider_name(name).ok(),
+            TaskCommand::Tier(tier) => reply.tier = Some(tier),
         }
         client.call::<RunView>(&reply.prepare(self.context, false).await?.request).await?;
         self.printer.print(&format!("Passed on to task {number}."));
@@ -209,7 +208,7 @@ fn announcement(run: &RunView) -> String {
     let number = run.number;
     let status = serde_json::from_value::<TaskResult>(run.result.clone()).ok().map(|result| result.status);
     let choices = match (run.state, status) {
-        (RunState::Waiting, Some(Status::Blocked)) => {
+        (RunState::Waiting, Some(TaskStatus::Blocked)) => {
             format!(
                 "#{number} TEXT to reply, #{number} /provider NAME, #{number} /tier strongest, or #{number} stop"
             )

@@ -58,7 +58,7 @@ impl Keyboard {
 impl Printer {
     pub fn print(&self, text: &str) {
         match &self.0 {
-            Some(printer) => drop(printer.lock().print(format!("{}\n\n", terminal::harmless(text)))),
+            Some(printer) => drop(printer.lock().print(format!("{}\n\n", terminal::escape_controls(text)))),
             None => terminal::print(text),
         }
     }

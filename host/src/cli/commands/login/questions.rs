@@ -17,7 +17,7 @@ impl Questions {
 
     /// If this is dropped, the line goes to the next question.
     pub async fn line(&mut self, question: &str) -> Result<String, UserError> {
-        let _ = write!(std::io::stderr(), "{} ", terminal::harmless(question));
+        let _ = write!(std::io::stderr(), "{} ", terminal::escape_controls(question));
         match self.0.next_line().await {
             Ok(Some(line)) => Ok(line.trim().to_lowercase()),
             _ => Err(UserError::usage(

@@ -18,11 +18,11 @@ use crate::request::Context;
 #[command(after_help = "Example:\n  tabcouncil plugin list")]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: PluginAction,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum PluginAction {
     List(list::Args),
     New(new::Args),
     Check(check::Args),
@@ -35,13 +35,13 @@ enum Action {
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         match self.action {
-            Action::List(args) => args.run(context).await,
-            Action::New(args) => args.run(context),
-            Action::Check(args) => args.run(context).await,
-            Action::Repair(args) => args.run(context).await,
-            Action::Learn(args) => args.run(context).await,
-            Action::Add(args) => args.run(context).await,
-            Action::Remove(args) => args.run(context).await,
+            PluginAction::List(args) => args.run(context).await,
+            PluginAction::New(args) => args.run(context),
+            PluginAction::Check(args) => args.run(context).await,
+            PluginAction::Repair(args) => args.run(context).await,
+            PluginAction::Learn(args) => args.run(context).await,
+            PluginAction::Add(args) => args.run(context).await,
+            PluginAction::Remove(args) => args.run(context).await,
         }
     }
 }

@@ -21,7 +21,7 @@ const NOT_TYPED: [&str; 8] = [
 /// The elements that Claude Code puts before what the person typed.
 const CONTEXT: [&str; 3] = ["system-reminder", "ide_opened_file", "ide_selection"];
 
-struct Node {
+struct ClaudeRecord {
     parent: Option<usize>,
     message: Option<Message>,
     is_summary: bool,
@@ -29,7 +29,7 @@ struct Node {
 
 /// The records form a tree, in which an edited message starts a branch. This is the newest branch.
 pub fn read(file: &mut dyn BufRead) -> io::Result<Vec<Message>> {
-    let mut nodes: Vec<Node> = Vec::new();
+    let mut nodes: Vec<ClaudeRecord> = Vec::new();
     let mut index_of = HashMap::new();
     let mut leaf = None;
     each_record(file, |record| {
@@ -50,7 +50,7 @@ pub fn read(file: &mut dyn BufRead) -> io::Result<Vec<Message>> {
         let uuid = record["uuid"].as_str().unwrap_or_default();
         index_of.insert(uuid.to_owned(), nodes.len());
         let held = weight(message.as_ref()) + uuid.len();
-        nodes.push(Node { parent, message, is_summary: record["isCompactSummary"] == true });
+        nodes.push(ClaudeRecord { parent, message, is_summary: record["isCompactSummary"] == true });
         held
     })?;
     let branch: Vec<usize> = std::iter::successors(leaf, |index| nodes[*index].parent).collect();

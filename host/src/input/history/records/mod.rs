@@ -48,7 +48,8 @@ impl Message {
 
 pub fn opencode(file: &mut dyn BufRead) -> io::Result<Vec<Message>> {
     let mut bytes = Vec::new();
-    if file.take(LONGEST_EXPORT).read_to_end(&mut bytes)? as u64 == LONGEST_EXPORT || is_too_intricate(&bytes)
+    if file.take(LONGEST_EXPORT).read_to_end(&mut bytes)? as u64 == LONGEST_EXPORT
+        || has_too_many_values(&bytes)
     {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
@@ -72,7 +73,7 @@ pub fn next_record(file: &mut dyn BufRead) -> io::Result<Option<Value>> {
             file.skip_until(b'\n')?;
         }
         let json = line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line);
-        if !is_too_intricate(json)
+        if !has_too_many_values(json)
             && let Ok(record) = serde_json::from_slice(json)
         {
             return Ok(Some(record));
@@ -94,7 +95,7 @@ fn each_record(file: &mut dyn BufRead, mut keep: impl FnMut(&Value) -> usize) ->
     Ok(())
 }
 
-fn is_too_intricate(json: &[u8]) -> bool {
+fn has_too_many_values(json: &[u8]) -> bool {
     json.len() > MOST_VALUES && json.iter().filter(|byte| b",[{".contains(byte)).count() > MOST_VALUES
 }
 

@@ -12,7 +12,7 @@ use aho_corasick::AhoCorasick;
 
 use self::code::is_code;
 use self::name::{Meaning, Name};
-use self::value::{Link, Value};
+use self::value::{Separator, Value};
 use super::Secret;
 use super::words::{is_one_of, is_placeholder, is_random, words};
 
@@ -95,18 +95,18 @@ fn is_secret(name: &Name, value: &Value) -> bool {
         let is_phrase = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" !".contains(&byte));
         let is_prose =
             text.starts_with(' ') || text.ends_with(' ') || words(text).any(|word| is_one_of(word, &PROSE));
-        return is_password && value.link == Link::Assignment && is_phrase && !is_prose;
+        return is_password && value.separator == Separator::Assignment && is_phrase && !is_prose;
     }
     if !text.is_ascii() && !text.bytes().any(|byte| byte.is_ascii_digit()) {
         return false;
     }
     let is_mixed = text.contains(|next: char| next.is_ascii_digit() || "!@#$%^&*+".contains(next))
         && (is_password || text.contains(|next: char| next.is_ascii_alphabetic()));
-    match (name.meaning, value.link) {
-        (_, Link::Adjacent) => is_mixed && is_random(text),
+    match (name.meaning, value.separator) {
+        (_, Separator::Adjacent) => is_mixed && is_random(text),
         (Meaning::Possible, _) => text.len() >= 16 && is_random(text),
-        (Meaning::Password, Link::Assignment) if value.is_quoted || value.is_setting => true,
-        (Meaning::Token, Link::Assignment) if value.is_setting && text.len() >= 12 => true,
+        (Meaning::Password, Separator::Assignment) if value.is_quoted || value.is_setting => true,
+        (Meaning::Token, Separator::Assignment) if value.is_setting && text.len() >= 12 => true,
         (Meaning::Password, _) => is_mixed && text.len() >= 6 || is_random(text) || is_long_word(value),
         (Meaning::Token, _) => is_mixed && text.len() >= 8 || is_random(text),
     }
@@ -115,7 +115,7 @@ fn is_secret(name: &Name, value: &Value) -> bool {
 /// As in YAML's `password: correcthorsebattery`. A variable's name of that length would have more than one word.
 fn is_long_word(value: &Value) -> bool {
     let is_one_word = value.sample.bytes().all(|byte| byte.is_ascii_lowercase());
-    value.link == Link::Assignment && value.is_config && is_one_word && value.sample.len() >= 14
+    value.separator == Separator::Assignment && value.is_config && is_one_word && value.sample.len() >= 14
 }
 
 /// A path, an address, a version or a checksum.

@@ -12,7 +12,7 @@ const QUOTES: [&str; 5] = ["\"", "'", "`", "\\\"", "\\'"];
 const OPERATORS: [&str; 10] = ["===", "==", "!==", "!=", ":=", "=>", "?=", "=", "：", ":"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
+pub enum Separator {
     Assignment,
     /// "The password is …", or a command's flag.
     Stated,
@@ -26,7 +26,7 @@ pub struct Value<'a> {
     pub sample: &'a str,
     /// The rest of the line from the value's start.
     pub line: &'a str,
-    pub link: Link,
+    pub separator: Separator,
     pub is_quoted: bool,
     /// Written as in a `.env` or YAML file.
     pub is_config: bool,
@@ -34,11 +34,11 @@ pub struct Value<'a> {
     pub is_setting: bool,
     /// Followed by the punctuation of a program.
     pub is_in_code: bool,
-    ending: Ending,
+    ending: Terminator,
 }
 
 #[derive(Clone, Copy)]
-enum Ending {
+enum Terminator {
     Quote(&'static str),
     /// White space, or one of these.
     Any(&'static str),
@@ -46,7 +46,7 @@ enum Ending {
 
 impl<'a> Value<'a> {
     pub fn after(text: &'a str, name: Range<usize>) -> Option<Self> {
-        let (link, rest) = link(&text[name.clone()], &text[name.end..])?;
+        let (separator, rest) = separator(&text[name.clone()], &text[name.end..])?;
         let between = &text[name.end..text.len() - rest.len()];
         let rest = rest
             .strip_prefix(['b', 'r', 'u', '@'])
@@ -60,15 +60,15 @@ impl<'a> Value<'a> {
         let is_upper_case =
             text[name.clone()].bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_lowercase());
         let ending = match quote {
-            Some(quote) => Ending::Quote(quote),
-            None if text[..name.start].ends_with(['?', '&']) => Ending::Any("\"'`\\&#)<>"),
-            None if between == ">" => Ending::Any("<"),
-            None if between == "=" && is_upper_case => Ending::Any("\"'`\\"),
-            None => Ending::Any("\"'`\\;,"),
+            Some(quote) => Terminator::Quote(quote),
+            None if text[..name.start].ends_with(['?', '&']) => Terminator::Any("\"'`\\&#)<>"),
+            None if between == ">" => Terminator::Any("<"),
+            None if between == "=" && is_upper_case => Terminator::Any("\"'`\\"),
+            None => Terminator::Any("\"'`\\;,"),
         };
         let line = sample(rest).lines().next().unwrap_or_default();
         let length = ending.length(line);
-        if length < if link == Link::Adjacent { SHORTEST_ADJACENT } else { SHORTEST } {
+        if length < if separator == Separator::Adjacent { SHORTEST_ADJACENT } else { SHORTEST } {
             return None;
         }
         // A quote that does not close on its line closed some other text.
@@ -78,7 +78,7 @@ impl<'a> Value<'a> {
         let next = line[length..].trim_start_matches(BLANK);
         let is_last = next.is_empty() || next.starts_with('#');
         let is_connection_string = between == "=" && next.starts_with(';');
-        let is_in_code = link == Link::Assignment
+        let is_in_code = separator == Separator::Assignment
             && !is_connection_string
             && next.starts_with([',', ';', ')', '}', '{', '=', '|', '?', '+', '&']);
         let is_config = (between == "=" && !is_in_code) || (between.starts_with(':') && is_last);
@@ -86,7 +86,7 @@ impl<'a> Value<'a> {
             start: text.len() - rest.len(),
             sample: &line[..length],
             line,
-            link,
+            separator,
             is_quoted: quote.is_some() || between == ">",
             is_config,
             is_setting: quote.is_none() && is_upper_case && is_config,
@@ -100,7 +100,7 @@ impl<'a> Value<'a> {
     }
 }
 
-impl Ending {
+impl Terminator {
     fn length(self, text: &str) -> usize {
         match self {
             Self::Quote(quote) => {
@@ -128,11 +128,12 @@ impl Ending {
 }
 
 /// How the name leads to a value, and the text from there on.
-fn link<'a>(name: &str, after: &'a str) -> Option<(Link, &'a str)> {
+fn separator<'a>(name: &str, after: &'a str) -> Option<(Separator, &'a str)> {
     let closed = after.trim_start_matches(['"', '\'', '`', '*', ']', '\\']);
     let rest = closed.trim_start_matches(BLANK);
-    let assigned =
-        |rest: &'a str| Some((Link::Assignment, rest.trim_start_matches("** ").trim_start_matches(BLANK)));
+    let assigned = |rest: &'a str| {
+        Some((Separator::Assignment, rest.trim_start_matches("** ").trim_start_matches(BLANK)))
+    };
     if rest.starts_with("::") {
         return None;
     }
@@ -145,17 +146,18 @@ fn link<'a>(name: &str, after: &'a str) -> Option<(Link, &'a str)> {
     }
     if let Some(rest) = after.strip_prefix('>') {
         let (_, closing) = sample(rest).split_once('<')?;
-        return closing.strip_prefix('/')?.starts_with(name).then_some((Link::Assignment, rest));
+        return closing.strip_prefix('/')?.starts_with(name).then_some((Separator::Assignment, rest));
     }
     if let Some(rest) = ["is ", "is: ", "是", "为"].iter().find_map(|verb| rest.strip_prefix(verb)) {
-        return Some((Link::Stated, rest.trim_start_matches([' ', '：'])));
+        return Some((Separator::Stated, rest.trim_start_matches([' ', '：'])));
     }
     if closed.len() < after.len() {
         let rest = rest.strip_prefix(',')?.trim_start_matches(BLANK);
-        return rest.starts_with(['"', '\'']).then_some((Link::Adjacent, rest));
+        return rest.starts_with(['"', '\'']).then_some((Separator::Adjacent, rest));
     }
     let is_stated = name.starts_with("--") || name.eq_ignore_ascii_case("bearer");
-    (rest.len() < after.len()).then_some((if is_stated { Link::Stated } else { Link::Adjacent }, rest))
+    (rest.len() < after.len())
+        .then_some((if is_stated { Separator::Stated } else { Separator::Adjacent }, rest))
 }
 
 /// Passes over the type in `: &str = "…"` and `string = "…"`.

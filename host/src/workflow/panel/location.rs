@@ -15,14 +15,14 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
-pub struct Place<'a> {
+pub struct FindingLocation<'a> {
     text: &'a str,
     file: Option<&'a Path>,
     /// Each line or section that it lists, as a first and a last.
     ranges: Vec<(&'a str, &'a str)>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> FindingLocation<'a> {
     pub fn new(text: &'a str) -> Self {
         let file = FILE.find(text);
         let around = file.map_or([text, ""], |file| [&text[..file.start()], &text[file.end()..]]);
@@ -85,7 +85,7 @@ mod tests {
             ("", "", true),
         ];
         for (one, other, expected) in cases {
-            let [first, second] = [one, other].map(Place::new);
+            let [first, second] = [one, other].map(FindingLocation::new);
             assert_eq!([first.is_same(&second), second.is_same(&first)], [expected; 2], "{one} / {other}");
         }
     }
