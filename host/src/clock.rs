@@ -25,7 +25,7 @@ pub fn millis(duration: Duration) -> u64 {
 }
 
 /// A length of time as a person would say it: `850ms`, `2.4s`, `3m 20s`, `5h 2m`, `3d`.
-pub fn spoken(ms: u64) -> String {
+pub fn format_millis(ms: u64) -> String {
     let pair = |large: u64, unit: &str, small: u64, small_unit: &str| match small {
         0 => format!("{large}{unit}"),
         _ => format!("{large}{unit} {small}{small_unit}"),
@@ -44,7 +44,8 @@ pub fn spoken(ms: u64) -> String {
 mod tests {
     #[test]
     fn lengths_of_time_keep_two_units_at_most() {
-        let spoken = [850, 2000, 2460, 200_000, 1_800_000, 18_125_000, 259_200_000].map(super::spoken);
-        assert_eq!(spoken, ["850ms", "2s", "2.4s", "3m 20s", "30m", "5h 2m", "3d"]);
+        let format_millis =
+            [850, 2000, 2460, 200_000, 1_800_000, 18_125_000, 259_200_000].map(super::format_millis);
+        assert_eq!(format_millis, ["850ms", "2s", "2.4s", "3m 20s", "30m", "5h 2m", "3d"]);
     }
 }

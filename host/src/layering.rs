@@ -41,7 +41,7 @@ fn source(module: &Path) -> String {
     text.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
 }
 
-/// The first word of each path that starts with `root::`. A group, as in `root::{a, b}`, gives `{`.
+/// The first word of each path that starts with `root::`. A group, as in `root::{a, b}`, gives `{` and so is refused.
 fn imports(text: &str, root: &str) -> BTreeSet<String> {
     let path = Regex::new(&format!(r"\b{root}::(\w+|\{{)")).unwrap();
     path.captures_iter(text).map(|found| found[1].to_owned()).collect()

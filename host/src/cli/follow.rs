@@ -5,13 +5,13 @@ use super::terminal;
 use crate::model::{Exit, RunView, UserError};
 use crate::render::{self, Focus};
 use crate::request::{Context, PreparedRun};
-use crate::service::{Errands, Event, Followed, Request};
+use crate::service::{ClientHandler, Event, FollowOutcome, HostRequest};
 use crate::store::RunRef;
 
 pub async fn start(context: &Context, run: PreparedRun) -> Result<Exit, UserError> {
     if !run.flags.dry_run {
         let request = run.start_request(context, false)?;
-        return follow_and_print(context, request, &run.notes, run.errands.as_ref(), Focus::Run).await;
+        return follow_and_print(context, request, &run.notes, run.client_handler.as_ref(), Focus::Run).await;
     }
     let dry_run = run.dry_run(context).await?;
     match context.json() {
@@ -24,22 +24,22 @@ pub async fn start(context: &Context, run: PreparedRun) -> Result<Exit, UserErro
 /// Sends a request that sets a run going, shows its progress and prints how it ends.
 pub async fn follow_and_print(
     context: &Context,
-    request: Request,
+    request: HostRequest,
     notes: &[String],
-    errands: Option<&Errands>,
+    client_handler: Option<&ClientHandler>,
     focus: Focus,
 ) -> Result<Exit, UserError> {
-    let followed = follow_run(context, request, notes, errands).await?;
+    let followed = follow_run(context, request, notes, client_handler).await?;
     Ok(followed.map_or(Exit::Stopped, |followed| conclude(context, followed, focus)))
 }
 
 /// Ctrl-C stops the run. A second one leaves without waiting for that, and gives None.
 pub async fn follow_run(
     context: &Context,
-    request: Request,
+    request: HostRequest,
     notes: &[String],
-    errands: Option<&Errands>,
-) -> Result<Option<Followed>, UserError> {
+    client_handler: Option<&ClientHandler>,
+) -> Result<Option<FollowOutcome>, UserError> {
     let client = context.client();
     let (accepted, mut number) = tokio::sync::watch::channel(None);
     let mut display = ProgressDisplay::new();
@@ -54,7 +54,7 @@ pub async fn follow_run(
         let stop = async {
             let run =
                 number.wait_for(Option::is_some).await.ok().and_then(|number| *number).map(RunRef::from);
-            let _ = client.call::<RunView>(&Request::Stop { run, directory: Default::default() }).await;
+            let _ = client.call::<RunView>(&HostRequest::Stop { run, directory: Default::default() }).await;
             std::future::pending::<()>().await;
         };
         tokio::select! { () = stop => {}, _ = tokio::signal::ctrl_c() => {} }
@@ -62,17 +62,17 @@ pub async fn follow_run(
     tokio::select! {
         biased;
         () = interrupted => Ok(None),
-        followed = client.follow(request, on_event, errands) => followed.map(Some),
+        followed = client.follow(request, on_event, client_handler) => followed.map(Some),
     }
 }
 
-pub fn conclude(context: &Context, followed: Followed, focus: Focus) -> Exit {
+pub fn conclude(context: &Context, followed: FollowOutcome, focus: Focus) -> Exit {
     match followed {
-        Followed::Ended(run) => {
+        FollowOutcome::Ended(run) => {
             print_run(context, &run, focus);
             run.exit()
         }
-        Followed::HostStopped => {
+        FollowOutcome::HostStopped => {
             terminal::say(
                 "the host was stopped; the run carries on with the next command, such as `tabcouncil list`",
             );

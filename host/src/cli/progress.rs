@@ -33,7 +33,7 @@ impl ProgressDisplay {
             }
             Event::Accepted(run) => self.line(&format!("run {} {}", run.number, run.run_id)),
             Event::Progress(progress) => self.progress(progress),
-            Event::Errand(_) | Event::Notice(_) => {}
+            Event::ClientRequest(_) | Event::Notice(_) => {}
         }
     }
 

@@ -6,14 +6,14 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::error::Halt;
+use super::error::RunError;
 use super::journal::{Journal, SendObserver};
 use super::leases::ProviderLeases;
 use super::outbound::{OutboundMessage, prepare_outbound};
 use super::record::{SendRecord, SentMessage, leaves_chat_open};
 use super::spec::{StepSpec, brief};
 use crate::chat::{Bookmark, ChatAnswer, ChatSession, ChatTarget, ExchangeRequest};
-use crate::clock::{millis, spoken};
+use crate::clock::{format_millis, millis};
 use crate::model::{Attempt, Failure, Outcome, Sent, Trust, limits};
 use crate::plugin::{Judgement, Role};
 use crate::store::Survives;
@@ -47,7 +47,7 @@ struct OutgoingTurn {
 }
 
 impl ProviderAttempt<'_> {
-    pub async fn send(&self, chat: Option<Bookmark>) -> Result<AfterAttempt, Halt> {
+    pub async fn send(&self, chat: Option<Bookmark>) -> Result<AfterAttempt, RunError> {
         let prompt = match self.journal.pass.scope.registry.provider(self.provider).await {
             Ok(provider) => self.spec.suffixed(self.framed, provider.site().suffix.as_ref()),
             Err(failure) => {
@@ -71,7 +71,7 @@ impl ProviderAttempt<'_> {
         .await
     }
 
-    pub async fn recover(&self) -> Result<AfterAttempt, Halt> {
+    pub async fn recover(&self) -> Result<AfterAttempt, RunError> {
         let sending = || self.journal.edit(|record| record.sending(self.provider).cloned());
         let reread = |SentMessage { prompt, bookmark, earlier_answer, .. }| {
             self.exchange_until_accepted(OutgoingTurn {
@@ -92,7 +92,7 @@ impl ProviderAttempt<'_> {
         }
     }
 
-    async fn exchange_until_accepted(&self, mut turn: OutgoingTurn) -> Result<AfterAttempt, Halt> {
+    async fn exchange_until_accepted(&self, mut turn: OutgoingTurn) -> Result<AfterAttempt, RunError> {
         loop {
             let mut attempt = self.journal.begin(self.provider).await;
             let started = Instant::now();
@@ -179,7 +179,7 @@ impl ProviderAttempt<'_> {
         }
     }
 
-    fn accept(&self, attempt: Attempt, answer: ChatAnswer, parsed: Value) -> Result<AfterAttempt, Halt> {
+    fn accept(&self, attempt: Attempt, answer: ChatAnswer, parsed: Value) -> Result<AfterAttempt, RunError> {
         self.journal.edit(|record| {
             let view = &mut record.view;
             view.attempts.push(attempt);
@@ -204,11 +204,11 @@ impl ProviderAttempt<'_> {
         attempt: Attempt,
         mut failure: Failure,
         turn: &OutgoingTurn,
-    ) -> Result<AfterAttempt, Halt> {
+    ) -> Result<AfterAttempt, RunError> {
         if failure.outcome == Outcome::RateLimited {
             let rest = failure.retry_after.unwrap_or(DEFAULT_COOLDOWN);
             self.leases.rest(self.provider, rest);
-            failure.detail += &format!("; do not retry here for {}", spoken(millis(rest)));
+            failure.detail += &format!("; do not retry here for {}", format_millis(millis(rest)));
         }
         self.journal.edit(|record| {
             let Some(sending) = record.sending(self.provider) else { return };

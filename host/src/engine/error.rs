@@ -4,7 +4,7 @@ use crate::store::StoreError;
 
 /// Why a workflow cannot go on. A step that merely gets no answer is not one of these.
 #[derive(Debug, thiserror::Error)]
-pub enum Halt {
+pub enum RunError {
     #[error("stopped")]
     Cancelled,
     /// Nothing more can be journalled. The run stays unfinished, and is taken up by a later command.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
-use super::error::Halt;
+use super::error::RunError;
 use super::pass::Pass;
 use super::record::{SendRecord, SentMessage, StepRecord};
 use crate::chat::{Bookmark, Observer};
@@ -73,7 +73,7 @@ impl Journal {
     }
 
     /// Records an attempt that ended before the site was reached.
-    pub async fn refuse(&self, provider: &str, failure: Failure) -> Result<(), Halt> {
+    pub async fn refuse(&self, provider: &str, failure: Failure) -> Result<(), RunError> {
         let sent = self.edit(|record| record.sending(provider).map(|sending| sending.first.arrived));
         let sent = sent.map_or(Sent::No, |arrived| if arrived { Sent::Yes } else { Sent::Unknown });
         self.log(self.begin(provider).await, failure.sent(sent));

@@ -8,21 +8,21 @@ use tokio_util::sync::CancellationToken;
 use crate::model::Progress;
 use crate::store::RunRecord;
 
-pub struct Live {
+pub struct ActiveRun {
     pub number: u64,
     pub record: Mutex<RunRecord>,
     pub cancel: CancellationToken,
     news: broadcast::Sender<Progress>,
-    runner: Mutex<Option<mpsc::Sender<Errand>>>,
+    runner: Mutex<Option<mpsc::Sender<ClientRequest>>>,
 }
 
 /// Work that only the caller may do, such as running its own command.
-pub struct Errand {
+pub struct ClientRequest {
     pub request: Value,
     pub done: oneshot::Sender<Value>,
 }
 
-impl Live {
+impl ActiveRun {
     pub fn new(record: RunRecord) -> Self {
         Self {
             number: record.number,
@@ -42,17 +42,17 @@ impl Live {
         self.news.subscribe()
     }
 
-    /// Makes this caller the one that runs errands, until it drops the receiver.
-    pub fn offer_errands(&self) -> mpsc::Receiver<Errand> {
+    /// Makes this caller the one that handles client requests, until it drops the receiver.
+    pub fn accept_client_requests(&self) -> mpsc::Receiver<ClientRequest> {
         let (sender, receiver) = mpsc::channel(1);
         *self.runner.lock() = Some(sender);
         receiver
     }
 
-    pub(super) async fn send_on_errand(&self, request: Value) -> Option<Value> {
+    pub(super) async fn request_from_client(&self, request: Value) -> Option<Value> {
         let runner = self.runner.lock().clone()?;
         let (done, result) = oneshot::channel();
-        runner.send(Errand { request, done }).await.ok()?;
+        runner.send(ClientRequest { request, done }).await.ok()?;
         result.await.ok()
     }
 }

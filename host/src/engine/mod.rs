@@ -20,13 +20,13 @@ mod shared;
 mod spec;
 mod step;
 
-pub use error::Halt;
-pub use live::{Errand, Live};
+pub use error::RunError;
+pub use live::{ActiveRun, ClientRequest};
 pub use preview::Preview;
 pub use probe::{Probe, Probed, ProgressSink};
 pub use recipients::{Restriction, RuledOut};
 pub use record::StepRecord;
 pub use run::Run;
-pub use scope::Scope;
+pub use scope::RunScope;
 pub use shared::Engine;
 pub use spec::{StepResult, StepSpec};

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use sha2::{Digest, Sha256};
 
-use super::error::Halt;
+use super::error::RunError;
 use super::pass::{MASKS, Pass};
 use super::recipients::Restriction;
 use super::spec::StepSpec;
@@ -44,7 +44,7 @@ pub async fn prepare_outbound(
     provider: &str,
     prompt: &str,
     target: &ChatTarget,
-) -> Result<Result<OutboundMessage, Failure>, Halt> {
+) -> Result<Result<OutboundMessage, Failure>, RunError> {
     let recipients = pass.scope.recipients(spec);
     let mut outbound = OutboundMessage { prompt: prompt.into(), attachments: Vec::new(), allow_guest: true };
     let refusal = match target {
@@ -73,7 +73,7 @@ pub fn mask_durably(
     prompt: &str,
     attachments: &[PathBuf],
     explains: bool,
-) -> Result<MaskedMessage, Halt> {
+) -> Result<MaskedMessage, RunError> {
     let mut masks = pass.masks.lock();
     let known = masks.count();
     let masked = mask(&mut masks, prompt, attachments, explains)?;
@@ -84,7 +84,11 @@ pub fn mask_durably(
     Ok(masked)
 }
 
-fn mask_for_run(pass: &Pass, mut outbound: OutboundMessage, explains: bool) -> Result<OutboundMessage, Halt> {
+fn mask_for_run(
+    pass: &Pass,
+    mut outbound: OutboundMessage,
+    explains: bool,
+) -> Result<OutboundMessage, RunError> {
     let masked = mask_durably(pass, &outbound.prompt, &outbound.attachments, explains)?;
     let folder = pass.folder.join("tmp").join("masked");
     for (index, content) in masked.copies {

@@ -10,11 +10,11 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::error::Halt;
-use super::live::Live;
+use super::error::RunError;
+use super::live::ActiveRun;
 use super::record::StepRecord;
 use super::replay::{FollowedStep, Replay, StepInput};
-use super::scope::Scope;
+use super::scope::RunScope;
 use super::shared::Engine;
 use super::spec::StepSpec;
 use crate::input::secrets::Masks;
@@ -25,8 +25,8 @@ pub const MASKS: &str = "masks";
 
 pub struct Pass {
     pub(super) engine: Arc<Engine>,
-    pub(super) live: Arc<Live>,
-    pub scope: Scope,
+    pub(super) live: Arc<ActiveRun>,
+    pub scope: RunScope,
     pub(super) deadline: Option<Instant>,
     pub(super) replay: Replay,
     pub(super) masks: Mutex<Masks>,
@@ -40,10 +40,10 @@ pub struct Pass {
 impl Pass {
     pub(super) fn new(
         engine: Arc<Engine>,
-        live: Arc<Live>,
-        scope: Scope,
+        live: Arc<ActiveRun>,
+        scope: RunScope,
         deadline: Option<Instant>,
-    ) -> Result<Self, Halt> {
+    ) -> Result<Self, RunError> {
         let replay = Replay::of(engine.store.steps(live.number)?);
         let id = live.record.lock().id.clone();
         let folder = engine.home.run_folder(&id);
@@ -61,16 +61,16 @@ impl Pass {
         }
     }
 
-    pub fn recorded(&self, step: &str) -> Result<Option<StepRecord>, Halt> {
+    pub fn recorded(&self, step: &str) -> Result<Option<StepRecord>, RunError> {
         Ok(self.engine.store.step(self.live.number, step)?)
     }
 
-    pub(super) fn step_input(&self, spec: &StepSpec) -> Result<StepInput, Halt> {
+    pub(super) fn step_input(&self, spec: &StepSpec) -> Result<StepInput, RunError> {
         let followed = spec.follows.as_deref().map(|id| self.followed(id)).transpose()?;
         Ok(StepInput::new(spec, followed))
     }
 
-    fn followed(&self, id: &str) -> Result<FollowedStep, Halt> {
+    fn followed(&self, id: &str) -> Result<FollowedStep, RunError> {
         let followed = match self.replay.followed(id) {
             Some(followed) => followed,
             None => self.recorded(id)?.and_then(FollowedStep::of),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::outbound;
 use super::recipients::RuledOut;
 use super::route::Route;
-use super::scope::Scope;
+use super::scope::RunScope;
 use super::spec::{StepSpec, frame};
 use crate::input::secrets::Masks;
 use crate::model::{Failure, Outcome, Tier, TierWish};
@@ -31,7 +31,7 @@ pub struct Preview {
     pub masked: Vec<String>,
 }
 
-impl Scope {
+impl RunScope {
     /// The providers that a step would try, in order, if none were busy or resting.
     pub async fn route(&self, spec: &StepSpec) -> Vec<String> {
         let role = self.role(spec).await.ok().flatten();

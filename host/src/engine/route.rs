@@ -1,7 +1,7 @@
 //! The order in which a step tries the providers that may get it.
 
 use super::recipients::{Restriction, RuledOut};
-use super::scope::Scope;
+use super::scope::RunScope;
 use super::spec::StepSpec;
 use crate::model::BUILT_IN_ORDER;
 use crate::plugin::RoleInfo;
@@ -22,7 +22,7 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn new(spec: &StepSpec, role: Option<&RoleInfo>, scope: &Scope) -> Self {
+    pub fn new(spec: &StepSpec, role: Option<&RoleInfo>, scope: &RunScope) -> Self {
         let mut authors = spec.avoid.clone();
         if role.is_some_and(|role| role.reviewing) {
             authors.extend(spec.reviews.iter().cloned());
@@ -63,7 +63,7 @@ impl Route {
     }
 
     /// A follow-up can only go where its chat is.
-    pub fn fixed(provider: String, scope: &Scope) -> Self {
+    pub fn fixed(provider: String, scope: &RunScope) -> Self {
         let first = Some(provider.clone()).filter(|provider| !scope.excludes(provider));
         let excluded =
             first.is_none().then(|| RuledOut { provider: provider.clone(), reason: Restriction::Excluded });

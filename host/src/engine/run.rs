@@ -10,13 +10,13 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::error::Halt;
-use super::live::Live;
+use super::error::RunError;
+use super::live::ActiveRun;
 use super::outbound::mask_durably;
 use super::pass::Pass;
 use super::record::StepRecord;
 use super::route::Route;
-use super::scope::Scope;
+use super::scope::RunScope;
 use super::shared::Engine;
 use super::spec::{StepResult, StepSpec};
 use super::step;
@@ -40,10 +40,10 @@ impl std::ops::Deref for Run {
 impl Run {
     pub fn new(
         engine: Arc<Engine>,
-        live: Arc<Live>,
-        scope: Scope,
+        live: Arc<ActiveRun>,
+        scope: RunScope,
         deadline: Option<Instant>,
-    ) -> Result<Self, Halt> {
+    ) -> Result<Self, RunError> {
         Pass::new(engine, live, scope, deadline).map(Arc::new).map(Self)
     }
 
@@ -71,7 +71,7 @@ impl Run {
     }
 
     /// Runs a step, or returns what the journal has for it.
-    pub async fn step(&self, spec: StepSpec) -> Result<StepResult, Halt> {
+    pub async fn step(&self, spec: StepSpec) -> Result<StepResult, RunError> {
         let input = self.step_input(&spec)?;
         if let Some(result) = self.replay.result(&spec.id, &input.hash) {
             return Ok(result);
@@ -82,7 +82,7 @@ impl Run {
     }
 
     /// Shows steps that are sure to come as pending, and gets the tabs of the later ones ready.
-    pub fn expect(&self, specs: &[StepSpec]) -> Result<(), Halt> {
+    pub fn expect(&self, specs: &[StepSpec]) -> Result<(), RunError> {
         let mut fresh = Vec::new();
         for spec in specs {
             if self.recorded(&spec.id)?.is_none() {
@@ -128,7 +128,7 @@ impl Run {
         &self,
         key: &str,
         effect: impl FnOnce() -> anyhow::Result<T>,
-    ) -> Result<T, Halt> {
+    ) -> Result<T, RunError> {
         if let Some(value) = self.engine.store.effect(self.live.number, key)? {
             return Ok(value);
         }
@@ -138,11 +138,11 @@ impl Run {
     }
 
     /// Has the attached caller do something, once. None if there is no caller that can.
-    pub async fn ask_caller(&self, key: &str, request: Value) -> Result<Option<Value>, Halt> {
+    pub async fn ask_caller(&self, key: &str, request: Value) -> Result<Option<Value>, RunError> {
         if let Some(value) = self.engine.store.effect(self.live.number, key)? {
             return Ok(Some(value));
         }
-        let Some(value) = self.unless_stopped(self.live.send_on_errand(request)).await? else {
+        let Some(value) = self.unless_stopped(self.live.request_from_client(request)).await? else {
             return Ok(None);
         };
         self.engine.store.save_effect(self.live.number, key, &value)?;
@@ -150,7 +150,7 @@ impl Run {
     }
 
     /// For a text that is to be shortened before it is sent: once cut in two, a secret might not be recognised.
-    pub async fn masked(&self, text: &str) -> Result<String, Halt> {
+    pub async fn masked(&self, text: &str) -> Result<String, RunError> {
         let (run, text) = (self.clone(), text.to_owned());
         if run.scope.options.allow_secrets {
             return Ok(text);
@@ -168,8 +168,8 @@ impl Run {
         self.deadline.is_some_and(|deadline| deadline <= Instant::now())
     }
 
-    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Halt> {
-        self.live.cancel.run_until_cancelled(work).await.ok_or(Halt::Cancelled)
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, RunError> {
+        self.live.cancel.run_until_cancelled(work).await.ok_or(RunError::Cancelled)
     }
 
     /// The person's next reply that names no step. Call it only where the workflow would otherwise end: anywhere
@@ -188,7 +188,7 @@ impl Run {
     }
 
     /// The ids of the listed steps that any pass has begun, oldest first.
-    pub fn step_ids(&self) -> Result<Vec<String>, Halt> {
+    pub fn step_ids(&self) -> Result<Vec<String>, RunError> {
         let steps: Vec<StepRecord> = self.engine.store.steps(self.live.number)?;
         Ok(steps.into_iter().filter(|step| !step.is_unlisted).map(|step| step.view.id).collect())
     }

@@ -11,13 +11,13 @@ use crate::plugin::{Registry, Role};
 
 /// The plugins and settings under which a run's steps are routed and framed.
 #[derive(Clone)]
-pub struct Scope {
+pub struct RunScope {
     pub registry: Registry,
     pub settings: Settings,
     pub options: RunOptions,
 }
 
-impl Scope {
+impl RunScope {
     pub fn excludes(&self, provider: &str) -> bool {
         recipients::is_excluded(&self.settings, &self.options, provider)
     }

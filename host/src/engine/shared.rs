@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::leases::LeaseTable;
-use super::scope::Scope;
+use super::scope::RunScope;
 use crate::chat::{ChatSession, Chats};
 use crate::clock::Clock;
 use crate::home::Home;
@@ -32,7 +32,7 @@ impl Engine {
     }
 
     /// For how much longer runs pass over a provider that has hit a limit.
-    pub fn rest_left(&self, session: &ChatSession, scope: &Scope, provider: &str) -> Option<Duration> {
+    pub fn rest_left(&self, session: &ChatSession, scope: &RunScope, provider: &str) -> Option<Duration> {
         self.leases.for_chrome(session.key(), scope.settings.tabs_per_provider).rest_left(provider)
     }
 }

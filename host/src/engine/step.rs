@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::attempt::{AfterAttempt, ProviderAttempt};
-use super::error::Halt;
+use super::error::RunError;
 use super::journal::Journal;
 use super::leases::ProviderLeases;
 use super::pass::Pass;
@@ -13,7 +13,7 @@ use super::replay::{FollowedStep, StepInput};
 use super::route::Route;
 use super::spec::{StepResult, StepSpec, frame};
 use crate::chat::ChatSession;
-use crate::clock::{millis, spoken};
+use crate::clock::{format_millis, millis};
 use crate::model::{Failure, Outcome, StepState, Trust};
 use crate::plugin::Role;
 use crate::store::Survives;
@@ -21,7 +21,7 @@ use crate::store::Survives;
 /// Opens the note that lists the sites which a step with no answer could not try.
 const RULED_OUT: &str = "ruled out: ";
 
-pub async fn run(pass: Arc<Pass>, spec: StepSpec, input: StepInput) -> Result<StepResult, Halt> {
+pub async fn run(pass: Arc<Pass>, spec: StepSpec, input: StepInput) -> Result<StepResult, RunError> {
     let StepInput { followed, hash: input_hash } = input;
     let mut record = match pass.recorded(&spec.id)? {
         Some(record) if record.input_hash == input_hash && record.has_ended() => return Ok(record.result()),
@@ -29,7 +29,7 @@ pub async fn run(pass: Arc<Pass>, spec: StepSpec, input: StepInput) -> Result<St
         _ => StepRecord { input_hash, ..StepRecord::pending(&spec) },
     };
     if pass.live.cancel.is_cancelled() {
-        return Err(Halt::Cancelled);
+        return Err(RunError::Cancelled);
     }
     record.view.state = StepState::Running;
     record.view.notes.retain(|note| !note.starts_with(RULED_OUT));
@@ -49,7 +49,7 @@ struct Step<'a> {
 }
 
 impl Step<'_> {
-    async fn get_answer(&self) -> Result<(), Halt> {
+    async fn get_answer(&self) -> Result<(), RunError> {
         let scope = &self.pass.scope;
         // The two plugins compile side by side.
         let named = async { Some(scope.registry.provider(self.spec.primary.as_ref()?).await) };
@@ -102,7 +102,7 @@ impl Step<'_> {
     }
 
     /// Goes back to each chat that may hold the answer, newest first. Nothing is sent.
-    async fn recover(&self, route: &mut Route, prompt: FramedPrompt<'_>) -> Result<AfterAttempt, Halt> {
+    async fn recover(&self, route: &mut Route, prompt: FramedPrompt<'_>) -> Result<AfterAttempt, RunError> {
         let sends = self.journal.edit(|record| record.sends.clone());
         for sending in sends.iter().rev().filter(|sending| sending.open) {
             let provider = [sending.provider.clone()];
@@ -127,7 +127,7 @@ impl Step<'_> {
         Ok(AfterAttempt::Provider)
     }
 
-    async fn ask_each(&self, route: &mut Route, prompt: FramedPrompt<'_>) -> Result<(), Halt> {
+    async fn ask_each(&self, route: &mut Route, prompt: FramedPrompt<'_>) -> Result<(), RunError> {
         while let Some(likely) = route.remaining().into_iter().next() {
             // The plugin compiles while Chrome is being reached.
             let (session, _) =
@@ -160,9 +160,9 @@ impl Step<'_> {
         Ok(())
     }
 
-    async fn report_rests(&self, route: &Route, leases: ProviderLeases<'_>) -> Result<(), Halt> {
+    async fn report_rests(&self, route: &Route, leases: ProviderLeases<'_>) -> Result<(), RunError> {
         for provider in &route.remaining() {
-            let left = spoken(millis(leases.rest_left(provider).unwrap_or_default()));
+            let left = format_millis(millis(leases.rest_left(provider).unwrap_or_default()));
             let detail = format!("resting after a limit; wait {left}, or name it to try at once");
             self.journal.refuse(provider, Failure::new(Outcome::RateLimited, detail)).await?;
         }
@@ -192,7 +192,7 @@ impl Step<'_> {
     }
 
     /// Without Chrome no provider can answer, so one failed attempt is recorded for them all.
-    async fn connect(&self, provider: &str) -> Result<Option<ChatSession>, Halt> {
+    async fn connect(&self, provider: &str) -> Result<Option<ChatSession>, RunError> {
         let say = |text| self.journal.tell(text, false);
         match self
             .wait(provider, self.pass.engine.chats.connect(&self.pass.scope.settings.chrome, &say))
@@ -204,7 +204,7 @@ impl Step<'_> {
     }
 
     /// Waits for something that must come before a send, unless the run is stopped or out of time.
-    async fn wait<T>(&self, provider: &str, event: impl Future<Output = T>) -> Result<Option<T>, Halt> {
+    async fn wait<T>(&self, provider: &str, event: impl Future<Output = T>) -> Result<Option<T>, RunError> {
         let out_of_time = async {
             match self.pass.deadline {
                 Some(deadline) if deadline <= tokio::time::Instant::now() => (),
@@ -223,7 +223,7 @@ impl Step<'_> {
         }
     }
 
-    fn finish(&self) -> Result<StepResult, Halt> {
+    fn finish(&self) -> Result<StepResult, RunError> {
         let stopped = self.pass.live.cancel.is_cancelled();
         let record = self.journal.edit(|record| {
             let view = &mut record.view;
@@ -242,12 +242,14 @@ impl Step<'_> {
         self.pass.progressed();
         let view = &record.view;
         let summary = match (&view.provider_used, view.attempts.last()) {
-            (Some(provider), Some(attempt)) => format!("answered by {provider} in {}", spoken(attempt.ms)),
+            (Some(provider), Some(attempt)) => {
+                format!("answered by {provider} in {}", format_millis(attempt.ms))
+            }
             _ if stopped => "stopped".into(),
             _ => format!("no answer ({})", record.reason()),
         };
         self.journal.tell(summary, false);
-        if view.state == StepState::Cancelled { Err(Halt::Cancelled) } else { Ok(record.result()) }
+        if view.state == StepState::Cancelled { Err(RunError::Cancelled) } else { Ok(record.result()) }
     }
 }
 

@@ -13,7 +13,7 @@ use super::watch::watch;
 use crate::model::{RunKind, RunState, UserError};
 use crate::render;
 use crate::request::{PreparedReply, WaitRequest};
-use crate::service::{Attach, Request};
+use crate::service::{Attach, HostRequest};
 
 /// However long a call asks to wait. An agent that is kept longer looks hung to its user.
 const LONGEST_WAIT: Duration = Duration::from_secs(10 * 60);
@@ -39,7 +39,7 @@ impl Server {
                 self.follow(request, wait, &notes, caller).await
             }
             ToolRequest::Wait(WaitRequest { run, timeout }) => {
-                let request = Request::Wait { run: context.find_run(run).await?, attach: Attach::Watch };
+                let request = HostRequest::Wait { run: context.find_run(run).await?, attach: Attach::Watch };
                 self.follow(request, timeout, &[], caller).await
             }
             ToolRequest::Stop(stop) => {
@@ -70,7 +70,7 @@ impl Server {
 
     async fn follow(
         &self,
-        request: Request,
+        request: HostRequest,
         wait: Option<Duration>,
         notes: &[String],
         caller: &RequestContext<RoleServer>,

@@ -8,7 +8,7 @@ use rmcp::service::RequestContext;
 use tokio::sync::mpsc;
 
 use crate::model::{Progress, RunView, UserError};
-use crate::service::{Attach, Client, Event, Followed, Request};
+use crate::service::{Attach, Client, Event, FollowOutcome, HostRequest};
 
 /// Some clients give up on a call that is silent for a minute, so this is well under that.
 const HEARTBEAT: Duration = Duration::from_secs(15);
@@ -16,7 +16,7 @@ const HEARTBEAT: Duration = Duration::from_secs(15);
 /// The run once it has ended, or as it stands after `wait`.
 pub(super) async fn watch(
     client: &Client,
-    request: Request,
+    request: HostRequest,
     wait: Duration,
     caller: &RequestContext<RoleServer>,
 ) -> Result<RunView, UserError> {
@@ -29,8 +29,8 @@ pub(super) async fn watch(
     loop {
         let message = tokio::select! {
             followed = &mut following => match followed? {
-                Followed::Ended(run) => return Ok(*run),
-                Followed::HostStopped => {
+                FollowOutcome::Ended(run) => return Ok(*run),
+                FollowOutcome::HostStopped => {
                     return Err(UserError::run("the user stopped the background host", "`list` starts it again, and its runs carry on"));
                 }
             },
@@ -40,7 +40,7 @@ pub(super) async fn watch(
                 Event::Accepted(run) => format!("run {} ({})", number.insert(run.number), run.run_id),
                 Event::Progress(Progress { step: Some(step), text, .. }) => format!("{step}: {text}"),
                 Event::Progress(progress) => progress.text,
-                Event::Errand(_) | Event::Notice(_) => continue,
+                Event::ClientRequest(_) | Event::Notice(_) => continue,
             },
             () = tokio::time::sleep(HEARTBEAT) => "still working".into(),
         };
@@ -51,5 +51,5 @@ pub(super) async fn watch(
             let _ = caller.peer.notify_progress(progress).await;
         }
     }
-    client.call(&Request::Wait { run: number.unwrap_or_default().into(), attach: Attach::No }).await
+    client.call(&HostRequest::Wait { run: number.unwrap_or_default().into(), attach: Attach::No }).await
 }

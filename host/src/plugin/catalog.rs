@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::folder::{Content, Format, Loaded, PluginFile, stem};
+use super::folder::{Format, Loaded, PluginContent, PluginFile, stem};
 use super::grants::{Grants, is_loopback};
 use super::perspective::{Perspective, RUNNER};
 use super::sandbox::{Guest, Sandbox};
@@ -40,13 +40,13 @@ impl Catalog {
     /// The components and perspectives that go by this name. The first one serves.
     pub fn sources(&self, kind: Kind, name: &str) -> Vec<(&Path, &Loaded)> {
         let named = self.loaded().filter(|(_, loaded)| loaded.name == name && loaded.kind() == kind);
-        named.filter(|(_, loaded)| !matches!(loaded.content, Content::Site(_))).collect()
+        named.filter(|(_, loaded)| !matches!(loaded.content, PluginContent::Site(_))).collect()
     }
 
     /// The `.toml` files of a provider, with their digests, in the order in which they are applied.
     pub fn site_files(&self, name: &str) -> Vec<(&Path, &SiteFile, &str)> {
         let files = self.loaded().rev().filter_map(|(path, loaded)| match &loaded.content {
-            Content::Site(file) if loaded.name == name => Some((path, &**file, loaded.digest.as_str())),
+            PluginContent::Site(file) if loaded.name == name => Some((path, &**file, loaded.digest.as_str())),
             _ => None,
         });
         files.collect()
@@ -86,7 +86,7 @@ impl Catalog {
 
     async fn component(&self, kind: Kind, name: &str) -> Result<Option<Guest>, String> {
         let from_file = self.sources(kind, name).into_iter().find_map(|(_, loaded)| match &loaded.content {
-            Content::Component(guest) => Some(guest.clone()),
+            PluginContent::Component(guest) => Some(guest.clone()),
             _ => None,
         });
         let built_in = embedded::COMPONENTS.iter().position(|(own, known, _)| (*own, *known) == (kind, name));
@@ -129,7 +129,7 @@ impl Catalog {
     pub async fn role(&self, name: &str) -> Result<Option<Role>, String> {
         let built_in = embedded::PERSPECTIVES.iter().find(|(known, _)| *known == name);
         let perspective = match (self.sources(Kind::Role, name).first(), built_in) {
-            (Some((_, Loaded { content: Content::Perspective(perspective), digest, .. })), _) => {
+            (Some((_, Loaded { content: PluginContent::Perspective(perspective), digest, .. })), _) => {
                 Some((perspective.clone(), digest.clone()))
             }
             (None, Some((_, text))) => {

@@ -10,11 +10,12 @@ use std::time::{Duration, SystemTime};
 use super::perspective::Perspective;
 use super::sandbox::{Guest, Sandbox};
 use super::{Kind, SiteFile, check_name, digest};
+use crate::input;
 use crate::model::limits::{MIB, PLUGIN_FILE_BYTES};
-use crate::{input, platform};
+use crate::platform;
 
-/// A file this young can change again without its time doing so, so it is read again.
-const TIME_GRAIN: Duration = Duration::from_secs(2);
+/// The coarsest step of a modification time, which is FAT's. A younger file can change unseen, so it is read again.
+const MTIME_RESOLUTION: Duration = Duration::from_secs(2);
 /// Among the copies of a folder's files, holds that folder's path.
 const SOURCE: &str = ".source";
 
@@ -41,7 +42,7 @@ impl Format {
 }
 
 #[derive(Clone)]
-pub enum Content {
+pub enum PluginContent {
     Component(Guest),
     Site(Arc<SiteFile>),
     Perspective(Arc<Perspective>),
@@ -52,7 +53,7 @@ pub enum Content {
 pub struct Loaded {
     pub name: String,
     pub digest: String,
-    pub content: Content,
+    pub content: PluginContent,
 }
 
 impl Loaded {
@@ -63,15 +64,15 @@ impl Loaded {
         let (name, content) = match Format::of(path).ok_or("it is no .wasm, .toml or .md plugin")? {
             Format::Wasm => {
                 let guest = sandbox.load(bytes.clone()).await?;
-                (guest.identity().name.clone(), Content::Component(guest))
+                (guest.identity().name.clone(), PluginContent::Component(guest))
             }
             Format::Toml => {
                 check_name(&stem)?;
-                (stem, Content::Site(SiteFile::parse(&text()?)?.into()))
+                (stem, PluginContent::Site(SiteFile::parse(&text()?)?.into()))
             }
             Format::Markdown => {
                 let perspective = Perspective::parse(&stem, &text()?)?;
-                (perspective.name.clone(), Content::Perspective(perspective.into()))
+                (perspective.name.clone(), PluginContent::Perspective(perspective.into()))
             }
         };
         Ok(Self { name, digest, content })
@@ -79,9 +80,9 @@ impl Loaded {
 
     pub fn kind(&self) -> Kind {
         match &self.content {
-            Content::Component(guest) => guest.kind(),
-            Content::Site(_) => Kind::Provider,
-            Content::Perspective(_) => Kind::Role,
+            PluginContent::Component(guest) => guest.kind(),
+            PluginContent::Site(_) => Kind::Provider,
+            PluginContent::Perspective(_) => Kind::Role,
         }
     }
 }
@@ -147,7 +148,7 @@ impl Folder {
         }
         file.modified = state.map(|(_, modified)| modified);
         file.unchanged_at =
-            state.filter(|(_, modified)| modified.elapsed().is_ok_and(|age| age > TIME_GRAIN));
+            state.filter(|(_, modified)| modified.elapsed().is_ok_and(|age| age > MTIME_RESOLUTION));
         let copy = self.copies.join(file.path.file_name().unwrap_or_default());
         let loaded = match read(&file.path).await {
             Ok(bytes) => {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::catalog::Catalog;
-use super::folder::{self, Content, Loaded, PluginFile, write_whole};
+use super::folder::{self, Loaded, PluginContent, PluginFile, write_whole};
 use super::grants::Grants;
 use super::sandbox::Guest;
 use super::{Kind, Registry, SiteFile, check_name};
@@ -15,7 +15,7 @@ use crate::input::choices_hint;
 use crate::model::UserError;
 
 /// A file that has been checked, and can be installed once its origins are approved.
-pub struct Candidate {
+pub struct CheckedPluginFile {
     pub name: String,
     pub kind: Kind,
     /// All that the provider would reach.
@@ -28,20 +28,20 @@ pub struct Candidate {
 }
 
 impl Registry {
-    pub async fn inspect_file(&self, file: &Path) -> Result<Candidate, UserError> {
+    pub async fn inspect_file(&self, file: &Path) -> Result<CheckedPluginFile, UserError> {
         let bytes = folder::read(file).await.map_err(|reason| unusable(file, &reason))?;
         self.inspect(file, bytes).await
     }
 
     /// `text` is the `.toml` of the provider `name`: [`SiteFile::to_toml`], perhaps under a comment.
-    pub async fn inspect_site_file(&self, name: &str, text: &str) -> Result<Candidate, UserError> {
+    pub async fn inspect_site_file(&self, name: &str, text: &str) -> Result<CheckedPluginFile, UserError> {
         check_name(name).map_err(|reason| UserError::usage(reason, "choose another name"))?;
         self.inspect(Path::new(&format!("{name}.toml")), text.as_bytes().into()).await
     }
 
     /// The plugins as they would be with `text` installed as the `.toml` of the provider `name`. Nothing is written.
     pub async fn with_site_file(&self, name: &str, text: &str) -> Result<Self, UserError> {
-        let Candidate { path, bytes, .. } = self.inspect_site_file(name, text).await?;
+        let CheckedPluginFile { path, bytes, .. } = self.inspect_site_file(name, text).await?;
         let loaded = Loaded::from_bytes(&self.0.sandbox, &path, bytes).await;
         let loaded = loaded.map_err(|reason| unusable(&path, &reason))?;
         let now = self.catalog();
@@ -61,18 +61,18 @@ impl Registry {
         path.parent() == Some(&self.0.home.plugins())
     }
 
-    async fn inspect(&self, file: &Path, bytes: Arc<[u8]>) -> Result<Candidate, UserError> {
+    async fn inspect(&self, file: &Path, bytes: Arc<[u8]>) -> Result<CheckedPluginFile, UserError> {
         let refuse = |reason: String| unusable(file, &reason);
         let loaded = Loaded::from_bytes(&self.0.sandbox, file, bytes.clone()).await.map_err(refuse)?;
         let (name, kind) = (loaded.name.clone(), loaded.kind());
         let extension = match loaded.content {
-            Content::Component(_) => "wasm",
-            Content::Site(_) => "toml",
-            Content::Perspective(_) => "md",
+            PluginContent::Component(_) => "wasm",
+            PluginContent::Site(_) => "toml",
+            PluginContent::Perspective(_) => "md",
         };
         // A `.toml` can hide a component's own origins, which count again once that file is removed.
         let own_origins = match &loaded.content {
-            Content::Component(Guest::Provider(guest)) => guest.site.origins.clone(),
+            PluginContent::Component(Guest::Provider(guest)) => guest.site.origins.clone(),
             _ => Vec::new(),
         };
         let folder = self.0.home.plugins();
@@ -94,7 +94,7 @@ impl Registry {
         };
         let asked: IndexSet<_> = origins.iter().cloned().chain(own_origins).collect();
         let unapproved = then.unconfirmed(&name, &Vec::from_iter(asked)).await;
-        Ok(Candidate { name, kind, origins, unapproved, path, bytes })
+        Ok(CheckedPluginFile { name, kind, origins, unapproved, path, bytes })
     }
 
     /// Those of `origins` that need the person's approval for the plugin `name`.
@@ -128,8 +128,8 @@ impl Registry {
     }
 
     /// Writes the file, and grants nothing. Returns where a different file that was in its place has been kept.
-    pub async fn install(&self, candidate: &Candidate) -> Result<Option<PathBuf>, UserError> {
-        let Candidate { path, bytes, .. } = candidate;
+    pub async fn install(&self, candidate: &CheckedPluginFile) -> Result<Option<PathBuf>, UserError> {
+        let CheckedPluginFile { path, bytes, .. } = candidate;
         let earlier = folder::read(path).await.ok().filter(|earlier| earlier != bytes);
         let kept_at = path.with_added_extension("previous");
         let kept = earlier.map(|earlier| write_whole(&kept_at, &earlier).map(|()| kept_at)).transpose();

@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::catalog::Catalog;
-use super::folder::Content;
+use super::folder::PluginContent;
 use super::{Kind, Registry};
 
 const EMBEDDED: &str = "embedded";
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
-    pub plugins: Vec<Entry>,
+    pub plugins: Vec<ListedPlugin>,
     pub problems: Vec<Problem>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Entry {
+pub struct ListedPlugin {
     pub name: String,
     pub kind: Kind,
     pub version: String,
@@ -89,7 +89,7 @@ impl Registry {
     }
 }
 
-impl Entry {
+impl ListedPlugin {
     pub fn is_embedded(&self) -> bool {
         self.source == EMBEDDED
     }
@@ -121,7 +121,7 @@ async fn unapproved(catalog: &Catalog, file: &Path, name: &str) -> Option<Proble
     })
 }
 
-async fn entry(catalog: &Catalog, kind: Kind, name: &str) -> Result<Entry, String> {
+async fn entry(catalog: &Catalog, kind: Kind, name: &str) -> Result<ListedPlugin, String> {
     let shown = |path: &Path| path.display().to_string();
     let mut sources: Vec<_> = catalog.sources(kind, name).iter().map(|(path, _)| shown(path)).collect();
     sources.extend(Catalog::is_embedded(kind, name).then(|| EMBEDDED.into()));
@@ -132,10 +132,10 @@ async fn entry(catalog: &Catalog, kind: Kind, name: &str) -> Result<Entry, Strin
     let source = if sources.is_empty() { fixes.remove(0) } else { sources.remove(0) };
     let passed_over =
         catalog.sources(kind, name).first().map_or(Vec::new(), |(_, loaded)| match &loaded.content {
-            Content::Component(guest) => guest.identity().unknown.clone(),
+            PluginContent::Component(guest) => guest.identity().unknown.clone(),
             _ => Vec::new(),
         });
-    let mut entry = Entry {
+    let mut entry = ListedPlugin {
         name: name.into(),
         kind,
         version: String::new(),

@@ -28,8 +28,8 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 pub use grants::origin_of;
-pub use install::Candidate;
-pub use listing::{Entry, Listing, Problem};
+pub use install::CheckedPluginFile;
+pub use listing::{ListedPlugin, Listing, Problem};
 pub use page::{ElementInfo, PageAccess, PageError, PageOp};
 pub use provider::Provider;
 pub use registry::Registry;

@@ -11,19 +11,20 @@ use super::catalog::Catalog;
 use super::folder::Folder;
 use super::grants::Grants;
 use super::sandbox::Sandbox;
-use super::watch::Watch;
+use super::watch::FolderWatcher;
 use super::{Kind, Provider, Role, fault};
 use crate::home::Home;
 use crate::model::{Failure, Site};
 
-/// Saving a file is a burst of events, with the file empty or absent in the middle.
-const QUIET: Duration = Duration::from_millis(30);
-const LONGEST_BURST: Duration = Duration::from_millis(250);
+/// Saving a file is a burst of events, with the file empty or absent in the middle. Its gaps are shorter than this.
+const DEBOUNCE: Duration = Duration::from_millis(30);
+/// A folder that never stops changing is still read this often.
+const LONGEST_DEBOUNCE: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
-pub struct Registry(pub(super) Arc<Shared>);
+pub struct Registry(pub(super) Arc<RegistryState>);
 
-pub(super) struct Shared {
+pub(super) struct RegistryState {
     pub home: Home,
     pub sandbox: Arc<Sandbox>,
     /// Held for a whole refresh. Steps read `catalog`, so they never wait for a compiler.
@@ -34,7 +35,7 @@ pub(super) struct Shared {
 
 struct Disk {
     folders: Vec<Folder>,
-    watch: Watch,
+    watch: FolderWatcher,
 }
 
 impl Registry {
@@ -43,9 +44,9 @@ impl Registry {
         let _ = crate::platform::create_private_dir(&home.plugins());
         let paths: indexmap::IndexSet<_> = folders.iter().cloned().chain([home.plugins()]).collect();
         let paths: Vec<_> = paths.into_iter().collect();
-        let (watch, events) = Watch::new(paths.clone(), home.grants());
+        let (watch, events) = FolderWatcher::new(paths.clone(), home.grants());
         let folders = paths.into_iter().map(|path| Folder::new(path, &home.last_good_plugins())).collect();
-        let shared = Arc::new(Shared {
+        let shared = Arc::new(RegistryState {
             home: home.clone(),
             disk: Mutex::new(Disk { folders, watch }),
             catalog: RwLock::new(Arc::new(Catalog::new(sandbox.clone(), Vec::new(), Ok(Grants::default())))),
@@ -58,8 +59,8 @@ impl Registry {
 
     /// A registry that serves `catalog` for good, whatever happens on disk.
     pub(super) fn frozen(&self, catalog: Catalog) -> Self {
-        let (watch, _) = Watch::new(Vec::new(), self.0.home.grants());
-        Self(Arc::new(Shared {
+        let (watch, _) = FolderWatcher::new(Vec::new(), self.0.home.grants());
+        Self(Arc::new(RegistryState {
             home: self.0.home.clone(),
             sandbox: self.0.sandbox.clone(),
             disk: Mutex::new(Disk { folders: Vec::new(), watch }),
@@ -146,10 +147,10 @@ impl Registry {
 }
 
 /// Refreshes after each burst of events, for as long as anyone holds the registry.
-async fn follow(shared: Weak<Shared>, mut events: mpsc::Receiver<()>) {
+async fn follow(shared: Weak<RegistryState>, mut events: mpsc::Receiver<()>) {
     while events.recv().await.is_some() {
-        let burst = async { while let Ok(Some(())) = tokio::time::timeout(QUIET, events.recv()).await {} };
-        let _ = tokio::time::timeout(LONGEST_BURST, burst).await;
+        let burst = async { while let Ok(Some(())) = tokio::time::timeout(DEBOUNCE, events.recv()).await {} };
+        let _ = tokio::time::timeout(LONGEST_DEBOUNCE, burst).await;
         let Some(shared) = shared.upgrade() else { return };
         Registry(shared).refresh().await;
     }

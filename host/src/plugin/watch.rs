@@ -8,10 +8,10 @@ use tokio::sync::mpsc;
 
 use super::folder::Format;
 
-/// Only for a system that has run out of watches.
+/// Only for a system that has run out of watches. A saved file still seems to apply at once.
 const POLL: Duration = Duration::from_millis(250);
 
-pub struct Watch {
+pub struct FolderWatcher {
     filter: Filter,
     watcher: Option<Box<dyn Watcher + Send>>,
 }
@@ -23,7 +23,7 @@ struct Filter {
     events: mpsc::Sender<()>,
 }
 
-impl Watch {
+impl FolderWatcher {
     pub fn new(folders: Vec<PathBuf>, grants: PathBuf) -> (Self, mpsc::Receiver<()>) {
         let (events, receiver) = mpsc::channel(1);
         let filter = Filter { folders, grants, events };

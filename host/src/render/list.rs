@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::{lines, paragraphs};
-use crate::clock::{Clock, spoken};
+use crate::clock::{Clock, format_millis};
 use crate::model::{RunKind, RunState};
 
 /// The part of a [`RunView`](crate::model::RunView) that the table shows. Building the rest would take most of the time.
@@ -36,7 +36,7 @@ pub fn list(runs: &[ListedRun]) -> String {
     let rows = runs.iter().map(|run| {
         let state = format!("{}{}", run.state, if run.stuck { ", stuck" } else { "" });
         let answered = run.steps.iter().filter(|step| step.provider_used.is_some()).count();
-        let age = spoken((now.saturating_sub(run.created_at) / 1000).max(1) * 1000);
+        let age = format_millis((now.saturating_sub(run.created_at) / 1000).max(1) * 1000);
         let steps = format!("{answered}/{}", run.steps.len());
         row([&run.number.to_string(), &run.kind.to_string(), &state, &steps, &age, &run.title])
     });

@@ -18,7 +18,7 @@ pub use refine::undone;
 pub use steps::step_in_full;
 pub use task::task_work;
 
-use crate::clock::spoken;
+use crate::clock::format_millis;
 use crate::model::{Receipt, RunKind, RunState, RunView, StepView};
 
 /// What the reader asked for.
@@ -94,7 +94,7 @@ pub fn headline(run: &RunView) -> String {
     let RunView { number, kind, state, .. } = run;
     let answered = run.steps.iter().filter(|step| step.provider_used.is_some()).count();
     let count = format!("{answered} of {} steps answered", run.steps.len());
-    let time = spoken(run.receipt.as_ref().map_or(0, |receipt| receipt.total_ms));
+    let time = format_millis(run.receipt.as_ref().map_or(0, |receipt| receipt.total_ms));
     let detail = run.detail.as_deref().unwrap_or_default();
     let stuck = if run.stuck { ", and stuck" } else { "" };
     let rest = match state {

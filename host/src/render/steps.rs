@@ -1,7 +1,7 @@
 //! One step as text: who answered, how far it can be trusted, and what went wrong on the way.
 
 use super::{lines, paragraphs};
-use crate::clock::spoken;
+use crate::clock::format_millis;
 use crate::model::{Attempt, Outcome, RunView, StepView, Trust};
 
 /// `research (researcher) · qwen, in place of kimi · DEGRADED`
@@ -20,7 +20,7 @@ fn attempt_line(attempt: &Attempt) -> String {
     let Attempt { provider, outcome, sent, ms, .. } = attempt;
     let element = attempt.element.map(|part| format!(" ({part})")).unwrap_or_default();
     let detail = attempt.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
-    format!("- {provider}: {outcome}{element}, sent: {sent}, after {}{detail}", spoken(*ms))
+    format!("- {provider}: {outcome}{element}, sent: {sent}, after {}{detail}", format_millis(*ms))
 }
 
 /// Empty when all went as planned.

@@ -16,7 +16,7 @@ use super::flags::ExecutionFlags;
 use super::project_copy::{Listing, ProjectCopy};
 use crate::model::UserError;
 use crate::platform::{self, Group};
-use crate::service::Errands;
+use crate::service::ClientHandler;
 use crate::workflow::refine::{CheckOutcome, CheckRequest};
 
 /// Names the copy of the project, which is made only for a command that has this word in it.
@@ -35,7 +35,11 @@ pub struct CheckFlag {
 }
 
 impl CheckFlag {
-    pub fn errands(&self, context: &Context, flags: &ExecutionFlags) -> Result<Option<Errands>, UserError> {
+    pub fn client_handler(
+        &self,
+        context: &Context,
+        flags: &ExecutionFlags,
+    ) -> Result<Option<ClientHandler>, UserError> {
         let Some(command) = self.command.clone() else { return Ok(None) };
         if command.trim().is_empty() {
             return Err(UserError::usage(

@@ -8,7 +8,7 @@ use crate::home::Home;
 use crate::input::stdin::{self, PIPE_WAIT, Piped, STDIN};
 use crate::input::{FileSet, Reader, TextFile, estimate_tokens};
 use crate::model::{Settings, UserError};
-use crate::service::{Client, Request};
+use crate::service::{Client, HostRequest};
 use crate::store::RunRef;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -118,7 +118,7 @@ impl Context {
 
     /// With no name, the project's newest unfinished run.
     pub(super) async fn find_in_project(&self, name: Option<String>) -> Result<RunRef, UserError> {
-        let request = Request::FindInProject { project: self.reader.cwd().into(), run: name.map(RunRef) };
+        let request = HostRequest::FindInProject { project: self.reader.cwd().into(), run: name.map(RunRef) };
         self.client().call::<u64>(&request).await.map(RunRef::from)
     }
 }

@@ -11,7 +11,7 @@ use super::context::Context;
 use super::values::{self, provider_name};
 use crate::input::{FileSet, parse_duration, unreadable};
 use crate::model::{RunOptions, Tier, UserError};
-use crate::service::{Attach, Renewal};
+use crate::service::{Attach, CallerSettings};
 
 /// Enough for the slowest models to think, and a caller that waits is not kept for an hour.
 const FOREGROUND_TIMEOUT: Duration = Duration::from_secs(15 * 60);
@@ -112,12 +112,12 @@ impl ExecutionFlags {
         }
     }
 
-    pub fn renewal(&self, context: &Context) -> Result<Box<Renewal>, UserError> {
-        Ok(Box::new(Renewal { settings: context.settings()?, options: self.options() }))
+    pub fn caller_settings(&self, context: &Context) -> Result<Box<CallerSettings>, UserError> {
+        Ok(Box::new(CallerSettings { settings: context.settings()?, options: self.options() }))
     }
 
-    pub fn attach(&self, runs_errands: bool) -> Attach {
-        match (self.background, runs_errands) {
+    pub fn attach(&self, has_handler: bool) -> Attach {
+        match (self.background, has_handler) {
             (true, _) => Attach::No,
             (false, true) => Attach::Assist,
             (false, false) => Attach::Watch,

@@ -6,7 +6,7 @@ use super::context::Context;
 use super::flags::RunFlags;
 use crate::input::{FileSet, estimate_tokens};
 use crate::model::UserError;
-use crate::service::{DryRun, Errands, Request, Submission, new_run_id};
+use crate::service::{ClientHandler, DryRun, HostRequest, Submission, new_run_id};
 use crate::workflow::Job;
 
 /// A request for a new run. There is one for each kind of run.
@@ -24,7 +24,7 @@ pub struct PreparedRun {
     pub warnings: Vec<String>,
     /// What was chosen for the caller, and why. These are shown once, and not stored.
     pub notes: Vec<String>,
-    pub errands: Option<Errands>,
+    pub client_handler: Option<ClientHandler>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -38,7 +38,7 @@ impl PreparedRun {
     /// Call it once all input is read, since it takes the reader's notes.
     pub(super) fn new(context: &Context, job: Job, flags: RunFlags) -> Self {
         let notes = context.reader.take_notes();
-        Self { job, flags, files: Vec::new(), warnings: Vec::new(), notes, errands: None }
+        Self { job, flags, files: Vec::new(), warnings: Vec::new(), notes, client_handler: None }
     }
 
     pub(super) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
@@ -69,12 +69,12 @@ impl PreparedRun {
     }
 
     /// With `rejoin`, repeating the request of an unfinished run only follows that run.
-    pub fn start_request(&self, context: &Context, rejoin: bool) -> Result<Request, UserError> {
-        let attach = self.flags.execution.attach(self.errands.is_some());
-        Ok(Request::Start { id: new_run_id(), submission: self.submission(context)?, rejoin, attach })
+    pub fn start_request(&self, context: &Context, rejoin: bool) -> Result<HostRequest, UserError> {
+        let attach = self.flags.execution.attach(self.client_handler.is_some());
+        Ok(HostRequest::Start { id: new_run_id(), submission: self.submission(context)?, rejoin, attach })
     }
 
     pub async fn dry_run(&self, context: &Context) -> Result<DryRun, UserError> {
-        context.client().call(&Request::Preview(self.submission(context)?)).await
+        context.client().call(&HostRequest::Preview(self.submission(context)?)).await
     }
 }

@@ -57,7 +57,7 @@ impl StartRequest for RefineRequest {
         if let Some(out) = self.out.as_deref().filter(|_| reader.is_confined()) {
             check_confined_target(context, out)?;
         }
-        let errands = self.check.errands(context, &self.flags.execution)?;
+        let client_handler = self.check.client_handler(context, &self.flags.execution)?;
         let task = reader.request(&self.task)?;
         let files = self.spec_files(context)?;
         let (subject, skipped) =
@@ -76,7 +76,7 @@ impl StartRequest for RefineRequest {
             creator: self.creator,
             reviewer: self.reviewer,
             max_retries: self.max_retries.unwrap_or(MAX_RETRIES),
-            check: errands.is_some(),
+            check: client_handler.is_some(),
             review_only: subject,
             paths: None,
         };
@@ -86,7 +86,7 @@ impl StartRequest for RefineRequest {
         let prepared = PreparedRun::new(context, Job::Refine(Box::new(job)), self.flags)
             .with_files(&files)
             .with_files(&skipped.unwrap_or_default());
-        Ok(PreparedRun { errands, ..prepared.with_notes(note) })
+        Ok(PreparedRun { client_handler, ..prepared.with_notes(note) })
     }
 }
 

@@ -5,7 +5,7 @@ use super::context::Context;
 use super::flags::ExecutionFlags;
 use super::values::{self, provider_name};
 use crate::model::{Reply, Tier, UserError};
-use crate::service::{Errands, Request};
+use crate::service::{ClientHandler, HostRequest};
 
 #[derive(Default, clap::Args, serde::Deserialize)]
 #[serde(default)]
@@ -41,10 +41,10 @@ pub struct ReplyRequest {
 
 /// A reply whose files are read, ready to go to the host.
 pub struct PreparedReply {
-    pub request: Request,
+    pub request: HostRequest,
     /// Which files were skipped, or were not UTF-8.
     pub notes: Vec<String>,
-    pub errands: Option<Errands>,
+    pub client_handler: Option<ClientHandler>,
 }
 
 impl ReplyRequest {
@@ -53,7 +53,7 @@ impl ReplyRequest {
         if self.text.is_none() && self.provider.is_none() && self.tier.is_none() {
             return Err(UserError::usage("the reply is empty", "give `text`, `provider` or `tier`"));
         }
-        let errands = self.check.errands(context, &self.execution)?;
+        let client_handler = self.check.client_handler(context, &self.execution)?;
         let run = context.find_run(self.run).await?;
         let text = self.text.map(|text| context.reader.text(&text)).transpose()?.unwrap_or_default();
         let files = context.files(&self.file, self.no_stdin)?;
@@ -63,9 +63,14 @@ impl ReplyRequest {
             provider: self.provider,
             tier: self.tier,
         };
-        let (renewal, attach) = (self.execution.renewal(context)?, self.execution.attach(errands.is_some()));
+        let (caller_settings, attach) =
+            (self.execution.caller_settings(context)?, self.execution.attach(client_handler.is_some()));
         let mut notes = context.reader.take_notes();
         notes.extend(files.skipped.iter().map(ToString::to_string));
-        Ok(PreparedReply { request: Request::Reply { run, reply, renewal, rejoin, attach }, notes, errands })
+        Ok(PreparedReply {
+            request: HostRequest::Reply { run, reply, caller_settings, rejoin, attach },
+            notes,
+            client_handler,
+        })
     }
 }

@@ -8,7 +8,7 @@ use super::context::Context;
 use super::values;
 use crate::input::parse_duration;
 use crate::model::{RunView, UserError};
-use crate::service::{Detail, Request};
+use crate::service::{Detail, HostRequest};
 use crate::store::RunRef;
 use crate::workflow::refine::{Undone, patch_file};
 
@@ -28,11 +28,11 @@ pub struct ListRequest {
 
 impl ListRequest {
     /// `is_short` applies [`SHORT_LIST`] where no limit is given.
-    pub fn host_request(&self, context: &Context, is_short: bool) -> Request {
+    pub fn host_request(&self, context: &Context, is_short: bool) -> HostRequest {
         let limit = self.limit.or(is_short.then_some(SHORT_LIST));
         match context.reader.is_confined() {
-            true => Request::ListInProject { project: context.reader.cwd().into(), limit },
-            false => Request::List { limit },
+            true => HostRequest::ListInProject { project: context.reader.cwd().into(), limit },
+            false => HostRequest::List { limit },
         }
     }
 }
@@ -67,7 +67,7 @@ impl ShowRequest {
     pub async fn fetch(&self, context: &Context) -> Result<RunView, UserError> {
         let run = context.find_run(self.run.clone()).await?;
         let detail = self.step.clone().map_or(Detail::Usual, Detail::Step);
-        context.client().call(&Request::Show { run, detail }).await
+        context.client().call(&HostRequest::Show { run, detail }).await
     }
 }
 
@@ -90,12 +90,12 @@ pub struct StopRequest {
 }
 
 impl StopRequest {
-    pub async fn host_request(self, context: &Context) -> Result<Request, UserError> {
+    pub async fn host_request(self, context: &Context) -> Result<HostRequest, UserError> {
         let run = match context.reader.is_confined() {
             true => Some(context.find_in_project(self.run).await?),
             false => self.run.map(RunRef),
         };
-        Ok(Request::Stop { run, directory: context.reader.cwd().into() })
+        Ok(HostRequest::Stop { run, directory: context.reader.cwd().into() })
     }
 }
 
@@ -109,6 +109,6 @@ pub struct UndoRequest {
 impl UndoRequest {
     pub async fn send(self, context: &Context) -> Result<Undone, UserError> {
         let run = context.find_run(self.run).await?;
-        context.client().call(&Request::Undo { run }).await
+        context.client().call(&HostRequest::Undo { run }).await
     }
 }

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::Service;
 use super::connection::Subscription;
 use super::protocol::{Attach, DryRun, Submission};
-use crate::engine::{Restriction, Scope};
+use crate::engine::{Restriction, RunScope};
 use crate::input::secrets::Masks;
 use crate::input::{choices_hint, quoted};
 use crate::model::{RunOptions, RunState, Settings, UserError};
@@ -18,13 +18,17 @@ use crate::store::{RunRef, RunStatus, StoreError};
 const TITLE_CHARS: usize = 60;
 
 impl Service {
-    pub(super) async fn scope(&self, settings: &Settings, options: &RunOptions) -> Result<Scope, UserError> {
+    pub(super) async fn scope(
+        &self,
+        settings: &Settings,
+        options: &RunOptions,
+    ) -> Result<RunScope, UserError> {
         let registry = self.engine.plugins.registry(&settings.plugin_folders).await?;
-        Ok(Scope { registry, settings: settings.clone(), options: options.clone() })
+        Ok(RunScope { registry, settings: settings.clone(), options: options.clone() })
     }
 
     /// Returns the scope of the run-to-be, and all warnings about it.
-    async fn check(&self, submission: &Submission) -> Result<(Scope, Vec<String>), UserError> {
+    async fn check(&self, submission: &Submission) -> Result<(RunScope, Vec<String>), UserError> {
         let scope = self.scope(&submission.settings, &submission.options).await?;
         let workflow = submission.job.workflow();
         let mut warnings = submission.warnings.clone();
@@ -104,8 +108,8 @@ impl Service {
 }
 
 /// Refuses a run in which it is already plain that a step could go nowhere.
-fn check_recipients(scope: &Scope, named: &[&str], planned: &[&str]) -> Result<(), UserError> {
-    let Scope { settings, options, .. } = scope;
+fn check_recipients(scope: &RunScope, named: &[&str], planned: &[&str]) -> Result<(), UserError> {
+    let RunScope { settings, options, .. } = scope;
     let chosen = || named.iter().chain(planned).copied();
     check_providers(scope, chosen().chain(scope.exclusions()))?;
     if let Some(name) = chosen().find(|name| options.only && scope.excludes(name)) {
@@ -137,7 +141,7 @@ fn check_recipients(scope: &Scope, named: &[&str], planned: &[&str]) -> Result<(
 }
 
 pub(super) fn check_providers<'a>(
-    scope: &Scope,
+    scope: &RunScope,
     names: impl IntoIterator<Item = &'a str>,
 ) -> Result<(), UserError> {
     let installed = scope.registry.provider_names();

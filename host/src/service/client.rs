@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::greeting::{Deadline, Greeting, SILENCE_LIMIT, greet, until_silent};
 use super::launch::{self, HOST_LOCK, START_LOCK};
-use super::protocol::{Attach, BUILD, Event, Frame, Hello, HostStatus, Request};
+use super::protocol::{Attach, BUILD, Event, Frame, Hello, HostRequest, HostStatus};
 use super::unreachable::{cannot_start, not_responding, unanswered};
 use super::wire::{FromLine, Wire};
 use crate::home::Home;
@@ -22,7 +22,7 @@ const START_LIMIT: Duration = Duration::from_secs(60);
 const RECONNECTS: usize = 10;
 
 /// Does what the host asks of its caller.
-pub type Errands = Arc<dyn Fn(Value) -> BoxFuture<'static, Value> + Send + Sync>;
+pub type ClientHandler = Arc<dyn Fn(Value) -> BoxFuture<'static, Value> + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Client {
@@ -38,7 +38,7 @@ pub enum HostState {
     Absent,
 }
 
-pub enum Followed {
+pub enum FollowOutcome {
     Ended(Box<RunView>),
     /// `host stop` was run. The run carries on when a host next starts.
     HostStopped,
@@ -96,13 +96,13 @@ impl Client {
     }
 
     /// Sends a request, starting the host if need be.
-    pub async fn call<T: FromLine>(&self, request: &Request) -> Result<T, UserError> {
+    pub async fn call<T: FromLine>(&self, request: &HostRequest) -> Result<T, UserError> {
         self.call_with(request, |_| ()).await
     }
 
     pub async fn call_with<T: FromLine>(
         &self,
-        request: &Request,
+        request: &HostRequest,
         mut on_event: impl FnMut(Event),
     ) -> Result<T, UserError> {
         let client = self.clone().within(time_limit(request));
@@ -119,10 +119,10 @@ impl Client {
     /// Sends a request that concerns one run, and stays with that run even if the host crashes.
     pub async fn follow(
         &self,
-        mut request: Request,
+        mut request: HostRequest,
         mut on_event: impl FnMut(Event),
-        errands: Option<&Errands>,
-    ) -> Result<Followed, UserError> {
+        client_handler: Option<&ClientHandler>,
+    ) -> Result<FollowOutcome, UserError> {
         let client = self.clone().within(time_limit(&request));
         let mut accepted = None;
         let mut tries = 1;
@@ -131,14 +131,16 @@ impl Client {
                 Event::Accepted(run) if accepted.replace(run.number).is_some() => (),
                 _ => on_event(event),
             };
-            let outcome = client.send(&request, &mut listen, errands).await;
+            let outcome = client.send(&request, &mut listen, client_handler).await;
             if let Some(number) = accepted {
-                request =
-                    Request::Wait { run: number.into(), attach: request.attach().unwrap_or(Attach::Watch) };
+                request = HostRequest::Wait {
+                    run: number.into(),
+                    attach: request.attach().unwrap_or(Attach::Watch),
+                };
             }
             match outcome {
-                Ok(run) => return Ok(Followed::Ended(run)),
-                Err(CallError::HostStopped) if accepted.is_some() => return Ok(Followed::HostStopped),
+                Ok(run) => return Ok(FollowOutcome::Ended(run)),
+                Err(CallError::HostStopped) if accepted.is_some() => return Ok(FollowOutcome::HostStopped),
                 Err(CallError::Silent(pid)) => return Err(unanswered(pid, &request)),
                 Err(CallError::Lost) if request.is_repeatable() && tries < RECONNECTS => {
                     (self.say)("the host ended unexpectedly; carrying on in a new one");
@@ -151,7 +153,7 @@ impl Client {
 
     /// Never starts a host.
     pub async fn status(&self) -> Result<HostState, UserError> {
-        self.clone().within(Some(Duration::ZERO)).ask_state(&Request::Status).await
+        self.clone().within(Some(Duration::ZERO)).ask_state(&HostRequest::Status).await
     }
 
     /// Returns once the host has gone, with the state that it was in. One that does not respond is killed.
@@ -161,7 +163,7 @@ impl Client {
         }
         // No other host may start meanwhile, or it would be that one's lock that we waited for.
         let _starting = self.blocking(|home| launch::lock(home, START_LOCK)).await?;
-        let state = self.clone().within(Some(Duration::ZERO)).ask_state(&Request::Shutdown).await?;
+        let state = self.clone().within(Some(Duration::ZERO)).ask_state(&HostRequest::Shutdown).await?;
         if let HostState::Silent { pid } = state
             && pid.is_none_or(|pid| platform::kill(pid).is_err())
         {
@@ -172,7 +174,7 @@ impl Client {
         Ok(state)
     }
 
-    async fn ask_state(&self, request: &Request) -> Result<HostState, UserError> {
+    async fn ask_state(&self, request: &HostRequest) -> Result<HostState, UserError> {
         Ok(match greet(&self.home, self.deadline).await? {
             Greeting::Absent => HostState::Absent,
             Greeting::Silent { pid } => HostState::Silent { pid },
@@ -187,33 +189,33 @@ impl Client {
 
     async fn send<T: FromLine>(
         &self,
-        request: &Request,
+        request: &HostRequest,
         on_event: &mut impl FnMut(Event),
-        errands: Option<&Errands>,
+        client_handler: Option<&ClientHandler>,
     ) -> Result<T, CallError> {
         let wire = match self.connect().await {
             // The run that it waits for is under way, though this request was not sent.
-            Err(CallError::Silent(pid)) if !matches!(request, Request::Wait { .. }) => {
+            Err(CallError::Silent(pid)) if !matches!(request, HostRequest::Wait { .. }) => {
                 return Err(CallError::Refused(not_responding(pid)));
             }
             wire => wire?,
         };
-        self.watched(wire, request, on_event, errands).await
+        self.watched(wire, request, on_event, client_handler).await
     }
 
     /// An exchange that ends if the host freezes.
     async fn watched<T: FromLine>(
         &self,
         mut wire: Wire,
-        request: &Request,
+        request: &HostRequest,
         on_event: &mut impl FnMut(Event),
-        errands: Option<&Errands>,
+        client_handler: Option<&ClientHandler>,
     ) -> Result<T, CallError> {
         tokio::select! {
             biased;
-            response = exchange(&mut wire, request, on_event, errands) => response,
+            response = exchange(&mut wire, request, on_event, client_handler) => response,
             // An observer keeps no one waiting.
-            pid = until_silent(&self.home, self.deadline), if !matches!(request, Request::Observe) => {
+            pid = until_silent(&self.home, self.deadline), if !matches!(request, HostRequest::Observe) => {
                 Err(CallError::Silent(pid))
             }
         }
@@ -239,7 +241,7 @@ impl Client {
             if build == *BUILD {
                 return Ok(wire);
             }
-            let retired = match self.watched(wire, &Request::Retire, &mut |_| (), None).await {
+            let retired = match self.watched(wire, &HostRequest::Retire, &mut |_| (), None).await {
                 Err(silent @ CallError::Silent(_)) => return Err(silent),
                 answer => answer.unwrap_or(true),
             };
@@ -277,34 +279,40 @@ impl Client {
 }
 
 /// The `--timeout` that a request carries.
-fn time_limit(request: &Request) -> Option<Duration> {
+fn time_limit(request: &HostRequest) -> Option<Duration> {
     match request {
-        Request::Start { submission, .. } | Request::Preview(submission) => submission.options.timeout,
-        Request::Reply { renewal, .. } | Request::Resume { renewal, .. } => renewal.options.timeout,
-        Request::Probe(probe) => Some(probe.timeout),
+        HostRequest::Start { submission, .. } | HostRequest::Preview(submission) => {
+            submission.options.timeout
+        }
+        HostRequest::Reply { caller_settings, .. } | HostRequest::Resume { caller_settings, .. } => {
+            caller_settings.options.timeout
+        }
+        HostRequest::Probe(probe) => Some(probe.timeout),
         _ => None,
     }
 }
 
 async fn exchange<T: FromLine>(
     wire: &mut Wire,
-    request: &Request,
+    request: &HostRequest,
     on_event: &mut impl FnMut(Event),
-    errands: Option<&Errands>,
+    client_handler: Option<&ClientHandler>,
 ) -> Result<T, CallError> {
     wire.write(request).await?;
-    let mut errand: Option<BoxFuture<Value>> = None;
+    let mut client_request: Option<BoxFuture<Value>> = None;
     loop {
         let frame = tokio::select! {
             frame = wire.read() => frame?,
-            Some(result) = async { Some(errand.as_mut()?.await) } => {
-                errand = None;
+            Some(result) = async { Some(client_request.as_mut()?.await) } => {
+                client_request = None;
                 wire.write(&result).await?;
                 continue;
             }
         };
         match frame {
-            Frame::Event(Event::Errand(request)) => errand = errands.map(|run| run(request)),
+            Frame::Event(Event::ClientRequest(request)) => {
+                client_request = client_handler.map(|run| run(request))
+            }
             Frame::Event(event) => on_event(event),
             Frame::Error(error) => return Err(CallError::Refused(error)),
             Frame::Leaving => return Err(CallError::HostStopped),

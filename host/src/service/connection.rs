@@ -10,7 +10,7 @@ use tokio::sync::{broadcast, mpsc};
 use super::RunHandle;
 use super::protocol::{Accepted, Attach, Event, Frame};
 use super::wire::Wire;
-use crate::engine::Errand;
+use crate::engine::ClientRequest;
 use crate::model::{ErrorKind, Progress, RunView, StepState, UserError};
 use crate::store::RunRecord;
 
@@ -25,14 +25,14 @@ pub struct Subscription {
 struct RunWatcher {
     handle: RunHandle,
     updates: broadcast::Receiver<Progress>,
-    errands: Option<mpsc::Receiver<Errand>>,
+    client_requests: Option<mpsc::Receiver<ClientRequest>>,
 }
 
 impl Subscription {
     pub fn to(run: RunRecord, handles: &HashMap<u64, RunHandle>, attach: Attach) -> Self {
         let watch = handles.get(&run.number).filter(|_| attach != Attach::No).map(|handle| RunWatcher {
             updates: handle.live.listen(),
-            errands: (attach == Attach::Assist).then(|| handle.live.offer_errands()),
+            client_requests: (attach == Attach::Assist).then(|| handle.live.accept_client_requests()),
             handle: handle.clone(),
         });
         Self { run, watch }
@@ -83,11 +83,13 @@ impl Caller {
         let Subscription { run, watch } = subscription;
         let accepted = Accepted { number: run.number, run_id: run.id.clone(), state: run.status.state };
         self.send(Event::Accepted(accepted)).await?;
-        let Some(RunWatcher { mut handle, mut updates, mut errands }) = watch else { return Ok(None) };
+        let Some(RunWatcher { mut handle, mut updates, mut client_requests }) = watch else {
+            return Ok(None);
+        };
         if run.status.is_stuck(now) {
             self.send(Event::Progress(super::timers::reminder(&run))).await?;
         }
-        let mut open_errand = None;
+        let mut open_request = None;
         loop {
             tokio::select! {
                 biased;
@@ -96,13 +98,13 @@ impl Caller {
                     self.send(Event::Progress(progress)).await?;
                 },
                 _ = handle.ended.changed() => return handle.ended.borrow().clone().transpose(),
-                Some(Errand { request, done }) = async { errands.as_mut()?.recv().await }, if open_errand.is_none() => {
-                    open_errand = Some(done);
-                    self.send(Event::Errand(request)).await?;
+                Some(ClientRequest { request, done }) = async { client_requests.as_mut()?.recv().await }, if open_request.is_none() => {
+                    open_request = Some(done);
+                    self.send(Event::ClientRequest(request)).await?;
                 }
                 result = self.0.read() => {
                     let result = result.map_err(gone)?;
-                    open_errand.take().map(|done| done.send(result));
+                    open_request.take().map(|done| done.send(result));
                 }
             }
         }

@@ -5,7 +5,7 @@ use super::protocol::BUILD;
 use super::sites::SIGN_IN_IS_OPEN;
 use crate::browser::{Desktop, Discovery, Installation, NO_DISPLAY, needs_display, uses_pipe};
 use crate::chat::profile_in_sign_in;
-use crate::engine::Scope;
+use crate::engine::RunScope;
 use crate::model::{Check, ChromeSettings, RunOptions, Settings, UserError};
 use crate::store::damaged_databases;
 
@@ -101,7 +101,7 @@ impl Service {
     }
 }
 
-async fn plugins(Scope { registry, .. }: &Scope) -> Vec<Check> {
+async fn plugins(RunScope { registry, .. }: &RunScope) -> Vec<Check> {
     let (providers, roles) = (registry.provider_names().len(), registry.role_names().len());
     match registry.problems().await.as_slice() {
         [] => vec![Check::ok("plugins", format!("{providers} providers and {roles} roles"))],
@@ -112,7 +112,7 @@ async fn plugins(Scope { registry, .. }: &Scope) -> Vec<Check> {
     }
 }
 
-fn chain(scope: &Scope) -> Check {
+fn chain(scope: &RunScope) -> Check {
     const REMEDY: &str =
         "set `chain` and `exclude` in the config file to names from `tabcouncil plugin list`";
     let (usable, installed) = (scope.usable_providers(), scope.registry.provider_names());

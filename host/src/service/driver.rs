@@ -9,10 +9,10 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use super::connection::Subscription;
-use super::protocol::{Attach, Detail, Notice, Submission};
+use super::protocol::{Attach, Detail, RunNotice, Submission};
 use super::queue::QueueSlot;
 use super::{RunHandle, Service, view};
-use crate::engine::{Halt, Live, Run, StepRecord};
+use crate::engine::{ActiveRun, Run, RunError, StepRecord};
 use crate::model::{Ending, Exit, Receipt, RunState, RunView, StepState, UserError};
 use crate::store::{RunRecord, StoreError, Survives};
 use crate::workflow::answer_follow_ups;
@@ -67,7 +67,7 @@ impl Service {
     ) -> Subscription {
         let slot = self.queue.join(run.number, submission.settings.max_parallel);
         run.status.state = if slot.is_admitted() { RunState::Running } else { RunState::Queued };
-        let live = Arc::new(Live::new(run.clone()));
+        let live = Arc::new(ActiveRun::new(run.clone()));
         let (announce, ended) = watch::channel(None);
         handles.insert(run.number, RunHandle { live: live.clone(), ended });
         let subscription = Subscription::to(run, handles, attach);
@@ -82,7 +82,7 @@ impl Service {
 
     async fn run_to_end(
         &self,
-        live: &Arc<Live>,
+        live: &Arc<ActiveRun>,
         submission: &Submission,
         slot: QueueSlot,
     ) -> Result<RunView, StoreError> {
@@ -108,10 +108,10 @@ impl Service {
             self.changed.notify_one();
             let final_state = match pass {
                 Ok(final_state) => final_state,
-                Err(Halt::Cancelled) if run.status.stopping => FinalState::stopped(),
-                Err(Halt::Cancelled) => FinalState::expired(),
-                Err(Halt::Fault(error)) => FinalState::failed(format!("{error:#}")),
-                Err(Halt::Store(error)) => return Err(error),
+                Err(RunError::Cancelled) if run.status.stopping => FinalState::stopped(),
+                Err(RunError::Cancelled) => FinalState::expired(),
+                Err(RunError::Fault(error)) => FinalState::failed(format!("{error:#}")),
+                Err(RunError::Store(error)) => return Err(error),
             };
             return self.conclude(&mut run, final_state);
         }
@@ -119,10 +119,10 @@ impl Service {
 
     async fn pass(
         &self,
-        live: &Arc<Live>,
+        live: &Arc<ActiveRun>,
         submission: &Submission,
         deadline: Option<Instant>,
-    ) -> Result<FinalState, Halt> {
+    ) -> Result<FinalState, RunError> {
         {
             let mut run = live.record.lock();
             run.status.state = RunState::Running;
@@ -178,7 +178,7 @@ impl Service {
         }
         let view = view::of(run, &steps, &Detail::Usual, now);
         if self.notices.receiver_count() > 0 {
-            let _ = self.notices.send(Notice::Ended(Box::new(view.clone())));
+            let _ = self.notices.send(RunNotice::Ended(Box::new(view.clone())));
         }
         Ok(view)
     }
@@ -195,7 +195,7 @@ impl Service {
 }
 
 /// The workflow, unless it has already ended, and then the replies to single steps.
-async fn work(run: &Run, live: &Live, submission: &Submission) -> Result<FinalState, Halt> {
+async fn work(run: &Run, live: &ActiveRun, submission: &Submission) -> Result<FinalState, RunError> {
     let earlier = live.record.lock().status.ending.clone();
     let only_follow_ups = earlier.is_some();
     let ending = match earlier {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::connection::{Caller, Subscription};
-use super::protocol::{BUILD, Detail, Event, HostStatus, Request, Verification};
+use super::protocol::{BUILD, Detail, Event, HostRequest, HostStatus, Verification};
 use super::steering::step_index;
 use super::{Service, view};
 use crate::engine::StepRecord;
@@ -21,59 +21,61 @@ pub fn encode(response: &impl Serialize) -> Result<String, UserError> {
 impl Service {
     pub(super) async fn handle(
         self: &Arc<Self>,
-        request: Request,
+        request: HostRequest,
         caller: &mut Caller,
     ) -> Result<String, UserError> {
         match request {
-            Request::Start { id, submission, rejoin, attach } => {
+            HostRequest::Start { id, submission, rejoin, attach } => {
                 self.report(self.start(id, *submission, rejoin, attach).await?, caller).await
             }
-            Request::Preview(submission) => caller.with_progress(|_| self.preview(&submission)).await,
-            Request::Wait { run, attach } => {
+            HostRequest::Preview(submission) => caller.with_progress(|_| self.preview(&submission)).await,
+            HostRequest::Wait { run, attach } => {
                 let subscription = {
                     let handles = self.handles.lock();
                     Subscription::to(self.find(&handles, &run)?, &handles, attach)
                 };
                 self.report(subscription, caller).await
             }
-            Request::Show { run, detail } => encode(&self.show(&run, &detail)?),
-            Request::Reply { run, reply, renewal, rejoin, attach } => {
-                self.report(self.reply(&run, reply, *renewal, rejoin, attach).await?, caller).await
+            HostRequest::Show { run, detail } => encode(&self.show(&run, &detail)?),
+            HostRequest::Reply { run, reply, caller_settings, rejoin, attach } => {
+                self.report(self.reply(&run, reply, *caller_settings, rejoin, attach).await?, caller).await
             }
-            Request::Resume { run, redo, renewal, attach } => {
-                self.report(self.resume(&run, &redo, *renewal, attach).await?, caller).await
+            HostRequest::Resume { run, redo, caller_settings, attach } => {
+                self.report(self.resume(&run, &redo, *caller_settings, attach).await?, caller).await
             }
-            Request::Stop { run, directory } => {
+            HostRequest::Stop { run, directory } => {
                 self.report(self.stop(run.as_ref(), &directory)?, caller).await
             }
-            Request::List { limit } => self.list(limit, None),
-            Request::ListInProject { project, limit } => self.list(limit, Some(&project)),
-            Request::FindInProject { project, run } => encode(&self.find_in_project(&project, run.as_ref())?),
-            Request::Remove { run } => encode(&self.remove(&run)?),
-            Request::Undo { run } => encode(&self.undo(&run)?),
-            Request::Verify { receipt } => encode(&self.verify(&receipt)?),
-            Request::Doctor(settings) => caller.with_progress(|_| self.doctor(&settings)).await,
-            Request::Smoke(sites) => {
+            HostRequest::List { limit } => self.list(limit, None),
+            HostRequest::ListInProject { project, limit } => self.list(limit, Some(&project)),
+            HostRequest::FindInProject { project, run } => {
+                encode(&self.find_in_project(&project, run.as_ref())?)
+            }
+            HostRequest::Remove { run } => encode(&self.remove(&run)?),
+            HostRequest::Undo { run } => encode(&self.undo(&run)?),
+            HostRequest::Verify { receipt } => encode(&self.verify(&receipt)?),
+            HostRequest::Doctor(settings) => caller.with_progress(|_| self.doctor(&settings)).await,
+            HostRequest::Smoke(sites) => {
                 caller.with_progress(|say| async move { self.smoke(&sites, &*say).await }).await
             }
-            Request::Login(sites) => {
+            HostRequest::Login(sites) => {
                 caller.with_progress(|say| async move { self.show_sites(&sites, &*say).await }).await
             }
-            Request::SignInWindow(sites) => {
+            HostRequest::SignInWindow(sites) => {
                 caller.with_progress(|say| async move { self.open_sign_in_window(&sites, &*say).await }).await
             }
-            Request::ChromeProfile(settings) => {
+            HostRequest::ChromeProfile(settings) => {
                 caller
                     .with_progress(|say| async move { Ok(self.chrome_profile(&settings, &*say).await) })
                     .await
             }
-            Request::Survey { settings, provider } => {
+            HostRequest::Survey { settings, provider } => {
                 caller.with_progress(|say| self.survey(&settings, &provider, say)).await
             }
-            Request::Probe(probe) => caller.with_progress(|say| self.probe(*probe, say)).await,
-            Request::Observe => self.observe(caller).await,
-            Request::Status | Request::Shutdown => encode(&self.status()),
-            Request::Retire => {
+            HostRequest::Probe(probe) => caller.with_progress(|say| self.probe(*probe, say)).await,
+            HostRequest::Observe => self.observe(caller).await,
+            HostRequest::Status | HostRequest::Shutdown => encode(&self.status()),
+            HostRequest::Retire => {
                 let idle = self.handles.lock().is_empty() && *self.callers.lock() == 1;
                 if idle {
                     self.retiring.cancel();

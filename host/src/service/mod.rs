@@ -29,18 +29,18 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, broadcast, watch};
 use tokio_util::sync::CancellationToken;
 
-pub use client::{Client, Errands, Followed, HostState};
+pub use client::{Client, ClientHandler, FollowOutcome, HostState};
 pub use launch::relaunch_detached;
 pub use protocol::{
-    Accepted, Attach, Detail, DryRun, Event, HostStatus, Notice, Removed, Renewal, Request, Submission,
-    Verification, new_run_id,
+    Accepted, Attach, CallerSettings, Detail, DryRun, Event, HostRequest, HostStatus, Removed, RunNotice,
+    Submission, Verification, new_run_id,
 };
 pub use server::serve;
 pub use sites::{SiteReport, SiteState, Sites};
 pub use unreachable::not_responding;
 pub use wire::Unparsed;
 
-use crate::engine::{Engine, Live};
+use crate::engine::{ActiveRun, Engine};
 use crate::model::{RunView, UserError};
 
 struct Service {
@@ -48,7 +48,7 @@ struct Service {
     /// The runs being worked on. A run's state changes only while this is held.
     handles: Mutex<HashMap<u64, RunHandle>>,
     queue: queue::Queue,
-    notices: broadcast::Sender<Notice>,
+    notices: broadcast::Sender<RunNotice>,
     /// A run or a caller came or went, so the timers need another look.
     changed: Notify,
     callers: Mutex<usize>,
@@ -60,6 +60,6 @@ struct Service {
 
 #[derive(Clone)]
 struct RunHandle {
-    live: Arc<Live>,
+    live: Arc<ActiveRun>,
     ended: watch::Receiver<Option<Result<Arc<RunView>, UserError>>>,
 }

@@ -1,6 +1,6 @@
 //! What passes over the host's socket: lines of JSON, one request a connection.
 //!
-//! The host sends [`Hello`], reads a [`Request`], and sends [`Frame`]s. The line after `Done` is the response.
+//! The host sends [`Hello`], reads a [`HostRequest`], and sends [`Frame`]s. The line after `Done` is the response.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -27,7 +27,7 @@ pub struct Hello {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Request {
+pub enum HostRequest {
     /// Answers with a [`RunView`]. Repeating an `id` rejoins that run; so, with `rejoin`, does repeating the
     /// submission of a run that is unfinished.
     Start {
@@ -50,7 +50,8 @@ pub enum Request {
     Reply {
         run: RunRef,
         reply: Reply,
-        renewal: Box<Renewal>,
+        #[serde(rename = "renewal")]
+        caller_settings: Box<CallerSettings>,
         /// Repeating the reply that the run is still at work on only follows the run.
         #[serde(default)]
         rejoin: bool,
@@ -59,7 +60,8 @@ pub enum Request {
     Resume {
         run: RunRef,
         redo: Vec<String>,
-        renewal: Box<Renewal>,
+        #[serde(rename = "renewal")]
+        caller_settings: Box<CallerSettings>,
         attach: Attach,
     },
     Stop {
@@ -108,7 +110,7 @@ pub enum Request {
     },
     /// Answers with a `Result` of [`Probed`](crate::engine::Probed).
     Probe(Box<Probe>),
-    /// Sends [`Notice`]s until the caller leaves.
+    /// Sends [`RunNotice`]s until the caller leaves.
     Observe,
     /// Answers with a [`HostStatus`].
     Status,
@@ -117,10 +119,10 @@ pub enum Request {
     Retire,
 }
 
-impl Request {
+impl HostRequest {
     /// Whether sending it again is harmless when it is unknown whether the host acted on it.
     pub(super) fn is_repeatable(&self) -> bool {
-        use Request::{FindInProject, List, ListInProject, Observe, Preview, Show, Start, Verify, Wait};
+        use HostRequest::{FindInProject, List, ListInProject, Observe, Preview, Show, Start, Verify, Wait};
         matches!(
             self,
             Start { .. }
@@ -136,7 +138,7 @@ impl Request {
     }
 
     pub(super) fn attach(&self) -> Option<Attach> {
-        use Request::{Reply, Resume, Start, Wait};
+        use HostRequest::{Reply, Resume, Start, Wait};
         match self {
             Start { attach, .. } | Wait { attach, .. } | Reply { attach, .. } | Resume { attach, .. } => {
                 Some(*attach)
@@ -159,7 +161,7 @@ pub struct Submission {
 
 /// The settings of a caller that takes up an earlier run: Chrome may have moved since.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Renewal {
+pub struct CallerSettings {
     pub settings: Settings,
     pub options: RunOptions,
 }
@@ -171,7 +173,7 @@ pub enum Attach {
     No,
     /// Send progress, and answer when the run ends or comes to waiting.
     Watch,
-    /// The same, and the caller will run errands.
+    /// The same, and the caller will handle client requests.
     Assist,
 }
 
@@ -203,8 +205,9 @@ pub enum Event {
     Accepted(Accepted),
     Progress(Progress),
     /// The caller answers with one line of JSON.
-    Errand(Value),
-    Notice(Notice),
+    #[serde(rename = "errand")]
+    ClientRequest(Value),
+    Notice(RunNotice),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -216,7 +219,7 @@ pub struct Accepted {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Notice {
+pub enum RunNotice {
     Ended(Box<RunView>),
     Stuck { number: u64, title: String },
 }

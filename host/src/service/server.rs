@@ -10,7 +10,7 @@ use tokio::sync::broadcast;
 use super::Service;
 use super::connection::Caller;
 use super::launch::{HOST_LOCK, lock, socket_folder};
-use super::protocol::{BUILD, Frame, Hello, Request};
+use super::protocol::{BUILD, Frame, Hello, HostRequest};
 use super::unreachable::cannot_prepare;
 use super::wire::Wire;
 use crate::clock::Clock;
@@ -114,7 +114,7 @@ impl Service {
 
     async fn answer(self: &Arc<Self>, caller: &mut Caller) -> io::Result<()> {
         caller.0.write(&Hello { build: BUILD.clone() }).await?;
-        let request = match caller.0.read::<Request>().await {
+        let request = match caller.0.read::<HostRequest>().await {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
                 let message =
                     format!("the running host ({}) does not understand the request: {error}", *BUILD);
@@ -124,7 +124,7 @@ impl Service {
             }
             request => request?,
         };
-        let _shutdown = matches!(request, Request::Shutdown).then(|| self.leaving.clone().drop_guard());
+        let _shutdown = matches!(request, HostRequest::Shutdown).then(|| self.leaving.clone().drop_guard());
         self.recover_runs();
         match self.handle(request, caller).await {
             Ok(response) => {

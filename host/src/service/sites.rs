@@ -9,8 +9,8 @@ use super::Service;
 use super::admission::check_providers;
 use crate::browser::{ProfilePath, Say};
 use crate::chat::{ChatSession, Readiness, SignIn, profile_in_sign_in};
-use crate::clock::{millis, spoken};
-use crate::engine::Scope;
+use crate::clock::{format_millis, millis};
+use crate::engine::RunScope;
 use crate::model::{ChromeSettings, Failure, Outcome, RunOptions, Settings, UserError};
 
 pub const SIGN_IN_IS_OPEN: &str =
@@ -95,7 +95,7 @@ impl SiteReport {
             (_, Some(rest)) => {
                 let detail = format!(
                     "it hit a limit, so runs that do not name it pass it over for {}",
-                    spoken(millis(rest))
+                    format_millis(millis(rest))
                 );
                 (SiteState::Resting, Err(Failure::new(Outcome::RateLimited, detail)))
             }
@@ -192,7 +192,7 @@ impl Service {
         }
     }
 
-    async fn chosen(&self, sites: &Sites) -> Result<(Scope, Vec<String>), UserError> {
+    async fn chosen(&self, sites: &Sites) -> Result<(RunScope, Vec<String>), UserError> {
         let scope = self.scope(&sites.settings, &RunOptions::default()).await?;
         let names: indexmap::IndexSet<_> = sites.providers.iter().map(|name| name.to_lowercase()).collect();
         check_providers(&scope, names.iter().map(String::as_str))?;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::admission::check_providers;
 use super::connection::Subscription;
 use super::driver::FinalState;
-use super::protocol::{Attach, Renewal, Submission};
+use super::protocol::{Attach, CallerSettings, Submission};
 use super::{RunHandle, Service};
 use crate::engine::StepRecord;
 use crate::input::{choices_hint, project, quoted};
@@ -45,11 +45,11 @@ impl Service {
         self: &Arc<Self>,
         name: &RunRef,
         mut reply: Reply,
-        renewal: Renewal,
+        caller_settings: CallerSettings,
         rejoin: bool,
         attach: Attach,
     ) -> Result<Subscription, UserError> {
-        let scope = self.scope(&renewal.settings, &renewal.options).await?;
+        let scope = self.scope(&caller_settings.settings, &caller_settings.options).await?;
         check_providers(&scope, reply.provider.as_deref().into_iter().chain(scope.exclusions()))?;
         let mut handles = self.handles.lock();
         let mut run = self.find(&handles, name)?;
@@ -69,7 +69,7 @@ impl Service {
         }
         let now = self.engine.clock.now();
         if let Some(RunHandle { live, .. }) = handles.get(&run.number) {
-            self.check_unchanged(run.number, &renewal, true)?;
+            self.check_unchanged(run.number, &caller_settings, true)?;
             let mut run = live.record.lock();
             run.status.replies.push(reply);
             touch(&mut run.status, now);
@@ -80,27 +80,27 @@ impl Service {
             run.status.ending = None;
         }
         run.status.replies.push(reply);
-        self.reactivate(&mut handles, run, renewal, attach)
+        self.reactivate(&mut handles, run, caller_settings, attach)
     }
 
     pub(super) async fn resume(
         self: &Arc<Self>,
         name: &RunRef,
         redo: &[String],
-        renewal: Renewal,
+        caller_settings: CallerSettings,
         attach: Attach,
     ) -> Result<Subscription, UserError> {
-        let scope = self.scope(&renewal.settings, &renewal.options).await?;
+        let scope = self.scope(&caller_settings.settings, &caller_settings.options).await?;
         check_providers(&scope, scope.exclusions())?;
         let mut handles = self.handles.lock();
         let mut run = self.find(&handles, name)?;
         let number = run.number;
         if handles.contains_key(&number) && redo.is_empty() {
-            self.check_unchanged(number, &renewal, false)?;
+            self.check_unchanged(number, &caller_settings, false)?;
             return Ok(Subscription::to(run, &handles, attach));
         }
         let mut steps: Vec<StepRecord> = self.engine.store.steps(number)?;
-        let gains_judge = renewal.options.judge.is_some()
+        let gains_judge = caller_settings.options.judge.is_some()
             && matches!(run.status.kind, RunKind::Plan | RunKind::Council)
             && !steps.iter().any(|step| step.is_unlisted);
         let whole = run.status.state == RunState::Done
@@ -139,19 +139,24 @@ impl Service {
             Survives::Crash,
         )?;
         run.status.ending = None;
-        self.reactivate(&mut handles, run, renewal, attach)
+        self.reactivate(&mut handles, run, caller_settings, attach)
     }
 
     /// An active run keeps its settings, so a request to send less is refused rather than ignored.
-    fn check_unchanged(&self, number: u64, renewal: &Renewal, adds_text: bool) -> Result<(), UserError> {
+    fn check_unchanged(
+        &self,
+        number: u64,
+        caller_settings: &CallerSettings,
+        adds_text: bool,
+    ) -> Result<(), UserError> {
         let Submission { settings, options, .. } = self.engine.store.request(number)?;
-        let mut excluded = renewal.options.exclude.iter().chain(&renewal.settings.exclude);
+        let mut excluded = caller_settings.options.exclude.iter().chain(&caller_settings.settings.exclude);
         let change =
             if excluded.any(|name| !options.exclude.contains(name) && !settings.exclude.contains(name)) {
                 "exclude another provider"
-            } else if renewal.options.only && !options.only {
+            } else if caller_settings.options.only && !options.only {
                 "take --only"
-            } else if adds_text && options.allow_secrets && !renewal.options.allow_secrets {
+            } else if adds_text && options.allow_secrets && !caller_settings.options.allow_secrets {
                 "mask this reply, since it began with --allow-secrets"
             } else {
                 return Ok(());
@@ -166,11 +171,11 @@ impl Service {
         self: &Arc<Self>,
         handles: &mut HashMap<u64, RunHandle>,
         mut run: RunRecord,
-        renewal: Renewal,
+        caller_settings: CallerSettings,
         attach: Attach,
     ) -> Result<Subscription, UserError> {
         let store = &self.engine.store;
-        let submission = renewed(store.request(run.number)?, renewal);
+        let submission = with_caller_settings(store.request(run.number)?, caller_settings);
         store.replace_request(run.number, &submission)?;
         (run.status.state, run.status.detail) = (RunState::Queued, None);
         touch(&mut run.status, self.engine.clock.now());
@@ -283,7 +288,10 @@ fn touch(status: &mut RunStatus, now: u64) {
 }
 
 /// The new caller's settings, but nothing that the first one ruled out or relied on is lost.
-fn renewed(mut submission: Submission, Renewal { settings, options }: Renewal) -> Submission {
+fn with_caller_settings(
+    mut submission: Submission,
+    CallerSettings { settings, options }: CallerSettings,
+) -> Submission {
     fn joined<T: PartialEq>(mut new: Vec<T>, old: Vec<T>) -> Vec<T> {
         let kept: Vec<_> = old.into_iter().filter(|item| !new.contains(item)).collect();
         new.extend(kept);

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Service;
 use super::driver::FinalState;
-use super::protocol::{Attach, Notice};
-use crate::clock::{millis, spoken};
+use super::protocol::{Attach, RunNotice};
+use crate::clock::{format_millis, millis};
 use crate::model::{Progress, StepState};
 use crate::store::{RunRecord, StoreError, Survives};
 
@@ -29,8 +29,9 @@ impl Service {
             if run.status.is_stuck(now) && !run.status.reminded {
                 run.status.reminded = true;
                 self.engine.store.save_run(run, Survives::Crash)?;
-                let _ =
-                    self.notices.send(Notice::Stuck { number: run.number, title: run.status.title.clone() });
+                let _ = self
+                    .notices
+                    .send(RunNotice::Stuck { number: run.number, title: run.status.title.clone() });
                 live.inspect(|live| live.tell(reminder(run)));
             }
             due.extend(
@@ -60,7 +61,7 @@ impl Service {
 }
 
 pub(super) fn reminder(run: &RunRecord) -> Progress {
-    let (number, quiet) = (run.number, spoken(millis(run.status.stuck_after)));
+    let (number, quiet) = (run.number, format_millis(millis(run.status.stuck_after)));
     let text = format!("run {number} is stuck: no progress for {quiet}; `tabcouncil stop {number}` ends it");
     Progress { step: None, state: StepState::Running, text, passing: false }
 }

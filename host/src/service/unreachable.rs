@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io;
 
 use super::launch::socket_folder;
-use super::protocol::Request;
+use super::protocol::HostRequest;
 use crate::home::Home;
 use crate::model::{ErrorKind, UserError};
 use crate::platform;
@@ -55,10 +55,10 @@ pub fn not_responding(pid: Option<u32>) -> UserError {
 }
 
 /// For a host that stopped answering when it had `request`, or the run that this waits for.
-pub fn unanswered(pid: Option<u32>, request: &Request) -> UserError {
+pub fn unanswered(pid: Option<u32>, request: &HostRequest) -> UserError {
     let error = not_responding(pid);
     let next = match request {
-        Request::Wait { run, .. } => format!("`tabcouncil wait {}` carries on with the run", run.0),
+        HostRequest::Wait { run, .. } => format!("`tabcouncil wait {}` carries on with the run", run.0),
         _ if request.attach().is_some() => "`tabcouncil list` shows whether it took the request".into(),
         _ => return error,
     };

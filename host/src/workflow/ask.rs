@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Workflow;
-use crate::engine::{Halt, Run, Scope, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepSpec};
 use crate::model::{Ending, RunKind, UserError};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ impl AskJob {
         StepSpec::new("ask", &self.prompt).primary(self.provider.clone())
     }
 
-    async fn converse(&self, run: &Run) -> Result<Ending, Halt> {
+    async fn converse(&self, run: &Run) -> Result<Ending, RunError> {
         let mut failure = run.step(self.question()).await?.reason;
         let mut last_answered = failure.is_none().then(|| "ask".to_string());
         let mut count = 0;
@@ -53,11 +53,11 @@ impl Workflow for AskJob {
         self.provider.as_deref().into_iter().collect()
     }
 
-    fn foreseen_steps<'a>(&'a self, _: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
+    fn foreseen_steps<'a>(&'a self, _: &'a RunScope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
         Box::pin(async { Ok(vec![self.question()]) })
     }
 
-    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, RunError>> {
         Box::pin(self.converse(run))
     }
 }

@@ -15,7 +15,7 @@ use std::borrow::Borrow;
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Halt, Run, Scope, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepSpec};
 use crate::model::{Ending, RunKind, StepView, UserError};
 
 /// Everything that a run was asked to do, with its inputs already read. It is stored, so fields can only be added.
@@ -58,19 +58,19 @@ pub trait Workflow: Send + Sync {
     }
 
     /// Refuses a job that cannot run, before anything is sent. Returns warnings.
-    fn check<'a>(&'a self, _scope: &'a Scope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
+    fn check<'a>(&'a self, _scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
         Box::pin(async { Ok(Vec::new()) })
     }
 
     /// The steps that `--dry-run` shows, with stand-ins for answers that are not known yet.
-    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>>;
+    fn foreseen_steps<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>>;
 
-    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>>;
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, RunError>>;
 }
 
 /// Sends each reply that names a step to that step's chat, whatever the kind of run. Returns why the last one got
 /// no answer, if it got none.
-pub async fn answer_follow_ups(run: &Run, replies: &[(String, String)]) -> Result<Option<String>, Halt> {
+pub async fn answer_follow_ups(run: &Run, replies: &[(String, String)]) -> Result<Option<String>, RunError> {
     // For each step that was replied to: how often, and the last step of its chat.
     let mut chats = std::collections::HashMap::<&str, (u32, String)>::new();
     let mut failure = None;

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::arbitration::{self, Answered, arbitrate};
 use super::{Workflow, judge, planner};
-use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepResult, StepSpec};
 use crate::input::{FileSet, Plan, PlanStep};
 use crate::model::{Ending, RunKind, TierWish, Trust, UserError};
 
@@ -30,7 +30,7 @@ pub struct PlanJob {
 type Results<'a> = HashMap<&'a str, StepResult>;
 
 impl PlanJob {
-    async fn carry_out(&self, run: &Run) -> Result<Ending, Halt> {
+    async fn carry_out(&self, run: &Run) -> Result<Ending, RunError> {
         let (plan, planned) = match &self.decompose {
             Some(request) => planner::decompose(run, request, &self.files).await?,
             None => (self.plan.clone(), Trust::Full),
@@ -45,7 +45,7 @@ impl PlanJob {
         Ok(Ending::Done { result, flagged: self.strict && trusts.any(|trust| trust != Trust::Full) })
     }
 
-    async fn run_steps<'a>(&self, run: &Run, steps: &'a [PlanStep]) -> Result<Results<'a>, Halt> {
+    async fn run_steps<'a>(&self, run: &Run, steps: &'a [PlanStep]) -> Result<Results<'a>, RunError> {
         run.expect(&steps.iter().map(|step| outline(step, "")).collect::<Vec<_>>())?;
         let mut dependants = HashMap::<&str, Vec<usize>>::new();
         for (index, step) in steps.iter().enumerate() {
@@ -91,7 +91,7 @@ impl PlanJob {
     }
 }
 
-async fn foresee_judge(scope: &Scope, plan: &Plan, steps: &[StepSpec]) -> StepSpec {
+async fn foresee_judge(scope: &RunScope, plan: &Plan, steps: &[StepSpec]) -> StepSpec {
     let routes = join_all(steps.iter().map(|step| scope.route(step))).await;
     let answered = plan.subtasks.iter().zip(&routes).map(|(step, route)| Answered {
         step,
@@ -135,7 +135,7 @@ impl Workflow for PlanJob {
         self.plan.subtasks.iter().filter_map(|step| step.primary.as_deref()).collect()
     }
 
-    fn check<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
+    fn check<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
         Box::pin(async {
             self.plan.check_providers(&scope.registry.provider_names())?;
             let installed = scope.registry.role_names();
@@ -146,7 +146,7 @@ impl Workflow for PlanJob {
         })
     }
 
-    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
+    fn foreseen_steps<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
         Box::pin(async {
             let plan = match &self.decompose {
                 Some(request) => &planner::fixed(request)?,
@@ -160,7 +160,7 @@ impl Workflow for PlanJob {
         })
     }
 
-    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, RunError>> {
         Box::pin(self.carry_out(run))
     }
 }

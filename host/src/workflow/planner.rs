@@ -1,6 +1,6 @@
 //! `run --decompose`: a role writes the plan, which is checked like any other. If that fails, a fixed plan runs.
 
-use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepResult, StepSpec};
 use crate::input::{FileSet, Plan, plan};
 use crate::model::{Trust, UserError};
 
@@ -10,7 +10,7 @@ const FIXED_PLAN_ENGLISH: &str = include_str!("../../../plugins/roles/planner/fi
 const FIXED_PLAN_CHINESE: &str = include_str!("../../../plugins/roles/planner/fixed-plan.zh.json");
 
 /// The plan, and the trust of the step that was to write it.
-pub async fn decompose(run: &Run, request: &str, files: &FileSet) -> Result<(Plan, Trust), Halt> {
+pub async fn decompose(run: &Run, request: &str, files: &FileSet) -> Result<(Plan, Trust), RunError> {
     let fixed = fixed(request).map_err(anyhow::Error::from)?;
     // On a resume, a planner that would now answer must not replace the steps that ran in its place.
     let gave_no_answer = run.recorded(PLANNER)?.is_some_and(|step| step.view.answer.is_none());
@@ -32,7 +32,7 @@ pub async fn decompose(run: &Run, request: &str, files: &FileSet) -> Result<(Pla
     })
 }
 
-fn checked(result: &StepResult, scope: &Scope) -> Result<Plan, String> {
+fn checked(result: &StepResult, scope: &RunScope) -> Result<Plan, String> {
     if let Some(fault) = result.reason.as_deref().or(result.parsed["fault"].as_str()) {
         return Err(fault.into());
     }

@@ -14,7 +14,7 @@ use crate::chat::page::state::PageState;
 use crate::chat::page::view::{ChipState, FileChip, ShownNotice};
 use crate::chat::request::ExchangeRequest;
 use crate::chat::timer::{ConditionTimer, Polled, ms};
-use crate::clock::{millis, spoken};
+use crate::clock::{format_millis, millis};
 use crate::model::{Failure, Outcome, Part};
 
 /// Small enough that other tabs' commands do not queue behind one for long.
@@ -124,8 +124,10 @@ async fn await_upload(
     let upload = PendingUpload { name, count, before };
     page.until(|state, timer| {
         if timer.lasted("uploading", timeout) {
-            let detail =
-                format!("{name} was not uploaded within {}; see --upload-timeout", spoken(millis(timeout)));
+            let detail = format!(
+                "{name} was not uploaded within {}; see --upload-timeout",
+                format_millis(millis(timeout))
+            );
             return Err(Failure::new(Outcome::Timeout, detail));
         }
         upload.check(state, timer)

@@ -6,7 +6,7 @@ use crate::cli::terminal;
 use crate::model::{Check, Exit, Health, Settings, UserError};
 use crate::render;
 use crate::request::Context;
-use crate::service::Request;
+use crate::service::HostRequest;
 
 /// Check the set-up, and say how to mend what is wrong (exit 2 if anything is)
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ async fn checks(context: &Context) -> Vec<Check> {
             (failed("config", error), usable.unwrap_or_else(|_| Settings::default()))
         }
     };
-    let (client, request) = (context.client(), Request::Doctor(Box::new(settings)));
+    let (client, request) = (context.client(), HostRequest::Doctor(Box::new(settings)));
     let mut display = crate::cli::progress::ProgressDisplay::new();
     let others = client.call_with(&request, |event| display.show(event)).await;
     [config].into_iter().chain(others.unwrap_or_else(|error| vec![failed("host", error)])).collect()

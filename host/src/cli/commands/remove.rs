@@ -4,7 +4,7 @@ use super::chat::history;
 use crate::cli::terminal;
 use crate::model::{ErrorKind, Exit, UserError};
 use crate::request::Context;
-use crate::service::{Removed, Request};
+use crate::service::{HostRequest, Removed};
 use crate::store::RunRef;
 
 /// Erase a finished run's prompts, answers and files; its receipts stay
@@ -17,7 +17,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let removed: Removed = context.client().call(&Request::Remove { run: RunRef(self.run) }).await?;
+        let removed: Removed = context.client().call(&HostRequest::Remove { run: RunRef(self.run) }).await?;
         let number = removed.number;
         let incomplete = |place: &std::path::Path, cause: String, hint: &str| {
             let message =

@@ -18,7 +18,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let PreparedReply { request, notes, errands } = self.request.prepare(context, false).await?;
-        follow_and_print(context, request, &notes, errands.as_ref(), Focus::Reply).await
+        let PreparedReply { request, notes, client_handler } = self.request.prepare(context, false).await?;
+        follow_and_print(context, request, &notes, client_handler.as_ref(), Focus::Reply).await
     }
 }

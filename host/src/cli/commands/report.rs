@@ -8,7 +8,7 @@ use crate::cli::terminal;
 use crate::model::{Exit, RunView, UserError};
 use crate::platform;
 use crate::request::Context;
-use crate::service::{Detail, Request};
+use crate::service::{Detail, HostRequest};
 use crate::store::RunRef;
 
 /// Write a run as one HTML page, with its answers, that needs no network
@@ -27,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let request = Request::Show { run: RunRef(self.run), detail: Detail::Everything };
+        let request = HostRequest::Show { run: RunRef(self.run), detail: Detail::Everything };
         let mut run: RunView = context.client().call(&request).await?;
         if !self.prompts {
             leave_out_prompts(&mut run);

@@ -4,7 +4,7 @@ use crate::cli::follow::follow_and_print;
 use crate::model::{Exit, UserError};
 use crate::render::Focus;
 use crate::request::{CheckFlag, Context, ExecutionFlags, JudgeFlags};
-use crate::service::Request;
+use crate::service::HostRequest;
 use crate::store::RunRef;
 
 /// Carry on with a run that failed or was stopped; no site gets a prompt twice
@@ -27,9 +27,10 @@ pub struct Args {
 impl Args {
     pub async fn run(mut self, context: &Context) -> Result<Exit, UserError> {
         self.execution.judge = self.judge;
-        let errands = self.check.errands(context, &self.execution)?;
-        let (renewal, attach) = (self.execution.renewal(context)?, self.execution.attach(errands.is_some()));
-        let request = Request::Resume { run: RunRef(self.run), redo: self.redo, renewal, attach };
-        follow_and_print(context, request, &[], errands.as_ref(), Focus::Run).await
+        let client_handler = self.check.client_handler(context, &self.execution)?;
+        let (caller_settings, attach) =
+            (self.execution.caller_settings(context)?, self.execution.attach(client_handler.is_some()));
+        let request = HostRequest::Resume { run: RunRef(self.run), redo: self.redo, caller_settings, attach };
+        follow_and_print(context, request, &[], client_handler.as_ref(), Focus::Run).await
     }
 }

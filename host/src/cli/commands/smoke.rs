@@ -8,7 +8,7 @@ use crate::cli::terminal;
 use crate::model::{Exit, Outcome, UserError};
 use crate::render;
 use crate::request::Context;
-use crate::service::{Request, SiteReport, SiteState, Sites};
+use crate::service::{HostRequest, SiteReport, SiteState, Sites};
 
 /// See which sites are signed in, answer only as a guest, are signed out or are resting; nothing is sent
 ///
@@ -25,14 +25,17 @@ impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         let were_named = !self.providers.is_empty();
         let request =
-            Request::Smoke(Box::new(Sites { settings: context.settings()?, providers: self.providers }));
+            HostRequest::Smoke(Box::new(Sites { settings: context.settings()?, providers: self.providers }));
         let sites: Vec<SiteReport> = call(context, &request).await?;
         Ok(print(context, &sites, were_named))
     }
 }
 
 /// Sends a request, and shows what the host says meanwhile.
-pub(super) async fn call<T: DeserializeOwned>(context: &Context, request: &Request) -> Result<T, UserError> {
+pub(super) async fn call<T: DeserializeOwned>(
+    context: &Context,
+    request: &HostRequest,
+) -> Result<T, UserError> {
     let mut display = ProgressDisplay::new();
     context.client().call_with(request, |event| display.show(event)).await
 }

@@ -3,7 +3,7 @@
 use crate::cli::terminal;
 use crate::model::{Exit, UserError};
 use crate::request::Context;
-use crate::service::{Request, Verification};
+use crate::service::{HostRequest, Verification};
 
 /// Check that a run id or a receipt line was really issued here (exit 0 or 1)
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let request = Request::Verify { receipt: context.reader.text(&self.receipt)? };
+        let request = HostRequest::Verify { receipt: context.reader.text(&self.receipt)? };
         let verification: Verification = context.client().call(&request).await?;
         match &verification.receipt {
             _ if context.json() => terminal::print_json(&verification),

@@ -7,7 +7,7 @@ use crate::cli::progress::ProgressDisplay;
 use crate::model::{Exit, RunView, UserError};
 use crate::render::Focus;
 use crate::request::{Context, WaitRequest};
-use crate::service::{Attach, Request};
+use crate::service::{Attach, HostRequest};
 
 /// Wait until a run ends or needs you, and exit as it does; Ctrl-C leaves it running
 #[derive(clap::Args)]
@@ -22,14 +22,14 @@ impl Args {
         let WaitRequest { run, timeout } = self.request;
         let (client, run) = (context.client().within(timeout), context.find_run(run).await?);
         let mut display = ProgressDisplay::new();
-        let request = Request::Wait { run: run.clone(), attach: Attach::Watch };
+        let request = HostRequest::Wait { run: run.clone(), attach: Attach::Watch };
         let waiting = client.follow(request, |event| display.show(event), None);
         let followed = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), waiting).await;
         drop(display);
         if let Ok(followed) = followed {
             return Ok(conclude(context, followed?, Focus::Run));
         }
-        let run: RunView = client.call(&Request::Wait { run, attach: Attach::No }).await?;
+        let run: RunView = client.call(&HostRequest::Wait { run, attach: Attach::No }).await?;
         print_run(context, &run, Focus::Run);
         Ok(if run.state.is_active() { Exit::StillRunning } else { run.exit() })
     }

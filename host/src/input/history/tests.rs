@@ -43,7 +43,7 @@ impl Machine {
     }
 
     fn load(&self, source: &str) -> Result<History, UserError> {
-        Copy::take(source, &self.search_paths, &self.home)?.read()
+        TranscriptCopy::take(source, &self.search_paths, &self.home)?.read()
     }
 }
 
@@ -102,8 +102,10 @@ fn a_snapshot_is_exact_and_private_and_a_load_leaves_no_copy() {
     assert_eq!((history.text.as_str(), history.messages), ("User:\nKeep it short", 1));
     assert_eq!(fs::read_dir(folder(&machine.home)).unwrap().count(), 0);
 
-    let path =
-        Copy::take("codex", &machine.search_paths, &machine.home).unwrap().keep(&machine.home).unwrap();
+    let path = TranscriptCopy::take("codex", &machine.search_paths, &machine.home)
+        .unwrap()
+        .keep(&machine.home)
+        .unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), rollout);
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777, 0o600);
@@ -156,8 +158,10 @@ fn a_codex_thread_is_followed_through_its_edits_and_forks() {
 
     pack(&(first.clone() + &abandoned));
     assert_eq!(machine.text("codex:b"), "öne, two, three");
-    let copy =
-        Copy::take("codex:b", &machine.search_paths, &machine.home).unwrap().keep(&machine.home).unwrap();
+    let copy = TranscriptCopy::take("codex:b", &machine.search_paths, &machine.home)
+        .unwrap()
+        .keep(&machine.home)
+        .unwrap();
     assert_eq!(fs::read_to_string(copy).unwrap(), first + &edited + &fork);
 
     machine.rollout("circle.jsonl", lines(&[continues("circle", ""), said("again")]), 0);

@@ -22,44 +22,51 @@ use crate::plugin::one_line;
 
 /// The most that a guest can hand to the host at once. Twice an answer, so that one fits as JSON.
 const RETURNED_BYTES: usize = 16 * MIB;
-/// Time that a call may spend neither working nor waiting for the page.
-const OWN_TIME: Duration = Duration::from_secs(4);
-const WHOLE_CALL: Duration = Duration::from_secs(60);
+/// Time that a call may spend neither working nor waiting for the page. A healthy guest spends none.
+const IDLE_LIMIT: Duration = Duration::from_secs(4);
+/// Leaves room for a hook that waits for several slow menus.
+const CALL_TIMEOUT: Duration = Duration::from_secs(60);
 const HANDLES: usize = 1000;
-const LAST_WORDS_BYTES: usize = 600;
+const STDERR_TAIL_BYTES: usize = 600;
 
 /// What a store holds. `S` is what the world's imports work on.
-pub struct State<S> {
+pub struct StoreData<S> {
     pub scope: S,
     /// Set while the guest waits for the page.
     pub on_page: Arc<AtomicBool>,
     wasi: WasiCtx,
     table: ResourceTable,
-    memory: Memory,
+    memory: MemoryLimiter,
 }
 
-impl<S: Send> WasiView for State<S> {
+impl<S: Send> WasiView for StoreData<S> {
     fn ctx(&mut self) -> WasiCtxView<'_> {
         WasiCtxView { ctx: &mut self.wasi, table: &mut self.table }
     }
 }
 
-/// Watches over one call.
-pub struct Warden {
+/// Enforces the limits of time on one call.
+pub struct CallMonitor {
     on_page: Arc<AtomicBool>,
-    last_words: LastWords,
+    stderr_tail: StderrTail,
     _clock: Option<Arc<()>>,
 }
 
 impl Runtime {
     /// A store with no files, environment or network.
-    pub(super) fn store<S: Send + 'static>(&self, scope: S) -> (Store<State<S>>, Warden) {
-        let (on_page, last_words) = (Arc::<AtomicBool>::default(), LastWords::default());
+    pub(super) fn store<S: Send + 'static>(&self, scope: S) -> (Store<StoreData<S>>, CallMonitor) {
+        let (on_page, stderr_tail) = (Arc::<AtomicBool>::default(), StderrTail::default());
         let mut wasi = WasiCtx::builder();
-        wasi.allow_tcp(false).allow_udp(false).max_random_size(MIB as u64).stderr(last_words.clone());
+        wasi.allow_tcp(false).allow_udp(false).max_random_size(MIB as u64).stderr(stderr_tail.clone());
         let mut table = ResourceTable::new();
         table.set_max_capacity(HANDLES);
-        let state = State { scope, on_page: on_page.clone(), wasi: wasi.build(), table, memory: Memory(0) };
+        let state = StoreData {
+            scope,
+            on_page: on_page.clone(),
+            wasi: wasi.build(),
+            table,
+            memory: MemoryLimiter(0),
+        };
         let mut store = Store::new(&self.engine, state);
         store.limiter(|state| &mut state.memory);
         store.set_hostcall_fuel(RETURNED_BYTES);
@@ -68,11 +75,11 @@ impl Runtime {
         store.epoch_deadline_callback(|_| {
             Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
         });
-        (store, Warden { on_page, last_words, _clock: self.clock.run() })
+        (store, CallMonitor { on_page, stderr_tail, _clock: self.clock.run() })
     }
 }
 
-impl Warden {
+impl CallMonitor {
     /// The error says how the guest misbehaved in `function`.
     pub async fn watch<T>(
         self,
@@ -87,21 +94,21 @@ impl Warden {
                 Some(Err(error)) => self.explain(&error),
                 None => format!("used more than {} s of CPU", PLUGIN_CPU_PER_CALL.as_secs()),
             },
-            () = self.own_time_is_up(&used) => format!("slept for more than {} s", OWN_TIME.as_secs()),
-            () = tokio::time::sleep(WHOLE_CALL) => format!("took more than {} s", WHOLE_CALL.as_secs()),
+            () = self.idle_limit_reached(&used) => format!("slept for more than {} s", IDLE_LIMIT.as_secs()),
+            () = tokio::time::sleep(CALL_TIMEOUT) => format!("took more than {} s", CALL_TIMEOUT.as_secs()),
         };
         Err(format!("{function} {reason}"))
     }
 
-    async fn own_time_is_up(&self, used: &Mutex<Duration>) {
+    async fn idle_limit_reached(&self, used: &Mutex<Duration>) {
         const SAMPLES: u32 = 40;
         /// More CPU than waking up takes.
-        const STIRRING: Duration = Duration::from_millis(1);
+        const WAKE_UP_CPU: Duration = Duration::from_millis(1);
         let mut seen = 0;
         while seen < SAMPLES {
             let before = *used.lock();
-            tokio::time::sleep(OWN_TIME / SAMPLES).await;
-            let has_worked = *used.lock() - before > STIRRING;
+            tokio::time::sleep(IDLE_LIMIT / SAMPLES).await;
+            let has_worked = *used.lock() - before > WAKE_UP_CPU;
             seen += u32::from(!has_worked && !self.on_page.load(Ordering::Relaxed));
         }
     }
@@ -115,9 +122,9 @@ impl Warden {
         if cause.starts_with("too much data is being copied") {
             return format!("returned more than {} MiB", RETURNED_BYTES / MIB);
         }
-        let said = String::from_utf8_lossy(&self.last_words.0.lock()).into_owned();
+        let said = String::from_utf8_lossy(&self.stderr_tail.0.lock()).into_owned();
         let said = said.split("note: run with `RUST_BACKTRACE").next().unwrap_or_default();
-        match one_line(said, LAST_WORDS_BYTES) {
+        match one_line(said, STDERR_TAIL_BYTES) {
             said if said.is_empty() => format!("crashed: {cause}"),
             said => format!("crashed: {said}"),
         }
@@ -147,9 +154,9 @@ async fn metered<T>(call: impl Future<Output = T>, used: &Mutex<Duration>) -> Op
 pub struct OverLimit(pub String);
 
 /// Bytes taken by all of a guest's memories and tables together.
-struct Memory(usize);
+struct MemoryLimiter(usize);
 
-impl Memory {
+impl MemoryLimiter {
     fn take(&mut self, bytes: usize) -> wasmtime::Result<bool> {
         self.0 = self.0.saturating_add(bytes);
         if self.0 > PLUGIN_MEMORY_BYTES {
@@ -159,7 +166,7 @@ impl Memory {
     }
 }
 
-impl ResourceLimiter for Memory {
+impl ResourceLimiter for MemoryLimiter {
     fn memory_growing(&mut self, current: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
         self.take(desired.saturating_sub(current))
     }
@@ -179,25 +186,25 @@ impl ResourceLimiter for Memory {
 
 /// The end of a guest's standard error, which is where a panic's message is.
 #[derive(Clone, Default)]
-struct LastWords(Arc<Mutex<Vec<u8>>>);
+struct StderrTail(Arc<Mutex<Vec<u8>>>);
 
-impl IsTerminal for LastWords {
+impl IsTerminal for StderrTail {
     fn is_terminal(&self) -> bool {
         false
     }
 }
 
-impl StdoutStream for LastWords {
+impl StdoutStream for StderrTail {
     fn async_stream(&self) -> Box<dyn AsyncWrite + Send + Sync> {
         Box::new(self.clone())
     }
 }
 
-impl AsyncWrite for LastWords {
+impl AsyncWrite for StderrTail {
     fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
         let mut kept = self.0.lock();
         kept.extend_from_slice(bytes);
-        let excess = kept.len().saturating_sub(LAST_WORDS_BYTES);
+        let excess = kept.len().saturating_sub(STDERR_TAIL_BYTES);
         kept.drain(..excess);
         Poll::Ready(Ok(bytes.len()))
     }

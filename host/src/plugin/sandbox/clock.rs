@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use wasmtime::Engine;
 
+/// How long a busy guest can keep other tasks from its thread. Shorter would only add switching.
 const TICK: Duration = Duration::from_millis(5);
 
-pub struct Clock {
+pub struct EpochTicker {
     /// Each call holds a clone.
     calls: Option<Arc<()>>,
     thread: Thread,
 }
 
-impl Clock {
+impl EpochTicker {
     /// The clock has its own thread, since spinning guests could occupy all of the async ones.
     pub fn start(engine: &Engine) -> std::io::Result<Self> {
         let calls = Arc::new(());
@@ -32,7 +33,7 @@ impl Clock {
     }
 }
 
-impl Drop for Clock {
+impl Drop for EpochTicker {
     fn drop(&mut self) {
         self.calls = None;
         self.thread.unpark();

@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 use wasmtime::component::Resource;
 use wasmtime::{Result, bail};
 
-use super::call::{OverLimit, State};
-use super::provider::Scope;
+use super::call::{OverLimit, StoreData};
+use super::provider::ProviderCall;
 use super::provider::tabcouncil::plugin::sites::{self, Setting};
 use crate::input::quoted;
 use crate::model::limits::MIB;
@@ -16,7 +16,7 @@ use crate::plugin::site::configure;
 const OVERHEAD: usize = 64;
 
 #[derive(Default)]
-pub struct Draft {
+pub struct SiteBuilder {
     site: Site,
     settings: Map<String, Value>,
     layouts: Vec<(Layout, Map<String, Value>)>,
@@ -24,7 +24,7 @@ pub struct Draft {
     bytes: usize,
 }
 
-impl Draft {
+impl SiteBuilder {
     /// The site, and what was passed over.
     pub fn finish(self) -> std::result::Result<(Site, Vec<String>), String> {
         let Self { mut site, settings, layouts, mut unknown, .. } = self;
@@ -58,9 +58,9 @@ impl Draft {
     }
 }
 
-impl sites::Host for State<Scope> {}
+impl sites::Host for StoreData<ProviderCall> {}
 
-impl sites::HostSite for State<Scope> {
+impl sites::HostSite for StoreData<ProviderCall> {
     async fn set(&mut self, _: Resource<sites::Site>, name: String, value: Setting) -> Result<()> {
         let value = self.scope.draft.value(&name, value)?;
         self.scope.draft.settings.insert(name, value);
@@ -108,7 +108,7 @@ impl sites::HostSite for State<Scope> {
     }
 }
 
-impl sites::HostLayout for State<Scope> {
+impl sites::HostLayout for StoreData<ProviderCall> {
     async fn add_selectors(
         &mut self,
         layout: Resource<sites::Layout>,

@@ -14,8 +14,8 @@ use wasmtime::component::{Component, Linker};
 use wasmtime::{Cache, CacheConfig, Config, Engine};
 
 use super::{Kind, check_name, digest, embedded, one_line, short};
-use call::State;
-use clock::Clock;
+use call::StoreData;
+use clock::EpochTicker;
 pub use provider::ProviderGuest;
 pub use role::RoleGuest;
 
@@ -116,9 +116,9 @@ impl Sandbox {
 
 struct Runtime {
     engine: Engine,
-    clock: Clock,
-    providers: Linker<State<provider::Scope>>,
-    roles: Linker<State<role::Scope>>,
+    clock: EpochTicker,
+    providers: Linker<StoreData<provider::ProviderCall>>,
+    roles: Linker<StoreData<role::RoleCall>>,
 }
 
 impl Runtime {
@@ -132,7 +132,7 @@ impl Runtime {
             config.epoch_interruption(true).generate_address_map(false).cache(Cache::new(caching).ok());
             let engine = Engine::new(&config)?;
             Ok(Self {
-                clock: Clock::start(&engine)?,
+                clock: EpochTicker::start(&engine)?,
                 providers: provider::linker(&engine)?,
                 roles: role::linker(&engine)?,
                 engine,

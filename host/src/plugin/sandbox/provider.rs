@@ -8,8 +8,8 @@ use wasmtime::Engine;
 use wasmtime::component::{Component, HasSelf, Linker, Resource};
 
 use self::tabcouncil::plugin::pages;
-use super::call::State;
-use super::describe::Draft;
+use super::call::StoreData;
+use super::describe::SiteBuilder;
 use super::{Identity, Runtime};
 use crate::model::{Failure, Outcome, Site, Tier};
 use crate::plugin::{ElementInfo, PageAccess, PageError, PageOp, fault, one_line, site};
@@ -46,8 +46,8 @@ pub enum Hook {
 }
 
 #[derive(Default)]
-pub struct Scope {
-    pub(super) draft: Draft,
+pub struct ProviderCall {
+    pub(super) draft: SiteBuilder,
     page: Option<(Arc<dyn PageAccess>, Vec<String>)>,
     /// Set once the tab has gone or left its origins. It decides the outcome, whatever the guest makes of it.
     cut_off: Option<PageError>,
@@ -57,10 +57,10 @@ pub struct ProviderGuest {
     pub identity: Identity,
     pub site: Site,
     runtime: Arc<Runtime>,
-    linked: ProviderPre<State<Scope>>,
+    linked: ProviderPre<StoreData<ProviderCall>>,
 }
 
-pub(super) fn linker(engine: &Engine) -> wasmtime::Result<Linker<State<Scope>>> {
+pub(super) fn linker(engine: &Engine) -> wasmtime::Result<Linker<StoreData<ProviderCall>>> {
     let mut linker = Linker::new(engine);
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
     Provider::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
@@ -71,16 +71,16 @@ impl ProviderGuest {
     pub(super) fn link(
         runtime: &Runtime,
         component: &Component,
-    ) -> wasmtime::Result<ProviderPre<State<Scope>>> {
+    ) -> wasmtime::Result<ProviderPre<StoreData<ProviderCall>>> {
         ProviderPre::new(runtime.providers.instantiate_pre(component)?)
     }
 
     pub(super) async fn describe(
         runtime: Arc<Runtime>,
-        linked: ProviderPre<State<Scope>>,
+        linked: ProviderPre<StoreData<ProviderCall>>,
         digest: &str,
     ) -> Result<Self, String> {
-        let (mut store, warden) = runtime.store(Scope::default());
+        let (mut store, monitor) = runtime.store(ProviderCall::default());
         let call = async {
             let instance = linked.instantiate_async(&mut store).await?;
             instance
@@ -88,7 +88,7 @@ impl ProviderGuest {
                 .call_describe(&mut store, Resource::new_borrow(0))
                 .await
         };
-        let said = warden.watch("describe", call).await?;
+        let said = monitor.watch("describe", call).await?;
         let (mut site, unknown) = store.into_data().scope.draft.finish()?;
         let identity = Identity::new(said.name, &said.version, digest, unknown)?;
         (site.name, site.version) = (identity.name.clone(), identity.version.clone());
@@ -104,8 +104,8 @@ impl ProviderGuest {
 
     /// Returns the model's label for `SelectTier`, and nothing for the other hooks.
     pub async fn run(&self, hook: Hook, page: Arc<dyn PageAccess>, site: &Site) -> Result<String, Failure> {
-        let scope = Scope { page: Some((page, site.origins.clone())), ..Scope::default() };
-        let (mut store, warden) = self.runtime.store(scope);
+        let scope = ProviderCall { page: Some((page, site.origins.clone())), ..ProviderCall::default() };
+        let (mut store, monitor) = self.runtime.store(scope);
         let call = async {
             let instance = self.linked.instantiate_async(&mut store).await?;
             let (guest, page) = (instance.tabcouncil_plugin_provider_plugin(), Resource::new_borrow(0));
@@ -117,7 +117,7 @@ impl ProviderGuest {
                 }
             })
         };
-        let ended = warden.watch(hook.name(), call).await;
+        let ended = monitor.watch(hook.name(), call).await;
         match (store.into_data().scope.cut_off, ended) {
             (Some(PageError::Lost(detail)), _) => Err(Failure::new(Outcome::BrowserLost, detail)),
             (Some(origin), _) => Err(fault(
@@ -155,9 +155,9 @@ impl Hook {
     }
 }
 
-type Answer<T = ()> = wasmtime::Result<Result<T, pages::Error>>;
+type PageResult<T = ()> = wasmtime::Result<Result<T, pages::Error>>;
 
-impl State<Scope> {
+impl StoreData<ProviderCall> {
     async fn perform(&mut self, op: PageOp) -> Result<Vec<ElementInfo>, PageError> {
         if let Some(error) = &self.scope.cut_off {
             return Err(error.clone());
@@ -173,7 +173,7 @@ impl State<Scope> {
         result
     }
 
-    async fn act(&mut self, op: PageOp) -> Answer {
+    async fn act(&mut self, op: PageOp) -> PageResult {
         Ok(self.perform(op).await.map(drop).map_err(pages::Error::from))
     }
 }
@@ -206,35 +206,41 @@ impl From<PageError> for pages::Error {
     }
 }
 
-impl self::tabcouncil::plugin::types::Host for State<Scope> {}
+impl self::tabcouncil::plugin::types::Host for StoreData<ProviderCall> {}
 
-impl pages::Host for State<Scope> {}
+impl pages::Host for StoreData<ProviderCall> {}
 
-impl pages::HostPage for State<Scope> {
-    async fn query(&mut self, _: Resource<pages::Page>, selector: String) -> Answer<Vec<pages::Element>> {
+impl pages::HostPage for StoreData<ProviderCall> {
+    async fn query(&mut self, _: Resource<pages::Page>, selector: String) -> PageResult<Vec<pages::Element>> {
         let convert =
             |ElementInfo { text, attributes, visible }| pages::Element { text, attributes, visible };
         let found = self.perform(PageOp::Query { selector }).await;
         Ok(found.map(|found| found.into_iter().map(convert).collect()).map_err(pages::Error::from))
     }
 
-    async fn click(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> Answer {
+    async fn click(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> PageResult {
         self.act(PageOp::Click { selector, index }).await
     }
 
-    async fn hover(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> Answer {
+    async fn hover(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> PageResult {
         self.act(PageOp::Hover { selector, index }).await
     }
 
-    async fn focus(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> Answer {
+    async fn focus(&mut self, _: Resource<pages::Page>, selector: String, index: u32) -> PageResult {
         self.act(PageOp::Focus { selector, index }).await
     }
 
-    async fn press(&mut self, _: Resource<pages::Page>, key: String) -> Answer {
+    async fn press(&mut self, _: Resource<pages::Page>, key: String) -> PageResult {
         self.act(PageOp::Press { key }).await
     }
 
-    async fn wait(&mut self, _: Resource<pages::Page>, selector: String, present: bool, ms: u32) -> Answer {
+    async fn wait(
+        &mut self,
+        _: Resource<pages::Page>,
+        selector: String,
+        present: bool,
+        ms: u32,
+    ) -> PageResult {
         self.act(PageOp::Wait { selector, present, timeout: Duration::from_millis(ms.into()) }).await
     }
 

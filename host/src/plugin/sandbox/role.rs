@@ -7,7 +7,7 @@ use wasmtime::component::{Component, HasSelf, Linker, Resource};
 use wasmtime::{Engine, Result};
 
 use self::tabcouncil::plugin::roles;
-use super::call::State;
+use super::call::StoreData;
 use super::{Identity, Runtime};
 use crate::input::quoted;
 use crate::plugin::{Brief, Judgement, RoleInfo, one_line};
@@ -19,16 +19,16 @@ wasmtime::component::bindgen!({
     exports: { default: async },
 });
 
-type Said<T> = std::result::Result<T, String>;
+type GuestResult<T> = std::result::Result<T, String>;
 
 #[derive(Default)]
-pub struct Scope {
+pub struct RoleCall {
     info: RoleInfo,
     unknown: BTreeSet<String>,
     brief: Brief,
 }
 
-impl Scope {
+impl RoleCall {
     fn pass_over(&mut self, what: &str, name: &str) {
         if self.unknown.len() < 16 {
             self.unknown.insert(format!("the {what} {}", quoted(name)));
@@ -40,10 +40,10 @@ pub struct RoleGuest {
     pub identity: Identity,
     pub info: RoleInfo,
     runtime: Arc<Runtime>,
-    linked: RolePre<State<Scope>>,
+    linked: RolePre<StoreData<RoleCall>>,
 }
 
-pub(super) fn linker(engine: &Engine) -> Result<Linker<State<Scope>>> {
+pub(super) fn linker(engine: &Engine) -> Result<Linker<StoreData<RoleCall>>> {
     let mut linker = Linker::new(engine);
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
     Role::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
@@ -51,38 +51,38 @@ pub(super) fn linker(engine: &Engine) -> Result<Linker<State<Scope>>> {
 }
 
 impl RoleGuest {
-    pub(super) fn link(runtime: &Runtime, component: &Component) -> Result<RolePre<State<Scope>>> {
+    pub(super) fn link(runtime: &Runtime, component: &Component) -> Result<RolePre<StoreData<RoleCall>>> {
         RolePre::new(runtime.roles.instantiate_pre(component)?)
     }
 
     pub(super) async fn describe(
         runtime: Arc<Runtime>,
-        linked: RolePre<State<Scope>>,
+        linked: RolePre<StoreData<RoleCall>>,
         digest: &str,
-    ) -> Said<Self> {
-        let (mut store, warden) = runtime.store(Scope::default());
+    ) -> GuestResult<Self> {
+        let (mut store, monitor) = runtime.store(RoleCall::default());
         let call = async {
             let instance = linked.instantiate_async(&mut store).await?;
             instance.tabcouncil_plugin_role_plugin().call_describe(&mut store, Resource::new_borrow(0)).await
         };
-        let said = warden.watch("describe", call).await?;
-        let Scope { info, unknown, .. } = store.into_data().scope;
+        let said = monitor.watch("describe", call).await?;
+        let RoleCall { info, unknown, .. } = store.into_data().scope;
         let identity = Identity::new(said.name, &said.version, digest, unknown.into_iter().collect())?;
         let info = RoleInfo { name: identity.name.clone(), version: identity.version.clone(), ..info };
         Ok(Self { identity, info, runtime, linked })
     }
 
-    pub async fn frame(&self, brief: Brief) -> Said<String> {
-        let (mut store, warden) = self.runtime.store(Scope { brief, ..Scope::default() });
+    pub async fn frame(&self, brief: Brief) -> GuestResult<String> {
+        let (mut store, monitor) = self.runtime.store(RoleCall { brief, ..RoleCall::default() });
         let call = async {
             let instance = self.linked.instantiate_async(&mut store).await?;
             instance.tabcouncil_plugin_role_plugin().call_frame(&mut store, Resource::new_borrow(0)).await
         };
-        sendable("frame", warden.watch("frame", call).await?)
+        sendable("frame", monitor.watch("frame", call).await?)
     }
 
-    pub async fn judge(&self, brief: Brief, answer: &str) -> Said<Judgement> {
-        let (mut store, warden) = self.runtime.store(Scope { brief, ..Scope::default() });
+    pub async fn judge(&self, brief: Brief, answer: &str) -> GuestResult<Judgement> {
+        let (mut store, monitor) = self.runtime.store(RoleCall { brief, ..RoleCall::default() });
         let call = async {
             let instance = self.linked.instantiate_async(&mut store).await?;
             instance
@@ -90,7 +90,7 @@ impl RoleGuest {
                 .call_judge(&mut store, Resource::new_borrow(0), answer)
                 .await
         };
-        Ok(match warden.watch("judge", call).await? {
+        Ok(match monitor.watch("judge", call).await? {
             roles::Judgement::Accept(json) => Judgement::Accept(
                 serde_json::from_str(&json)
                     .map_err(|error| format!("judge returned broken JSON: {error}"))?,
@@ -103,18 +103,18 @@ impl RoleGuest {
     }
 }
 
-fn sendable(function: &str, prompt: String) -> Said<String> {
+fn sendable(function: &str, prompt: String) -> GuestResult<String> {
     if prompt.trim().is_empty() {
         return Err(format!("{function} returned an empty prompt"));
     }
     Ok(prompt)
 }
 
-impl self::tabcouncil::plugin::types::Host for State<Scope> {}
+impl self::tabcouncil::plugin::types::Host for StoreData<RoleCall> {}
 
-impl roles::Host for State<Scope> {}
+impl roles::Host for StoreData<RoleCall> {}
 
-impl roles::HostProfile for State<Scope> {
+impl roles::HostProfile for StoreData<RoleCall> {
     fn set_description(&mut self, _: Resource<roles::Profile>, description: String) -> Result<()> {
         self.scope.info.description = one_line(&description, 300);
         Ok(())
@@ -147,7 +147,7 @@ impl roles::HostProfile for State<Scope> {
     }
 }
 
-impl roles::HostBrief for State<Scope> {
+impl roles::HostBrief for StoreData<RoleCall> {
     fn prompt(&mut self, _: Resource<roles::Brief>) -> Result<String> {
         Ok(self.scope.brief.prompt.clone())
     }

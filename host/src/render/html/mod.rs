@@ -12,7 +12,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use minijinja::value::Serde;
 use minijinja::{Environment, Value, context};
 
-use crate::clock::spoken;
+use crate::clock::format_millis;
 use crate::model::RunView;
 use crate::workflow::panel::BY_WORDS;
 
@@ -23,7 +23,7 @@ pub fn page(run: &RunView) -> Result<String, minijinja::Error> {
     templates.add_template("result.html", include_str!("result.html"))?;
     templates.add_template("step.html", include_str!("step.html"))?;
     templates.add_filter("markdown", |text: &str| Value::from_safe_string(markdown::to_html(text)));
-    templates.add_filter("spoken", spoken);
+    templates.add_filter("spoken", format_millis);
     templates.add_test("web_address", |url: &str| markdown::is_web_address(url));
 
     let layers = graph::layers(&run.steps);

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::judge::{
     self, Answers, ComparedBy, JudgePoint, JudgeReport, LabelledAnswer, VerifiedPoint, excerpt,
 };
-use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepResult, StepSpec};
 use crate::input::PlanStep;
 use crate::model::Trust;
 
@@ -52,7 +52,7 @@ pub struct Answered<'a> {
     pub provider: Option<&'a str>,
 }
 
-pub async fn arbitrate(run: &Run, steps: &[(&PlanStep, &StepResult)]) -> Result<Arbitration, Halt> {
+pub async fn arbitrate(run: &Run, steps: &[(&PlanStep, &StepResult)]) -> Result<Arbitration, RunError> {
     let trust = steps.iter().map(|(step, result)| (step.id.clone(), result.trust)).collect();
     let mut found = Arbitration { trust, ..Arbitration::default() };
     let answered = Vec::from_iter(steps.iter().filter_map(|(step, result)| {
@@ -78,7 +78,7 @@ impl Arbitration {
         run: &Run,
         plan: &[&PlanStep],
         answered: &[Answered<'_>],
-    ) -> Result<Option<String>, Halt> {
+    ) -> Result<Option<String>, RunError> {
         let mut masked = Vec::new();
         for Answered { step, .. } in answered {
             masked.push(PlanStep { prompt: run.masked(&step.prompt).await?, ..PlanStep::clone(step) });
@@ -119,7 +119,7 @@ pub struct JudgeRequest<'a> {
 }
 
 impl<'a> JudgeRequest<'a> {
-    pub async fn new(scope: &Scope, plan: &[&PlanStep], answered: &[Answered<'a>]) -> Self {
+    pub async fn new(scope: &RunScope, plan: &[&PlanStep], answered: &[Answered<'a>]) -> Self {
         let providers: IndexSet<String> =
             answered.iter().filter_map(|it| it.provider.map(String::from)).collect();
         // The last steps hold the result, so it is the first that are left out.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::members::Member;
 use super::{CouncilResult, ROUND};
-use crate::engine::{Halt, Run, Scope, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepSpec};
 use crate::workflow::judge::{
     self, Answers, ComparedBy, JudgePoint, JudgeReport, LabelledAnswer, VerifiedPoint, excerpt,
 };
@@ -83,7 +83,7 @@ impl<'a> CouncilRound<'a> {
     }
 
     /// Each member writes in its own chat, which has the whole question and its files.
-    pub async fn reviews(&self, run: &Run) -> Result<Vec<PeerReview>, Halt> {
+    pub async fn reviews(&self, run: &Run) -> Result<Vec<PeerReview>, RunError> {
         let steps =
             self.review_steps().into_iter().map(|(member, step)| run.step(step.follows(&member.step)));
         let results = try_join_all(steps).await?.into_iter().enumerate();
@@ -97,7 +97,7 @@ impl<'a> CouncilRound<'a> {
         self.questions.iter().map(|question| excerpt(question, share)).collect()
     }
 
-    pub fn chair_step(&self, scope: &Scope, reviews: &[PeerReview], limits: &mut Vec<String>) -> StepSpec {
+    pub fn chair_step(&self, scope: &RunScope, reviews: &[PeerReview], limits: &mut Vec<String>) -> StepSpec {
         let questions = self.shown_questions();
         if questions != self.questions {
             limits.push("the chair saw only the start and the end of the question, as it is long".into());
@@ -120,7 +120,7 @@ impl<'a> CouncilRound<'a> {
         judge::step(scope, spec, self.providers.clone(), self.all_named)
     }
 
-    pub async fn verdict(mut self, run: &Run, reviews: &[PeerReview]) -> Result<CouncilResult, Halt> {
+    pub async fn verdict(mut self, run: &Run, reviews: &[PeerReview]) -> Result<CouncilResult, RunError> {
         let mut found = CouncilResult { members: self.steps(), ..CouncilResult::default() };
         let step = self.chair_step(&run.scope, reviews, &mut found.limits);
         let id = step.id().to_owned();

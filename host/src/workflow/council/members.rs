@@ -4,7 +4,7 @@ use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 
 use super::{CouncilJob, ROUND};
-use crate::engine::{Halt, Run, Scope, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepSpec};
 
 const ROLE: &str = "council_member";
 const DEFAULT_SIZE: usize = 3;
@@ -24,14 +24,14 @@ impl Member {
     }
 
     /// Puts a follow-up to it, in its chat.
-    pub async fn ask(self, run: &Run, text: &str, round: usize) -> Result<Self, Halt> {
+    pub async fn ask(self, run: &Run, text: &str, round: usize) -> Result<Self, RunError> {
         let id = format!("{}{ROUND}{round}", self.provider);
         let answer = run.step(StepSpec::new(&id, text).follows(&self.step)).await?.answer;
         Ok(Self { step: if answer.is_some() { id } else { self.step }, answer, ..self })
     }
 }
 
-pub fn first_choice(job: &CouncilJob, scope: &Scope) -> Vec<String> {
+pub fn first_choice(job: &CouncilJob, scope: &RunScope) -> Vec<String> {
     match job.providers.is_empty() {
         true => scope
             .usable_providers()
@@ -43,7 +43,7 @@ pub fn first_choice(job: &CouncilJob, scope: &Scope) -> Vec<String> {
 }
 
 /// The sites that may stand in for a member, which are those to which any such step could fall back.
-pub async fn spares(job: &CouncilJob, scope: &Scope) -> Vec<String> {
+pub async fn spares(job: &CouncilJob, scope: &RunScope) -> Vec<String> {
     scope.route(&StepSpec::new("", "").primary(job.providers.first().cloned())).await
 }
 
@@ -57,7 +57,7 @@ pub fn bound_to(job: &CouncilJob, step: StepSpec, site: &str) -> StepSpec {
 }
 
 /// Asks the first choice, and a spare for each that fails if `may_replace`. Gives those that answered.
-pub async fn ask_members(job: &CouncilJob, run: &Run, may_replace: bool) -> Result<Vec<Member>, Halt> {
+pub async fn ask_members(job: &CouncilJob, run: &Run, may_replace: bool) -> Result<Vec<Member>, RunError> {
     // The settings may differ when the run is resumed, but its members must not.
     let mut sites = run.once("council-members", || Ok(first_choice(job, &run.scope)))?;
     let size = sites.len();

@@ -11,7 +11,7 @@ use self::chair::CouncilRound;
 use self::members::Member;
 use super::Workflow;
 use super::judge::{self, ComparedBy, JudgeReport, VerifiedPoint};
-use crate::engine::{Halt, Run, Scope, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepSpec};
 use crate::model::{Ending, RunKind, UserError};
 
 /// What stands between a site's name and the number of a later round, in a step's id.
@@ -47,7 +47,7 @@ pub struct CouncilResult {
 }
 
 impl CouncilJob {
-    async fn run_rounds(&self, run: &Run) -> Result<Ending, Halt> {
+    async fn run_rounds(&self, run: &Run) -> Result<Ending, RunError> {
         // A council takes a reply only while it is not running, so a replay sees no more than the pass before did.
         let replies = Vec::from_iter(std::iter::from_fn(|| run.take_reply()).map(|reply| reply.text));
         let mut members = members::ask_members(self, run, replies.is_empty()).await?;
@@ -77,7 +77,7 @@ impl CouncilJob {
         Ok(Ending::Done { result: json!(result), flagged: false })
     }
 
-    async fn foresee(&self, scope: &Scope) -> Vec<StepSpec> {
+    async fn foresee(&self, scope: &RunScope) -> Vec<StepSpec> {
         let (sites, spares) = (members::first_choice(self, scope), members::spares(self, scope).await);
         let spares = Vec::from_iter(spares.into_iter().filter(|spare| !sites.contains(spare)));
         let mut steps =
@@ -113,7 +113,7 @@ impl Workflow for CouncilJob {
         self.providers.iter().map(String::as_str).collect()
     }
 
-    fn check<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
+    fn check<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
         Box::pin(async {
             let sites = members::first_choice(self, scope);
             if sites.len() < 2 {
@@ -128,11 +128,11 @@ impl Workflow for CouncilJob {
         })
     }
 
-    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
+    fn foreseen_steps<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
         Box::pin(async { Ok(self.foresee(scope).await) })
     }
 
-    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, RunError>> {
         Box::pin(self.run_rounds(run))
     }
 }

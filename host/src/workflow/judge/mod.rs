@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 pub use self::answers::{Answers, JudgePoint, LabelledAnswer, excerpt};
-use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepResult, StepSpec};
 use crate::model::StepState;
 
 /// How a run's answers were compared.
@@ -52,7 +52,7 @@ impl JudgeReport {
     }
 
     /// Also gives the reason and its remedy, to follow the words "not compared:".
-    pub fn failed(run: &Run, step: &str, result: &StepResult) -> Result<(Self, String), Halt> {
+    pub fn failed(run: &Run, step: &str, result: &StepResult) -> Result<(Self, String), RunError> {
         let last_attempt = run.recorded(step)?.and_then(|mut record| record.view.attempts.pop());
         let provider = last_attempt.map(|attempt| attempt.provider);
         let reason = result.reason.as_deref().unwrap_or("its role parsed nothing");
@@ -64,12 +64,12 @@ impl JudgeReport {
     }
 }
 
-pub fn is_wanted(scope: &Scope) -> bool {
+pub fn is_wanted(scope: &RunScope) -> bool {
     !scope.options.no_judge && (scope.options.judge.is_some() || scope.settings.judge)
 }
 
 /// The judge's step. `answered` and `all_named` are as for [`StepSpec::judging`].
-pub fn step(scope: &Scope, spec: StepSpec, answered: Vec<String>, all_named: bool) -> StepSpec {
+pub fn step(scope: &RunScope, spec: StepSpec, answered: Vec<String>, all_named: bool) -> StepSpec {
     spec.primary(scope.options.judge.clone()).judging(answered, all_named).unlisted()
 }
 

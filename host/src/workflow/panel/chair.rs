@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::merge::{AttributedFinding, Merge};
 use super::result::ChairUse;
-use crate::engine::{Halt, Run, StepSpec};
+use crate::engine::{Run, RunError, StepSpec};
 use crate::workflow::judge::{shuffle_key, shuffle_seed};
 
 pub const STEP: &str = "chair";
@@ -41,7 +41,7 @@ pub async fn consult(
     merge: &mut Merge<'_>,
     answered: Vec<String>,
     all_named: bool,
-) -> Result<Advice, Halt> {
+) -> Result<Advice, RunError> {
     let (reviews, ids) = unnamed(raised, shuffle_seed(run));
     let perspectives: indexmap::IndexSet<&str> = raised.iter().map(|finding| finding.perspective).collect();
     let result =

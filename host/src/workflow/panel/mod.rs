@@ -17,7 +17,7 @@ pub use self::result::{
 };
 use super::Workflow;
 use super::judge::ComparedBy;
-use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepResult, StepSpec};
 use crate::input::{choices_hint, nearest, quoted};
 use crate::model::{Ending, RunKind, UserError};
 use crate::plugin::Registry;
@@ -42,7 +42,7 @@ pub struct PerspectiveChoice {
 }
 
 impl PanelJob {
-    async fn review(&self, run: &Run) -> Result<Ending, Halt> {
+    async fn review(&self, run: &Run) -> Result<Ending, RunError> {
         let steps = self.steps(&run.scope).await;
         run.expect(&steps)?;
         let results = try_join_all(steps.into_iter().map(|step| run.step(step))).await?;
@@ -83,7 +83,7 @@ impl PanelJob {
     }
 
     /// Each perspective gets a provider that no other has, for as long as there are any.
-    async fn steps(&self, scope: &Scope) -> Vec<StepSpec> {
+    async fn steps(&self, scope: &RunScope) -> Vec<StepSpec> {
         let usable = scope.usable_providers();
         let mut taken: Vec<String> =
             self.choices.iter().filter_map(|choice| choice.provider.clone()).collect();
@@ -168,7 +168,7 @@ impl Workflow for PanelJob {
         self.choices.iter().filter_map(|choice| choice.provider.as_deref()).collect()
     }
 
-    fn check<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
+    fn check<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<String>, UserError>> {
         Box::pin(async {
             for PerspectiveChoice { role: name, .. } in &self.choices {
                 if name == chair::STEP {
@@ -188,7 +188,7 @@ impl Workflow for PanelJob {
         })
     }
 
-    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
+    fn foreseen_steps<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
         Box::pin(async {
             let mut steps = self.steps(scope).await;
             if self.chair && steps.len() > 1 {
@@ -205,7 +205,7 @@ impl Workflow for PanelJob {
         })
     }
 
-    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, RunError>> {
         Box::pin(self.review(run))
     }
 }

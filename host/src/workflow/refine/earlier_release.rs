@@ -8,14 +8,14 @@ use sha2::{Digest, Sha256};
 
 use super::RefineJob;
 use super::paths::PathMap;
-use crate::engine::{Halt, Run};
+use crate::engine::{Run, RunError};
 
 /// A digest of the answer of each step that the earlier release began. It is empty for a newer run.
 #[derive(Default, Serialize, Deserialize)]
 pub struct EarlierSteps(BTreeMap<String, Option<String>>);
 
 /// Also works out the paths that such a job lacks.
-pub fn migrate(job: &RefineJob, run: &Run) -> Result<(PathMap, EarlierSteps), Halt> {
+pub fn migrate(job: &RefineJob, run: &Run) -> Result<(PathMap, EarlierSteps), RunError> {
     if let Some(paths) = &job.paths {
         return Ok((paths.clone(), EarlierSteps::default()));
     }

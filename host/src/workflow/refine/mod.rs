@@ -38,20 +38,20 @@ pub use self::run_folder::patch_file;
 use self::spec::Spec;
 pub use self::target::Target;
 use super::Workflow;
-use crate::engine::{Halt, Run, Scope, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepSpec};
 use crate::model::{Ending, RunKind, UserError};
 
 /// The reply that publishes a draft that has passed, whatever is at `--out`.
 const OVERWRITE: &str = "overwrite";
 
 impl RefineJob {
-    async fn refine(&self, run: &Run) -> Result<Ending, Halt> {
+    async fn refine(&self, run: &Run) -> Result<Ending, RunError> {
         let mut rounds = Rounds::new(self, run)?;
         loop {
             let mut question = match self.until_settled(&mut rounds).await {
                 Ok(None) => rounds.publish(0)?.map(question_about),
                 Ok(question) => question,
-                Err(Interruption::Halt(halt)) => return Err(halt),
+                Err(Interruption::RunError(error)) => return Err(error),
                 Err(Interruption::NoAnswer(reason)) => {
                     return Ok(Ending::Failed { result: json!(rounds.result), reason });
                 }
@@ -146,7 +146,7 @@ impl Workflow for RefineJob {
         self.creator.iter().chain(&self.reviewer).map(String::as_str).collect()
     }
 
-    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
+    fn foreseen_steps<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
         Box::pin(async {
             let spec = Spec::new(self, self.paths.clone().unwrap_or_default());
             if let Some(subject) = &self.review_only {
@@ -161,7 +161,7 @@ impl Workflow for RefineJob {
         })
     }
 
-    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, RunError>> {
         Box::pin(self.refine(run))
     }
 }

@@ -11,7 +11,7 @@ use super::paths::{first_refusal, without_dot};
 use super::result::{JudgedBy, RoundVerdict};
 use super::spec::{Spec, listing};
 use super::working_copy::{Original, Proposal, Rejection, WorkingCopy, describe_loss};
-use crate::engine::{Halt, Run};
+use crate::engine::{Run, RunError};
 use crate::input::secrets::masks_in;
 use crate::input::{FileSet, TextFile, quoted};
 
@@ -52,7 +52,7 @@ impl<'a> Reviser<'a> {
     }
 
     /// Takes each file that is sound. Gives a verdict if any is not, and the draft is then not reviewed.
-    pub async fn apply(&mut self, reply: CreatorReply) -> Result<Option<RoundVerdict>, Halt> {
+    pub async fn apply(&mut self, reply: CreatorReply) -> Result<Option<RoundVerdict>, RunError> {
         let withdrawn: Vec<String> =
             reply.withdrawn.iter().filter_map(|name| self.spec.paths.in_draft(name).ok()).collect();
         let placed = match self.place(reply.files, &withdrawn) {
@@ -161,7 +161,11 @@ impl<'a> Reviser<'a> {
         refusal.filter(|_| self.spec.job.file_name().is_none()).map_or(Ok(placed), Err)
     }
 
-    async fn take(&mut self, proposal: &Proposal, written_name: &str) -> Result<Result<(), Rejection>, Halt> {
+    async fn take(
+        &mut self,
+        proposal: &Proposal,
+        written_name: &str,
+    ) -> Result<Result<(), Rejection>, RunError> {
         let run = self.run;
         let texts = proposal.text.iter().chain(proposal.edits.iter().map(|edit| &edit.replace));
         // A mask that cannot be undone would be written in place of the person's secret.
@@ -182,7 +186,7 @@ impl<'a> Reviser<'a> {
 
     /// The person may have changed files before they replied, so the draft's files are read again. Gives a note for
     /// the creator on each whose changes are dropped.
-    pub async fn read_files_again(&mut self) -> Result<Vec<String>, Halt> {
+    pub async fn read_files_again(&mut self) -> Result<Vec<String>, RunError> {
         let mut before = std::mem::take(&mut self.copy.originals);
         let mut paths = std::mem::take(&mut self.blocked);
         paths.extend(self.copy.draft.paths().map(str::to_owned));
@@ -205,7 +209,7 @@ impl<'a> Reviser<'a> {
     }
 
     /// Replaces the draft with one that an earlier release has already judged, as it is.
-    pub async fn adopt(&mut self, files: Vec<Proposal>) -> Result<Option<RoundVerdict>, Halt> {
+    pub async fn adopt(&mut self, files: Vec<Proposal>) -> Result<Option<RoundVerdict>, RunError> {
         let whole = |file: Proposal| TextFile { path: file.path, text: file.text.unwrap_or_default() };
         self.copy.draft = Draft { files: files.into_iter().map(whole).collect() };
         self.copy.doubts.clear();
@@ -237,7 +241,7 @@ impl<'a> Reviser<'a> {
     }
 
     /// Reads the file at `path`, once for each reply of the person's.
-    fn read(&self, path: &str) -> Result<Existing, Halt> {
+    fn read(&self, path: &str) -> Result<Existing, RunError> {
         let Some(target) = &self.spec.job.out else { return Ok(Existing::Absent) };
         self.run.once(&format!("file-{}-{path}", self.spec.decisions.len()), || {
             let home = dunce::canonicalize(self.run.home())?;
@@ -249,7 +253,7 @@ impl<'a> Reviser<'a> {
         })
     }
 
-    async fn look_up(&mut self, path: &str) -> Result<Access, Halt> {
+    async fn look_up(&mut self, path: &str) -> Result<Access, RunError> {
         let (name, seen) =
             (quoted(&self.spec.paths.in_prompt(path)), self.spec.text_of(path).map(str::to_owned));
         // Until the person has replied, a file that they change stays theirs, and publishing stops at it.
@@ -280,7 +284,7 @@ impl<'a> Reviser<'a> {
         Ok(Access::Blocked(question))
     }
 
-    async fn keep_original(&mut self, path: &str, bytes: Vec<u8>, text: String) -> Result<Access, Halt> {
+    async fn keep_original(&mut self, path: &str, bytes: Vec<u8>, text: String) -> Result<Access, RunError> {
         let file = TextFile { path: self.spec.paths.in_prompt(path), text };
         let masked = masked_text(self.run, &format!("{}-{path}", self.spec.decisions.len()), &file).await?;
         self.copy.originals.insert(without_dot(path).into(), Original { bytes, text: file.text, masked });
@@ -290,7 +294,7 @@ impl<'a> Reviser<'a> {
 
 /// A file is masked as the spec lists it, since its name and its whole lines are what give some secrets away. In a
 /// diff, or with line numbers, they might not be found. It is journalled because it goes into later steps' input.
-async fn masked_text(run: &Run, key: &str, file: &TextFile) -> Result<String, Halt> {
+async fn masked_text(run: &Run, key: &str, file: &TextFile) -> Result<String, RunError> {
     const LINES_BEFORE_TEXT: usize = 2;
     let listed = run.masked(&listing(&FileSet { files: vec![file.clone()], skipped: Vec::new() })).await?;
     let lines = listed.split_inclusive('\n').skip(LINES_BEFORE_TEXT).take(file.text.lines().count());

@@ -12,19 +12,19 @@ use super::result::{JudgedBy, RefineResult, RoundVerdict};
 use super::revision::{CreatorReply, Reviser};
 use super::spec::{Spec, listing};
 use super::{RefineJob, ReviewSubject, Target, run_folder};
-use crate::engine::{Halt, Run, StepResult, StepSpec};
+use crate::engine::{Run, RunError, StepResult, StepSpec};
 
 /// Why a round came to no verdict.
 pub enum Interruption {
     NoAnswer(String),
     /// There is no caller to run the check, or it could not, for this reason.
     NoCheck(Option<String>),
-    Halt(Halt),
+    RunError(RunError),
 }
 
-impl From<Halt> for Interruption {
-    fn from(halt: Halt) -> Self {
-        Self::Halt(halt)
+impl From<RunError> for Interruption {
+    fn from(error: RunError) -> Self {
+        Self::RunError(error)
     }
 }
 
@@ -57,7 +57,7 @@ pub struct Rounds<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(job: &'a RefineJob, run: &'a Run) -> Result<Self, Halt> {
+    pub fn new(job: &'a RefineJob, run: &'a Run) -> Result<Self, RunError> {
         let (paths, earlier) = earlier_release::migrate(job, run)?;
         Ok(Self {
             job,
@@ -101,7 +101,7 @@ impl<'a> Rounds<'a> {
     }
 
     /// After a reply, the person may have changed what is under review.
-    fn read_subject(&mut self, subject: &ReviewSubject, round: u32) -> Result<Drafted, Halt> {
+    fn read_subject(&mut self, subject: &ReviewSubject, round: u32) -> Result<Drafted, RunError> {
         let read_again = || Ok(subject.read_again().map_err(|error| error.message));
         let read = if round == 1 {
             Ok(subject.draft.clone())
@@ -203,7 +203,7 @@ impl<'a> Rounds<'a> {
     }
 
     /// Saves the draft with its real secrets, and in the encodings in which it would be written. None if it is empty.
-    fn save_draft(&mut self, round: u32) -> Result<Option<CheckRequest>, Halt> {
+    fn save_draft(&mut self, round: u32) -> Result<Option<CheckRequest>, RunError> {
         let Reviser { spec, copy, .. } = &self.reviser;
         let changes = copy.changes(&|text| self.run.unmask(text));
         let folder = self.run.folder().join("drafts").join(format!("{round}-{}", self.draft_hash()));
@@ -245,7 +245,7 @@ impl<'a> Rounds<'a> {
         Ok(RoundVerdict::deserialize(&result.parsed).unwrap_or_default())
     }
 
-    fn review_step(&self, round: u32, key: &str) -> Result<StepSpec, Halt> {
+    fn review_step(&self, round: u32, key: &str) -> Result<StepSpec, RunError> {
         let (Reviser { spec, copy, .. }, id) = (&self.reviser, format!("review-{round}"));
         if self.is_adopted {
             return Ok(spec.review_step(&id, copy.draft.numbered()));
@@ -263,7 +263,7 @@ impl<'a> Rounds<'a> {
     }
 
     /// Writes `--out`, or says why not. `overwrites` counts the person's requests to do so regardless.
-    pub fn publish(&mut self, overwrites: u32) -> Result<Option<Unpublished>, Halt> {
+    pub fn publish(&mut self, overwrites: u32) -> Result<Option<Unpublished>, RunError> {
         let Some(target) = &self.job.out else { return Ok(None) };
         let (Reviser { spec, copy, .. }, folder) = (&self.reviser, self.run.folder());
         let key = format!("publish-{}-{}-{overwrites}", self.result.rounds.len(), self.draft_hash());

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Workflow;
-use crate::engine::{Halt, Run, Scope, StepResult, StepSpec};
+use crate::engine::{Run, RunError, RunScope, StepResult, StepSpec};
 use crate::model::{Ending, Reply, RunKind, TierWish, UserError};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -92,7 +92,7 @@ struct TaskProgress<'a> {
 }
 
 impl TaskJob {
-    async fn carry_out(&self, run: &Run) -> Result<Ending, Halt> {
+    async fn carry_out(&self, run: &Run) -> Result<Ending, RunError> {
         let mut work =
             TaskProgress { job: self, run, turns: 0, chat: None, additions: Vec::new(), reviews: Vec::new() };
         let mut next = work.fresh_start(self.provider.clone(), self.tier);
@@ -149,7 +149,7 @@ impl TaskProgress<'_> {
     }
 
     /// Works, reviews and repairs until there is a result or a need for the person.
-    async fn advance(&mut self, mut next: StepSpec) -> Result<Ending, Halt> {
+    async fn advance(&mut self, mut next: StepSpec) -> Result<Ending, RunError> {
         let mut repairs = 0;
         let mut unrepaired = None;
         loop {
@@ -180,7 +180,7 @@ impl TaskProgress<'_> {
         work: &str,
         author: &str,
         result: &TaskResult,
-    ) -> Result<Option<(TaskReview, bool)>, Halt> {
+    ) -> Result<Option<(TaskReview, bool)>, RunError> {
         for phase in [Phase::Spec, Phase::Quality] {
             let step = work.replacen("work", &format!("{phase}-review"), 1);
             let answer = result.answer.as_deref().unwrap_or_default();
@@ -245,7 +245,7 @@ impl Workflow for TaskJob {
         self.provider.as_deref().into_iter().collect()
     }
 
-    fn foreseen_steps<'a>(&'a self, scope: &'a Scope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
+    fn foreseen_steps<'a>(&'a self, scope: &'a RunScope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
         let work = self
             .worker_step(1, WorkerTurn::First, &self.text, &[])
             .primary(self.provider.clone())
@@ -259,7 +259,7 @@ impl Workflow for TaskJob {
         Box::pin(async { Ok(steps) })
     }
 
-    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, Halt>> {
+    fn run<'a>(&'a self, run: &'a Run) -> BoxFuture<'a, Result<Ending, RunError>> {
         Box::pin(self.carry_out(run))
     }
 }

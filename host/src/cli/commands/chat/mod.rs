@@ -14,7 +14,7 @@ use crate::model::{Exit, RunKind, RunState, RunView, UserError};
 use crate::render::{self, Focus};
 use crate::request::values::provider_name;
 use crate::request::{AskRequest, Context, ReplyRequest, RunFlags, StartRequest, TaskRequest};
-use crate::service::{Detail, Event, Followed, Notice, Request};
+use crate::service::{Detail, Event, FollowOutcome, HostRequest, RunNotice};
 use crate::workflow::task::{TaskResult, TaskStatus};
 
 const HELP: &str = "\
@@ -142,7 +142,7 @@ impl Chat<'_> {
                 .prepare(self.context)?
                 .start_request(self.context, false)?,
         };
-        let Some(Followed::Ended(run)) = follow_run(self.context, request, &[], None).await? else {
+        let Some(FollowOutcome::Ended(run)) = follow_run(self.context, request, &[], None).await? else {
             return Ok(());
         };
         self.conversation = run.steps.iter().any(|step| step.answer.is_some()).then_some(run.number);
@@ -162,13 +162,14 @@ impl Chat<'_> {
         };
         match what {
             TaskCommand::Show => {
-                let run = client.call(&Request::Show { run: number.into(), detail: Detail::Usual }).await?;
+                let run =
+                    client.call(&HostRequest::Show { run: number.into(), detail: Detail::Usual }).await?;
                 self.printer.print(&announcement(&run));
                 return Ok(());
             }
             // Its ending is announced like any other.
             TaskCommand::Stop => {
-                let request = Request::Stop { run: Some(number.into()), directory: Default::default() };
+                let request = HostRequest::Stop { run: Some(number.into()), directory: Default::default() };
                 return client.call::<RunView>(&request).await.map(drop);
             }
             TaskCommand::Say(text) => reply.text = Some(text.into()),
@@ -183,24 +184,24 @@ impl Chat<'_> {
     /// Newest first.
     async fn tasks(&self) -> Result<Vec<render::ListedRun>, UserError> {
         let runs: Vec<render::ListedRun> =
-            self.context.client().call(&Request::List { limit: Some(RECENT) }).await?;
+            self.context.client().call(&HostRequest::List { limit: Some(RECENT) }).await?;
         Ok(runs.into_iter().filter(|run| run.kind == RunKind::Task).collect())
     }
 
     fn watch_tasks(&self) -> JoinHandle<Result<(), UserError>> {
         let (client, printer) = (self.context.client(), self.printer.clone());
         let announce = move |event| match event {
-            Event::Notice(Notice::Ended(run)) if run.kind == RunKind::Task => {
+            Event::Notice(RunNotice::Ended(run)) if run.kind == RunKind::Task => {
                 printer.print(&announcement(&run))
             }
-            Event::Notice(Notice::Stuck { number, title }) => {
+            Event::Notice(RunNotice::Stuck { number, title }) => {
                 printer.print(&format!(
                     "Run {number} is stuck: {title}\nNext: #{number} to see it, or #{number} stop"
                 ));
             }
             _ => {}
         };
-        tokio::spawn(async move { client.call_with(&Request::Observe, announce).await })
+        tokio::spawn(async move { client.call_with(&HostRequest::Observe, announce).await })
     }
 }
 

@@ -8,7 +8,7 @@ use crate::cli::terminal;
 use crate::model::{ChromeSettings, Failure, Outcome, Settings, UserError};
 use crate::platform;
 use crate::request::Context;
-use crate::service::{Request, SiteReport, SiteState, Sites};
+use crate::service::{HostRequest, SiteReport, SiteState, Sites};
 
 const WHY_RESTART: &str = "Sites such as Google refuse a sign-in while a browser is being debugged, so tabcouncil's Chrome \
     has to restart without that. Prompts under way finish first, and runs go on afterwards.";
@@ -55,15 +55,15 @@ impl SetUp<'_> {
     }
 
     async fn check(&self, providers: &[String]) -> Result<Vec<SiteReport>, UserError> {
-        call(self.context, &Request::Smoke(self.sites(providers))).await
+        call(self.context, &HostRequest::Smoke(self.sites(providers))).await
     }
 
     async fn show(&self, providers: &[String]) -> Result<Vec<SiteReport>, UserError> {
-        call(self.context, &Request::Login(self.sites(providers))).await
+        call(self.context, &HostRequest::Login(self.sites(providers))).await
     }
 
     async fn open_window(&self, providers: &[String]) -> Result<Result<Option<u32>, Failure>, UserError> {
-        call(self.context, &Request::SignInWindow(self.sites(providers))).await
+        call(self.context, &HostRequest::SignInWindow(self.sites(providers))).await
     }
 
     /// Keeps to the profile that Chrome is using, once the person has agreed to it. `own` is the address of their Chrome.
@@ -74,7 +74,7 @@ impl SetUp<'_> {
     ) -> Result<Result<(), Failure>, UserError> {
         let endpoint = own.clone().or(self.settings.chrome.endpoint.clone());
         let request =
-            Request::ChromeProfile(Box::new(ChromeSettings { endpoint, ..self.settings.chrome.clone() }));
+            HostRequest::ChromeProfile(Box::new(ChromeSettings { endpoint, ..self.settings.chrome.clone() }));
         loop {
             let profile = match call::<Result<ProfilePath, Failure>>(self.context, &request).await? {
                 Ok(profile) => profile,

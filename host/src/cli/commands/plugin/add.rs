@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::cli::terminal;
 use crate::model::{Exit, UserError};
-use crate::plugin::{Candidate, Registry};
+use crate::plugin::{CheckedPluginFile, Registry};
 use crate::request::Context;
 
 /// Check a plugin file, ask about its origins, and install it; a running host takes it up at once
@@ -27,7 +27,7 @@ impl Args {
         let candidate = registry.inspect_file(&context.reader.resolve(&self.file)?).await?;
         confirm(&registry, &candidate.name, &candidate.unapproved, self.yes).await?;
         install(&registry, &candidate, self.yes).await?;
-        let Candidate { name, kind, origins, path, .. } = &candidate;
+        let CheckedPluginFile { name, kind, origins, path, .. } = &candidate;
         match context.json() {
             true => {
                 terminal::print_json(&json!({ "name": name, "kind": kind, "file": path, "origins": origins }))
@@ -46,7 +46,7 @@ impl Args {
 }
 
 /// Installs a checked file, once the person has approved its new origins.
-pub async fn install(registry: &Registry, candidate: &Candidate, yes: bool) -> Result<(), UserError> {
+pub async fn install(registry: &Registry, candidate: &CheckedPluginFile, yes: bool) -> Result<(), UserError> {
     approve(registry, &candidate.name, &candidate.origins, yes).await?;
     if let Some(kept) = registry.install(candidate).await? {
         terminal::say(&format!("The file that it replaces is kept as {}.", kept.display()));

@@ -11,7 +11,7 @@ use crate::cli::terminal;
 use crate::model::{Exit, Failure, Part, Site, UserError, limits};
 use crate::render;
 use crate::request::Context;
-use crate::service::Request;
+use crate::service::HostRequest;
 
 /// Always in the report, even for a provider that has no selector for them.
 const MAIN_PARTS: [Part; 3] = [Part::Editor, Part::Send, Part::Answer];
@@ -41,7 +41,7 @@ impl Args {
                 survey_saved(&settings.chrome, &site_of(&registry, &name).await?, &html).await
             }
             None => {
-                ask_host(context, Request::Survey { settings: settings.into(), provider: name.clone() })
+                ask_host(context, HostRequest::Survey { settings: settings.into(), provider: name.clone() })
                     .await?
             }
         };

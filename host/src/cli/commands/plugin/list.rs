@@ -4,7 +4,7 @@ use console::{Alignment, measure_text_width, pad_str};
 
 use crate::cli::terminal;
 use crate::model::{Exit, UserError};
-use crate::plugin::{Entry, Kind, Listing, Problem};
+use crate::plugin::{Kind, ListedPlugin, Listing, Problem};
 use crate::render;
 use crate::request::Context;
 
@@ -33,7 +33,7 @@ fn text(Listing { plugins, problems }: &Listing) -> String {
     ])
 }
 
-fn table(plugins: &[Entry], kind: Kind, header: [&str; 4]) -> String {
+fn table(plugins: &[ListedPlugin], kind: Kind, header: [&str; 4]) -> String {
     let entries: Vec<_> = plugins.iter().filter(|entry| entry.kind == kind).collect();
     let names = entries.iter().map(|entry| measure_text_width(&entry.name)).fold(header[0].len(), usize::max);
     let row = |[name, version, source, about]: [&str; 4]| {
@@ -49,7 +49,7 @@ fn table(plugins: &[Entry], kind: Kind, header: [&str; 4]) -> String {
     render::lines([row(header)].into_iter().chain(rows))
 }
 
-fn notes(entry: &Entry) -> impl Iterator<Item = String> {
+fn notes(entry: &ListedPlugin) -> impl Iterator<Item = String> {
     let file = (!entry.is_embedded()).then(|| format!("from {}", entry.source));
     let labelled = [
         ("overrides", &entry.overrides),

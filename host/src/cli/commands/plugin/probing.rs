@@ -13,7 +13,7 @@ use crate::input::{choices_hint, parse_duration, quoted};
 use crate::model::{Exit, Failure, Outcome, Part, Sent, UserError};
 use crate::plugin::{Registry, SiteFile};
 use crate::request::Context;
-use crate::service::Request;
+use crate::service::HostRequest;
 
 /// An answer of several blocks shows which element holds them all.
 const STUDY_PROMPT: &str = "Write one short sentence about rain, then a bulleted list of two colours.";
@@ -76,7 +76,7 @@ impl<'a> Trial<'a> {
             study,
             timeout: self.deadline.saturating_duration_since(std::time::Instant::now()),
         };
-        ask_host(self.context, Request::Probe(probe.into())).await
+        ask_host(self.context, HostRequest::Probe(probe.into())).await
     }
 
     /// Installs `file`, and tells the person where it is.
@@ -104,7 +104,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-pub async fn ask_host<T: DeserializeOwned>(context: &Context, request: Request) -> Result<T, UserError> {
+pub async fn ask_host<T: DeserializeOwned>(context: &Context, request: HostRequest) -> Result<T, UserError> {
     let mut display = ProgressDisplay::new();
     context.client().call_with(&request, |event| display.show(event)).await
 }

@@ -113,11 +113,12 @@ impl<'a> Name<'a> {
         let mut parts: Vec<String> = words(text).map(str::to_ascii_lowercase).collect();
         parts.retain(|part| !part.starts_with(|first: char| first.is_ascii_digit()));
         // In prose, the word before belongs to the name: "my API key is".
-        let spoken = whole[..range.start]
+        let format_millis = whole[..range.start]
             .strip_suffix(' ')
             .and_then(|before| before.rsplit(|next: char| !next.is_ascii_alphabetic()).next());
-        let before =
-            |index: usize| index.checked_sub(1).map_or(spoken.unwrap_or_default(), |index| &*parts[index]);
+        let before = |index: usize| {
+            index.checked_sub(1).map_or(format_millis.unwrap_or_default(), |index| &*parts[index])
+        };
         let (index, (meaning, kind)) = (0..parts.len())
             .rev()
             .find_map(|index| Some((index, meaning(&parts[index], before(index), parts.len())?)))?;
