@@ -13,7 +13,8 @@ use tokio::sync::{mpsc, oneshot};
 use super::transport::{Incoming, Outgoing, Transport};
 use crate::model::{Failure, Outcome};
 
-const COMMAND_DEADLINE: Duration = Duration::from_secs(30);
+/// Longer than a busy page blocks its thread, so a command that takes this long has hung.
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) const SESSION_NOT_FOUND: i64 = -32001;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,19 +76,19 @@ impl EventMessage for Event {
 }
 
 /// Gets a session's events in order, on the connection's task. It is dropped when the session ends.
-pub(super) type Listener = Box<dyn FnMut(Event) + Send>;
-type Reply = oneshot::Sender<Result<Value, BrowserError>>;
+pub(super) type EventHandler = Box<dyn FnMut(Event) + Send>;
+type ResponseSender = oneshot::Sender<Result<Value, BrowserError>>;
 
-enum Order {
-    Call { method: MethodId, session: Option<String>, params: Value, reply: Reply },
-    Listen { session: String, listener: Listener },
+enum Instruction {
+    Call { method: MethodId, session: Option<String>, params: Value, reply: ResponseSender },
+    Listen { session: String, listener: EventHandler },
 }
 
 #[derive(Clone)]
-pub struct Cdp(mpsc::UnboundedSender<Order>);
+pub struct Cdp(mpsc::UnboundedSender<Instruction>);
 
 /// For listeners, which must not keep their own connection open.
-pub(super) struct WeakCdp(mpsc::WeakUnboundedSender<Order>);
+pub(super) struct WeakCdp(mpsc::WeakUnboundedSender<Instruction>);
 
 impl WeakCdp {
     pub fn upgrade(&self) -> Option<Cdp> {
@@ -107,9 +108,9 @@ impl Cdp {
     }
 
     fn over(transport: Transport) -> Self {
-        let (orders, inbox) = mpsc::unbounded_channel();
+        let (instructions, inbox) = mpsc::unbounded_channel();
         tokio::spawn(Router { transport, calls: HashMap::new(), listeners: HashMap::new() }.run(inbox));
-        Self(orders)
+        Self(instructions)
     }
 
     pub(super) fn downgrade(&self) -> WeakCdp {
@@ -134,9 +135,9 @@ impl Cdp {
         let params = serde_json::to_value(command).expect("commands are plain data");
         let (reply, answer) = oneshot::channel();
         let session = session.map(String::from);
-        let _ = self.0.send(Order::Call { method: method.clone(), session, params, reply });
+        let _ = self.0.send(Instruction::Call { method: method.clone(), session, params, reply });
         async move {
-            match tokio::time::timeout(COMMAND_DEADLINE, answer).await {
+            match tokio::time::timeout(COMMAND_TIMEOUT, answer).await {
                 Ok(answer) => answer.unwrap_or(Err(BrowserError::Disconnected)),
                 Err(_) => Err(BrowserError::Unanswered(method.into_owned())),
             }
@@ -144,28 +145,28 @@ impl Cdp {
     }
 
     /// For a command whose result does not matter.
-    pub(super) fn cast(&self, session: Option<&str>, command: impl Command) {
+    pub(super) fn send_and_forget(&self, session: Option<&str>, command: impl Command) {
         drop(self.call(session, command));
     }
 
-    pub(super) fn listen(&self, session: &str, listener: Listener) {
-        let _ = self.0.send(Order::Listen { session: session.into(), listener });
+    pub(super) fn listen(&self, session: &str, listener: EventHandler) {
+        let _ = self.0.send(Instruction::Listen { session: session.into(), listener });
     }
 }
 
 struct Router {
     transport: Transport,
-    calls: HashMap<CallId, (Option<String>, Reply)>,
-    listeners: HashMap<String, Listener>,
+    calls: HashMap<CallId, (Option<String>, ResponseSender)>,
+    listeners: HashMap<String, EventHandler>,
 }
 
 impl Router {
-    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Order>) {
+    async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Instruction>) {
         loop {
             tokio::select! {
                 biased;
-                order = inbox.recv() => match order {
-                    Some(order) => self.obey(order),
+                instruction = inbox.recv() => match instruction {
+                    Some(instruction) => self.handle(instruction),
                     None => break,
                 },
                 message = self.transport.next() => match message {
@@ -179,15 +180,15 @@ impl Router {
         inbox.close();
     }
 
-    fn obey(&mut self, order: Order) {
-        match order {
-            Order::Call { method, session, params, reply } => {
+    fn handle(&mut self, instruction: Instruction) {
+        match instruction {
+            Instruction::Call { method, session, params, reply } => {
                 self.calls.retain(|_, (_, reply)| !reply.is_closed());
                 if let Ok(id) = self.transport.submit(method, session.clone(), params) {
                     self.calls.insert(id, (session, reply));
                 }
             }
-            Order::Listen { session, listener } => drop(self.listeners.insert(session, listener)),
+            Instruction::Listen { session, listener } => drop(self.listeners.insert(session, listener)),
         }
     }
 

@@ -9,19 +9,21 @@ use tokio::time::timeout;
 use super::cdp::Cdp;
 use super::endpoint::{Address, Channel, Endpoint};
 use super::launch::{launch, logged_address};
-use super::supervisor::{self, Mode};
+use super::supervisor::{self, ChromeMode};
 use super::{ChosenProfile, Desktop, Profiles, dedicated_profile};
 use crate::model::ChromeSettings;
 use crate::platform::{self, chrome::is_wsl, chrome::personal_data_folders};
 
 const USUAL_PORT: u16 = 9222;
-const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(20);
-const APPROVAL_DEADLINE: Duration = Duration::from_secs(5 * 60);
+/// A Chrome that is still starting takes some seconds to accept.
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
+/// Time for the person to come back to their desk.
+const APPROVAL_TIMEOUT: Duration = Duration::from_secs(5 * 60);
 /// A handshake that takes this long is waiting for the person.
-const APPROVAL_NOTICED: Duration = Duration::from_millis(300);
+const APPROVAL_NOTICE_DELAY: Duration = Duration::from_millis(300);
 
 pub const AWAITING_APPROVAL: &str = "waiting for you to allow remote debugging in Chrome's dialog";
-const WAYS_THAT_WORK: &str = "Chrome 136 and later ignore --remote-debugging-port on the default profile. Either let \
+const SET_UP_ADVICE: &str = "Chrome 136 and later ignore --remote-debugging-port on the default profile. Either let \
     tabcouncil start Chrome on a dedicated profile (give no --cdp, then run `tabcouncil login`), or switch on \
     chrome://inspect/#remote-debugging in your own Chrome";
 const OWN_CHROME_SET_UP: &str = "You chose your own Chrome: open it, and turn on the switch at \
@@ -48,18 +50,18 @@ pub struct Chrome {
 /// What a search for a running Chrome found. Searching raises no approval dialog.
 #[derive(Default)]
 pub struct Discovery {
-    found: Option<Found>,
+    found: Option<FoundChrome>,
     tried: Vec<String>,
 }
 
-struct Found {
+struct FoundChrome {
     source: String,
     endpoint: Endpoint,
-    place: Place,
+    found_at: FoundAt,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
+enum FoundAt {
     Named,
     DedicatedProfile,
     PersonalProfile,
@@ -72,7 +74,7 @@ impl Discovery {
         let mut search = Self::default();
         if let Some(named) = &settings.endpoint {
             let address = Address::parse(named).map(|address| with_known_path(address, settings));
-            search.consider(named.clone(), address, Place::Named).await;
+            search.consider(named.clone(), address, FoundAt::Named).await;
         } else if let Some(own) = ChosenProfile::of(settings).filter(|chosen| chosen.is_only_choice) {
             search.consider_personal(&[own.path.data_folder().into()], USUAL_PORT).await;
         } else {
@@ -85,46 +87,46 @@ impl Discovery {
     }
 
     async fn consider_dedicated(&mut self, profile: &Path) {
-        let place = Place::DedicatedProfile;
+        let found_at = FoundAt::DedicatedProfile;
         if cfg!(unix) && platform::connect(&supervisor::folder(profile)).await.is_ok() {
             let source = format!("its private pipe, on {}", profile.display());
-            self.found = Some(Found { source, endpoint: Endpoint::of_relay(profile), place });
+            self.found = Some(FoundChrome { source, endpoint: Endpoint::of_relay(profile), found_at });
         }
-        self.consider_announced(profile, Address::from_profile(profile), place).await;
+        self.consider_announced(profile, Address::from_profile(profile), found_at).await;
         if self.tried.is_empty() {
-            self.consider_announced(profile, logged_address(profile), place).await;
+            self.consider_announced(profile, logged_address(profile), found_at).await;
         }
     }
 
     async fn consider_personal(&mut self, folders: &[PathBuf], port: u16) {
         for folder in folders {
-            self.consider_announced(folder, Address::from_profile(folder), Place::PersonalProfile).await;
+            self.consider_announced(folder, Address::from_profile(folder), FoundAt::PersonalProfile).await;
         }
-        self.consider(format!("port {port}"), Ok(Address::loopback(port)), Place::UsualPort).await;
+        self.consider(format!("port {port}"), Ok(Address::loopback(port)), FoundAt::UsualPort).await;
     }
 
-    async fn consider_announced(&mut self, folder: &Path, address: Option<Address>, place: Place) {
+    async fn consider_announced(&mut self, folder: &Path, address: Option<Address>, found_at: FoundAt) {
         let Some(address) = address.filter(|_| self.found.is_none()) else { return };
         let source = format!("{} (port {})", folder.join("DevToolsActivePort").display(), address.port);
         let path = address.path.clone().unwrap_or_default();
-        self.consider(source.clone(), Ok(address), place).await;
+        self.consider(source.clone(), Ok(address), found_at).await;
         // The port of a dead Chrome can pass to another one.
-        let is_stale = |found: &mut Found| !matches!(&found.endpoint.channel, Channel::WebSocket(url) if url.ends_with(&path));
+        let is_stale = |found: &mut FoundChrome| !matches!(&found.endpoint.channel, Channel::WebSocket(url) if url.ends_with(&path));
         if self.found.take_if(is_stale).is_some() {
             self.tried.push(format!("{source}: left by a Chrome that has quit"));
         }
     }
 
-    async fn consider(&mut self, source: String, address: Result<Address, String>, place: Place) {
+    async fn consider(&mut self, source: String, address: Result<Address, String>, found_at: FoundAt) {
         if self.found.is_some() {
             return;
         }
         let resolved = async {
             let endpoint = address?.resolve().await?;
-            endpoint.user_agent.iter().try_for_each(|agent| place.admit(agent)).map(|()| endpoint)
+            endpoint.user_agent.iter().try_for_each(|agent| found_at.admit(agent)).map(|()| endpoint)
         };
         match resolved.await {
-            Ok(endpoint) => self.found = Some(Found { source, endpoint, place }),
+            Ok(endpoint) => self.found = Some(FoundChrome { source, endpoint, found_at }),
             Err(why) => self.tried.push(format!("{source}: {why}")),
         }
     }
@@ -144,12 +146,13 @@ impl Discovery {
 
     /// Whether it is a Chrome that we started.
     pub fn found_ours(&self) -> bool {
-        self.found.as_ref().is_some_and(|found| found.place == Place::DedicatedProfile) && !self.asks_person()
+        self.found.as_ref().is_some_and(|found| found.found_at == FoundAt::DedicatedProfile)
+            && !self.asks_person()
     }
 
     /// Whether any local user could connect to it unasked.
     pub fn has_open_port(&self) -> bool {
-        let has_port = |found: &Found| matches!(found.endpoint.channel, Channel::WebSocket(_));
+        let has_port = |found: &FoundChrome| matches!(found.endpoint.channel, Channel::WebSocket(_));
         self.found.as_ref().is_some_and(has_port) && !self.asks_person()
     }
 
@@ -161,8 +164,8 @@ impl Discovery {
     /// What to do when the Chrome that `settings` insist on is not there. `None` if one can be started instead.
     pub fn advice(settings: &ChromeSettings) -> Option<String> {
         match settings.endpoint {
-            Some(_) if is_wsl() => Some(format!("{WAYS_THAT_WORK}. {WSL_SET_UP}")),
-            Some(_) => Some(WAYS_THAT_WORK.into()),
+            Some(_) if is_wsl() => Some(format!("{SET_UP_ADVICE}. {WSL_SET_UP}")),
+            Some(_) => Some(SET_UP_ADVICE.into()),
             None => ChosenProfile::of(settings)?.is_only_choice.then(|| OWN_CHROME_SET_UP.into()),
         }
     }
@@ -190,7 +193,7 @@ impl Discovery {
         say("starting Chrome".into());
         let started = async {
             let endpoint = launch(settings, &Desktop::find(desktop_file).await).await?;
-            Chrome::connect(endpoint, Place::DedicatedProfile, say).await.map_err(|error| error.to_string())
+            Chrome::connect(endpoint, FoundAt::DedicatedProfile, say).await.map_err(|error| error.to_string())
         };
         started.await.map_err(|why| match self.tried.is_empty() {
             true => format!("cannot start Chrome: {why}"),
@@ -200,11 +203,11 @@ impl Discovery {
 
     /// An error means that the person has had their say, so nothing else may be tried.
     async fn try_found(&mut self, say: Say<'_>) -> Result<Option<Chrome>, String> {
-        let Some(Found { source, endpoint, place }) = self.found.take() else { return Ok(None) };
-        match Chrome::connect(endpoint, place, say).await {
+        let Some(FoundChrome { source, endpoint, found_at }) = self.found.take() else { return Ok(None) };
+        match Chrome::connect(endpoint, found_at, say).await {
             Ok(chrome) => return Ok(Some(chrome)),
-            Err(Unconnected::Unapproved(message)) => return Err(message),
-            Err(Unconnected::Failed(why)) => self.tried.push(format!("{source}: {why}")),
+            Err(ConnectError::Unapproved(message)) => return Err(message),
+            Err(ConnectError::Failed(why)) => self.tried.push(format!("{source}: {why}")),
         }
         Ok(None)
     }
@@ -222,7 +225,7 @@ pub async fn running_personal_chromes() -> Vec<PersonalChrome> {
     let mut found = Vec::new();
     for folder in personal_data_folders() {
         let mut search = Discovery::default();
-        search.consider_announced(&folder, Address::from_profile(&folder), Place::PersonalProfile).await;
+        search.consider_announced(&folder, Address::from_profile(&folder), FoundAt::PersonalProfile).await;
         found.extend(search.found.map(|found| (folder.display().to_string(), found.endpoint.channel)));
     }
     let personal = |(place, channel)| match channel {
@@ -232,7 +235,7 @@ pub async fn running_personal_chromes() -> Vec<PersonalChrome> {
     found.into_iter().filter_map(personal).collect()
 }
 
-impl Place {
+impl FoundAt {
     /// Electron apps, web views and Node.js speak the protocol too, and each adds its name to the user agent.
     fn admit(self, user_agent: &str) -> Result<(), String> {
         const OF_A_BROWSER: [&str; 8] =
@@ -265,7 +268,7 @@ fn with_known_path(mut address: Address, settings: &ChromeSettings) -> Address {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Unconnected {
+enum ConnectError {
     #[error("{0}")]
     Unapproved(String),
     #[error("{0}")]
@@ -283,10 +286,10 @@ impl Chrome {
 
     /// Only for a Chrome that we started on `profile`. False if it is still there.
     pub async fn quit(&self, profile: &Path) -> bool {
-        self.cdp.cast(None, CloseParams::default());
+        self.cdp.send_and_forget(None, CloseParams::default());
         let gone = async {
             self.cdp.closed().await;
-            Mode::Work.ended(profile).await;
+            ChromeMode::Work.ended(profile).await;
             // With a port there is no supervisor, and only Chrome's own lock shows that it has let go of the profile.
             let is_locked = || {
                 ["SingletonLock", "lockfile"].iter().any(|name| profile.join(name).symlink_metadata().is_ok())
@@ -298,13 +301,13 @@ impl Chrome {
         timeout(QUIT_TIMEOUT, gone).await.is_ok()
     }
 
-    async fn connect(endpoint: Endpoint, place: Place, say: Say<'_>) -> Result<Self, Unconnected> {
+    async fn connect(endpoint: Endpoint, found_at: FoundAt, say: Say<'_>) -> Result<Self, ConnectError> {
         let cdp = handshake(&endpoint, say).await?;
         let version = cdp.call(None, GetVersionParams::default()).await;
-        let version = version.map_err(|error| Unconnected::Failed(error.to_string()))?;
+        let version = version.map_err(|error| ConnectError::Failed(error.to_string()))?;
         let product = version["product"].as_str().unwrap_or("Chrome").into();
         let user_agent = version["userAgent"].as_str().unwrap_or_default();
-        place.admit(user_agent).map_err(Unconnected::Failed)?;
+        found_at.admit(user_agent).map_err(ConnectError::Failed)?;
         Ok(Self {
             cdp,
             profiles: Profiles::default(),
@@ -315,19 +318,20 @@ impl Chrome {
     }
 }
 
-async fn handshake(endpoint: &Endpoint, say: Say<'_>) -> Result<Cdp, Unconnected> {
+async fn handshake(endpoint: &Endpoint, say: Say<'_>) -> Result<Cdp, ConnectError> {
     let mut connecting = std::pin::pin!(endpoint.connect());
-    let mut result = timeout(APPROVAL_NOTICED, &mut connecting).await;
+    let mut result = timeout(APPROVAL_NOTICE_DELAY, &mut connecting).await;
     if result.is_err() {
         if endpoint.asks_person {
             say(AWAITING_APPROVAL.into());
         }
-        result =
-            timeout(if endpoint.asks_person { APPROVAL_DEADLINE } else { HANDSHAKE_DEADLINE }, connecting)
-                .await;
+        result = timeout(if endpoint.asks_person { APPROVAL_TIMEOUT } else { HANDSHAKE_TIMEOUT }, connecting)
+            .await;
     }
     let unapproved = |what: &str| {
-        Unconnected::Unapproved(format!("{what}. Run the command again, and choose Allow in Chrome's dialog"))
+        ConnectError::Unapproved(format!(
+            "{what}. Run the command again, and choose Allow in Chrome's dialog"
+        ))
     };
     match result {
         Ok(Ok(cdp)) => Ok(cdp),
@@ -335,10 +339,10 @@ async fn handshake(endpoint: &Endpoint, say: Say<'_>) -> Result<Cdp, Unconnected
             Err(unapproved("the connection to Chrome was refused in its approval dialog"))
         }
         Ok(Err(error)) => {
-            Err(Unconnected::Failed(format!("it did not take a DevTools connection ({error})")))
+            Err(ConnectError::Failed(format!("it did not take a DevTools connection ({error})")))
         }
         Err(_) if endpoint.asks_person => Err(unapproved("nobody answered Chrome's approval dialog")),
-        Err(_) => Err(Unconnected::Failed("it did not take a DevTools connection in time".into())),
+        Err(_) => Err(ConnectError::Failed("it did not take a DevTools connection in time".into())),
     }
 }
 
@@ -364,14 +368,14 @@ mod tests {
 
     #[tokio::test]
     async fn a_personal_profile_comes_before_the_port_and_either_is_enough() {
-        let asking = serve("HTTP/1.1 404 Not Found\r\n\r\n").await;
+        let asking = serve("HTTP/1.1 404 Not FoundChrome\r\n\r\n").await;
         let open =
             serve("HTTP/1.1 200 OK\r\n\r\n{\"webSocketDebuggerUrl\": \"ws://x/devtools/browser/b\"}").await;
         let profile = tempfile::tempdir().unwrap();
         let find = async || {
             let mut search = Discovery::default();
             search.consider_personal(&[profile.path().into()], open).await;
-            search.found.map(|Found { endpoint, .. }| (endpoint.channel, endpoint.asks_person))
+            search.found.map(|FoundChrome { endpoint, .. }| (endpoint.channel, endpoint.asks_person))
         };
         let socket = |port, id| Channel::WebSocket(format!("ws://127.0.0.1:{port}/devtools/browser/{id}"));
         assert_eq!(find().await, Some((socket(open, "b"), false)));
@@ -395,9 +399,9 @@ mod tests {
         );
 
         let edge = "Mozilla/5.0 (Windows NT 10.0) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/144.0 Safari/537.36 Edg/144.0";
-        assert_eq!(Place::UsualPort.admit(edge), Ok(()));
-        assert!(Place::UsualPort.admit("").is_err());
-        assert!(Place::UsualPort.admit("Mozilla/5.0 (Linux; Android 15; wv) Chrome/144.0").is_err());
-        assert_eq!(Place::Named.admit("Electron/34.3"), Ok(()));
+        assert_eq!(FoundAt::UsualPort.admit(edge), Ok(()));
+        assert!(FoundAt::UsualPort.admit("").is_err());
+        assert!(FoundAt::UsualPort.admit("Mozilla/5.0 (Linux; Android 15; wv) Chrome/144.0").is_err());
+        assert_eq!(FoundAt::Named.admit("Electron/34.3"), Ok(()));
     }
 }

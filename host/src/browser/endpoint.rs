@@ -15,7 +15,8 @@ use crate::platform;
 
 const LOOPBACKS: [&str; 2] = ["127.0.0.1", "[::1]"];
 const BROWSER_PATH: &str = "/devtools/browser";
-const PROBE_DEADLINE: Duration = Duration::from_secs(5);
+/// Enough for a Chrome on another machine, or on one that is under load.
+const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 const LONGEST_REPLY: u64 = 64 * 1024;
 
 /// Where Chrome may be listening.
@@ -103,7 +104,7 @@ impl Address {
     /// Checks that Chrome is there, without making it ask the person anything.
     pub async fn resolve(&self) -> Result<Endpoint, String> {
         let (host, stream) = self.reach().await?;
-        let version = timeout(PROBE_DEADLINE, get_version(stream, &host, self.port)).await;
+        let version = timeout(PROBE_TIMEOUT, get_version(stream, &host, self.port)).await;
         let version = version.map_err(|_| "it does not answer")?.map_err(|_| "it is not Chrome")?;
         let path = match (&version, &self.path) {
             (Version::Socket { path, .. }, _) | (Version::Hidden, Some(path)) => path,
@@ -125,7 +126,7 @@ impl Address {
         let others = LOOPBACKS.into_iter().filter(|other| self.is_loopback() && *other != self.host);
         for host in std::iter::once(self.host.as_str()).chain(others) {
             let connecting = TcpStream::connect(format!("{host}:{}", self.port));
-            let Ok(Ok(stream)) = timeout(PROBE_DEADLINE, connecting).await else { continue };
+            let Ok(Ok(stream)) = timeout(PROBE_TIMEOUT, connecting).await else { continue };
             match stream.peer_addr().map(|peer| peer.ip()) {
                 Ok(ip) if ip.is_ipv6() => return Ok((format!("[{ip}]"), stream)),
                 Ok(ip) => return Ok((ip.to_string(), stream)),

@@ -9,7 +9,7 @@ use super::desktop::Desktop;
 use super::endpoint::{Address, Endpoint};
 use super::installation::Installation;
 use super::profile::ProfilePath;
-use super::supervisor::{Invocation, Mode, POLL_INTERVAL, START_TIMEOUT, StartError, log_file};
+use super::supervisor::{ChromeMode, Invocation, POLL_INTERVAL, START_TIMEOUT, StartError, log_file};
 use crate::model::ChromeSettings;
 use crate::platform;
 
@@ -21,7 +21,7 @@ pub const NO_DISPLAY: &str = "there is no display to open Chrome's window on; ru
 
 /// Starts the Chrome that work is done in. An error is written for the person.
 pub(super) async fn launch(settings: &ChromeSettings, desktop: &Desktop) -> Result<Endpoint, String> {
-    let mut invocation = prepare(settings, Mode::Work)?;
+    let mut invocation = prepare(settings, ChromeMode::Work)?;
     let started = if uses_pipe(settings) {
         invocation.start(desktop).await.map(|_| Endpoint::of_relay(&invocation.profile))
     } else {
@@ -36,7 +36,7 @@ pub async fn launch_for_sign_in(
     desktop: &Desktop,
     urls: Vec<String>,
 ) -> Result<Option<u32>, String> {
-    let mut invocation = prepare(settings, Mode::SignIn)?;
+    let mut invocation = prepare(settings, ChromeMode::SignIn)?;
     invocation.arguments.extend(urls);
     let pid = invocation.start(desktop).await.map_err(|error| explain(&error, &invocation, desktop))?;
     Ok(pid.filter(|_| Installation::find(settings).is_ok_and(|found| found.takes_signals())))
@@ -48,7 +48,7 @@ pub fn uses_pipe(settings: &ChromeSettings) -> bool {
 }
 
 /// Makes the profile's folder, and works out the command line.
-pub(super) fn prepare(settings: &ChromeSettings, mode: Mode) -> Result<Invocation, String> {
+pub(super) fn prepare(settings: &ChromeSettings, mode: ChromeMode) -> Result<Invocation, String> {
     let installation = Installation::find(settings)?;
     let profile = installation.usable_profile(&settings.profile);
     platform::create_private_dir(&profile).map_err(|error| unusable(&profile, &error.to_string()))?;
@@ -62,18 +62,18 @@ pub(super) fn prepare(settings: &ChromeSettings, mode: Mode) -> Result<Invocatio
         ("--headless=new", settings.headless),
         ("--window-size=1280,900", settings.headless),
         // Closing the last window must end it, or the profile stays taken.
-        ("--disable-background-mode", mode == Mode::SignIn),
+        ("--disable-background-mode", mode == ChromeMode::SignIn),
     ];
     arguments.extend(switches.iter().filter(|(_, applies)| *applies).map(|(switch, _)| switch.to_string()));
     let chosen = settings.chosen_profile.clone().map(ProfilePath).filter(|chosen| chosen.is_in(&profile));
     arguments.extend(chosen.map(|chosen| format!("--profile-directory={}", chosen.folder_name())));
     arguments.extend(settings.args.iter().cloned());
     match mode {
-        Mode::SignIn => {
+        ChromeMode::SignIn => {
             arguments.retain(|argument| !is_headless(argument) && !argument.starts_with("--remote-debugging"))
         }
         // A tab that is not ours, so that closing ours never closes the last window.
-        Mode::Work => arguments.push("about:blank".into()),
+        ChromeMode::Work => arguments.push("about:blank".into()),
     }
     Ok(Invocation { program: installation.program, arguments, profile, mode })
 }

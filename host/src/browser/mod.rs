@@ -22,5 +22,5 @@ pub use installation::{Installation, dedicated_profile, was_used};
 pub use launch::{NO_DISPLAY, launch_for_sign_in, needs_display, uses_pipe};
 pub use profile::{ChosenProfile, ProfilePath, Profiles};
 pub use scratch::ScratchChrome;
-pub use supervisor::{Mode as ChromeMode, supervise};
+pub use supervisor::{ChromeMode, supervise};
 pub use tab::{NetworkEvent, Tab, TabEvent, TabEvents, TabId};

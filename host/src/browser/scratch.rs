@@ -7,7 +7,7 @@ use tokio::process::Child;
 use tokio::time::{Instant, timeout};
 
 use super::launch::{explain, prepare, spawn_with_port, uses_pipe};
-use super::supervisor::{Mode, START_TIMEOUT};
+use super::supervisor::{ChromeMode, START_TIMEOUT};
 use super::{BrowserError, Cdp, Desktop, Tab};
 use crate::model::ChromeSettings;
 
@@ -41,7 +41,7 @@ impl ScratchChrome {
         let args = own.cloned().chain(OFFLINE.map(String::from)).collect();
         let settings =
             ChromeSettings { profile: folder.path().into(), headless: true, args, ..settings.clone() };
-        let (mut invocation, desktop) = (prepare(&settings, Mode::Work)?, Desktop::default());
+        let (mut invocation, desktop) = (prepare(&settings, ChromeMode::Work)?, Desktop::default());
         let (child, cdp) = if uses_pipe(&settings) {
             let spawned = invocation.spawn_piped(Instant::now() + START_TIMEOUT).await;
             let (child, incoming, outgoing) =
@@ -57,7 +57,7 @@ impl ScratchChrome {
 
     /// Lets it end in order, so that nothing writes to the profile while that is deleted.
     pub async fn close(mut self) {
-        self.cdp.cast(None, browser::CloseParams::default());
+        self.cdp.send_and_forget(None, browser::CloseParams::default());
         let _ = timeout(QUIT_TIMEOUT, self.child.wait()).await;
     }
 }

@@ -27,7 +27,7 @@ const FAILS_WITHIN: Duration = Duration::from_secs(2);
 pub const POLL_INTERVAL: Duration = Duration::from_millis(15);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Mode {
+pub enum ChromeMode {
     Work,
     SignIn,
 }
@@ -37,7 +37,7 @@ pub struct Invocation {
     pub program: PathBuf,
     pub arguments: Vec<String>,
     pub profile: PathBuf,
-    pub mode: Mode,
+    pub mode: ChromeMode,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ pub fn log_file(profile: &Path) -> PathBuf {
     profile.join("tabcouncil-launch.log")
 }
 
-impl Mode {
+impl ChromeMode {
     fn lock_file(self, profile: &Path) -> PathBuf {
         folder(profile).join(if self == Self::Work { "work.lock" } else { "sign-in.lock" })
     }
@@ -180,8 +180,8 @@ pub async fn supervise() {
     let supervised = async {
         let invocation: Invocation = serde_json::from_reader(io::stdin()).map_err(io::Error::from)?;
         match invocation.mode {
-            Mode::Work => invocation.relay().await,
-            Mode::SignIn => invocation.hold_for_sign_in().await,
+            ChromeMode::Work => invocation.relay().await,
+            ChromeMode::SignIn => invocation.hold_for_sign_in().await,
         }
     };
     if let Err(error) = supervised.await {

@@ -16,13 +16,18 @@ use super::cdp::{BrowserError, Cdp};
 
 mod events;
 
-use events::Tracked;
+use events::TabState;
 pub use events::{NetworkEvent, TabEvent};
 
 const WORLD: &str = "tabcouncil";
 const BINDING: &str = "tabcouncilPush";
 /// A request's body is reported up to this size.
 const BODY_BYTES: i64 = 4096;
+
+/// Chrome has already had the response by then, so only a hung tab takes this long to show the document.
+const LOAD_TIMEOUT: Duration = Duration::from_secs(30);
+/// A navigation ends within a few seconds, and most closes work at the first try.
+const CLOSE_RETRY_MS: [u64; 5] = [20, 100, 400, 1000, 2000];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TabId(String);
@@ -39,7 +44,7 @@ struct Attached {
     session: String,
     /// An expression whose value is an object of functions.
     script: &'static str,
-    tracked: Arc<Mutex<Tracked>>,
+    state: Arc<Mutex<TabState>>,
 }
 
 impl Cdp {
@@ -81,7 +86,7 @@ impl Cdp {
 
     /// A tab that is navigating reports that it closed and stays, so this asks until it has gone.
     pub async fn close_tab(&self, id: &TabId) {
-        for pause in [20, 100, 400, 1000, 2000] {
+        for pause in CLOSE_RETRY_MS {
             if self.call(None, target::CloseTargetParams::new(id.0.clone())).await.is_err() {
                 return;
             }
@@ -94,16 +99,16 @@ impl Tab {
     pub async fn attach(cdp: &Cdp, id: &TabId, script: &'static str) -> Result<Self, BrowserError> {
         let attach = target::AttachToTargetParams { target_id: id.0.clone().into(), flatten: Some(true) };
         let session = text(&cdp.call(None, attach).await?["sessionId"]);
-        let tracked = Tracked::follow(cdp, &session, &id.0);
-        let tab = Self(Arc::new(Attached { cdp: cdp.clone(), id: id.clone(), session, script, tracked }));
-        tab.cast(page::EnableParams::default());
-        tab.cast(runtime::EnableParams::default());
-        tab.cast(runtime::AddBindingParams {
+        let state = TabState::track(cdp, &session, &id.0);
+        let tab = Self(Arc::new(Attached { cdp: cdp.clone(), id: id.clone(), session, script, state }));
+        tab.send_and_forget(page::EnableParams::default());
+        tab.send_and_forget(runtime::EnableParams::default());
+        tab.send_and_forget(runtime::AddBindingParams {
             name: BINDING.into(),
             execution_context_name: Some(WORLD.into()),
         });
         let frame = &tab.send(page::GetFrameTreeParams::default()).await?["frameTree"]["frame"];
-        tab.0.tracked.lock().arrive(frame);
+        tab.0.state.lock().set_address(frame);
         Ok(tab)
     }
 
@@ -112,55 +117,51 @@ impl Tab {
     }
 
     pub fn url(&self) -> String {
-        self.0.tracked.lock().url.clone()
+        self.0.state.lock().url.clone()
     }
 
     pub fn loads(&self) -> usize {
-        self.0.tracked.lock().loads
+        self.0.state.lock().loads
     }
 
     /// Why the tab can no longer be used, if so.
     pub fn loss(&self) -> Option<BrowserError> {
-        if self.0.cdp.is_open() {
-            self.0.tracked.lock().loss.clone()
-        } else {
-            Some(BrowserError::Disconnected)
-        }
+        if self.0.cdp.is_open() { self.0.state.lock().loss.clone() } else { Some(BrowserError::Disconnected) }
     }
 
     /// Makes a background tab behave as if it were in front: without this it drops keys and stops painting.
     pub fn wake(&self) -> TabEvents {
-        let events = self.0.tracked.lock().subscribe();
-        self.cast(network::EnableParams {
+        let events = self.0.state.lock().subscribe();
+        self.send_and_forget(network::EnableParams {
             max_total_buffer_size: Some(0),
             max_resource_buffer_size: Some(0),
             max_post_data_size: Some(BODY_BYTES),
             ..Default::default()
         });
-        self.cast(emulation::SetFocusEmulationEnabledParams::new(true));
-        self.cast(page::StartScreencastParams {
+        self.send_and_forget(emulation::SetFocusEmulationEnabledParams::new(true));
+        self.send_and_forget(page::StartScreencastParams {
             format: Some(page::StartScreencastFormat::Jpeg),
             quality: Some(1),
             max_width: Some(16),
             max_height: Some(16),
             every_nth_frame: None,
         });
-        self.cast(page::SetInterceptFileChooserDialogParams::new(true));
+        self.send_and_forget(page::SetInterceptFileChooserDialogParams::new(true));
         events
     }
 
     /// Leaves an ordinary background tab, which costs nothing and which the person can use.
     pub fn rest(&self) {
-        self.0.tracked.lock().unsubscribe();
-        self.cast(page::SetInterceptFileChooserDialogParams::new(false));
-        self.cast(page::StopScreencastParams::default());
-        self.cast(emulation::SetFocusEmulationEnabledParams::new(false));
-        self.cast(network::DisableParams::default());
+        self.0.state.lock().unsubscribe();
+        self.send_and_forget(page::SetInterceptFileChooserDialogParams::new(false));
+        self.send_and_forget(page::StopScreencastParams::default());
+        self.send_and_forget(emulation::SetFocusEmulationEnabledParams::new(false));
+        self.send_and_forget(network::DisableParams::default());
     }
 
     pub fn detach(&self) {
         let session_id = Some(self.0.session.clone().into());
-        self.0.cdp.cast(None, target::DetachFromTargetParams { session_id });
+        self.0.cdp.send_and_forget(None, target::DetachFromTargetParams { session_id });
     }
 
     /// Returns once a new document has taken the place of the old, so that nothing stale can be read.
@@ -174,7 +175,7 @@ impl Tab {
     }
 
     async fn navigate(&self, url: &str) -> Result<(), BrowserError> {
-        let mut documents = self.0.tracked.lock().documents.subscribe();
+        let mut documents = self.0.state.lock().documents.subscribe();
         let result = self.send(page::NavigateParams::new(url)).await.map_err(|error| match error {
             BrowserError::Unanswered(_) => BrowserError::Unreachable(format!("{url} does not answer")),
             other => other,
@@ -182,7 +183,7 @@ impl Tab {
         if let Some(error) = result["errorText"].as_str().filter(|error| !error.is_empty()) {
             return Err(BrowserError::Unreachable(format!("{error} at {url}")));
         }
-        let arrival = tokio::time::timeout(Duration::from_secs(30), documents.changed()).await;
+        let arrival = tokio::time::timeout(LOAD_TIMEOUT, documents.changed()).await;
         arrival.map(drop).map_err(|_| BrowserError::Unreachable(format!("{url} does not load")))?;
         self.loss().map_or(Ok(()), Err)
     }
@@ -198,9 +199,9 @@ impl Tab {
 
     /// Calls a function that takes no argument, if our script is in the page, and does not wait for it.
     pub fn tell(&self, function: &str) {
-        let world = self.0.tracked.lock().world;
+        let world = self.0.state.lock().world;
         if let Some(world) = world {
-            self.cast(function_call(world, function, by_value(Value::Null)));
+            self.send_and_forget(function_call(world, function, by_value(Value::Null)));
         }
     }
 
@@ -209,7 +210,7 @@ impl Tab {
         &self,
         function: &str,
     ) -> Result<Option<T>, BrowserError> {
-        let Some(node) = self.0.tracked.lock().file_chooser.take() else { return Ok(None) };
+        let Some(node) = self.0.state.lock().file_chooser.take() else { return Ok(None) };
         let resolve = dom::ResolveNodeParams {
             backend_node_id: Some(dom::BackendNodeId::new(node)),
             execution_context_id: Some(runtime::ExecutionContextId::new(self.world().await?)),
@@ -227,7 +228,7 @@ impl Tab {
         let result = async { self.evaluate(function_call(self.world().await?, function, argument)).await };
         let result = result.await;
         if result == Err(BrowserError::Navigated) {
-            self.0.tracked.lock().world = None;
+            self.0.state.lock().world = None;
         }
         serde_json::from_value(result?["value"].take())
             .map_err(|error| BrowserError::Script(error.to_string()))
@@ -236,11 +237,11 @@ impl Tab {
     /// Puts our script into the page on first use, so a page that we only pass through never gets it.
     async fn world(&self) -> Result<i64, BrowserError> {
         let documents = {
-            let tracked = self.0.tracked.lock();
-            if let Some(world) = tracked.world {
+            let state = self.0.state.lock();
+            if let Some(world) = state.world {
                 return Ok(world);
             }
-            tracked.documents.subscribe()
+            state.documents.subscribe()
         };
         let mut create = page::CreateIsolatedWorldParams::new(self.0.id.0.clone());
         create.world_name = Some(WORLD.into());
@@ -249,11 +250,11 @@ impl Tab {
             runtime::EvaluateParams::new(format!("void (globalThis.{WORLD} ??= {})", self.0.script));
         install.context_id = Some(runtime::ExecutionContextId::new(world));
         self.evaluate(install).await?;
-        let mut tracked = self.0.tracked.lock();
+        let mut state = self.0.state.lock();
         if documents.has_changed().unwrap_or(true) {
             return Err(BrowserError::Navigated);
         }
-        tracked.world = Some(world);
+        state.world = Some(world);
         Ok(world)
     }
 
@@ -285,8 +286,8 @@ impl Tab {
         self.0.cdp.call(Some(&self.0.session), command)
     }
 
-    pub(super) fn cast(&self, command: impl Command) {
-        self.0.cdp.cast(Some(&self.0.session), command);
+    pub(super) fn send_and_forget(&self, command: impl Command) {
+        self.0.cdp.send_and_forget(Some(&self.0.session), command);
     }
 }
 

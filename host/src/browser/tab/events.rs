@@ -53,7 +53,7 @@ pub enum NetworkEvent {
 }
 
 #[derive(Default)]
-pub(super) struct Tracked {
+pub(super) struct TabState {
     pub url: String,
     /// The execution context that holds our script.
     pub world: Option<i64>,
@@ -69,17 +69,17 @@ pub(super) struct Tracked {
     subscriber: Option<mpsc::UnboundedSender<TabEvent>>,
 }
 
-impl Tracked {
-    pub fn follow(cdp: &Cdp, session: &str, main_frame: &str) -> Arc<Mutex<Self>> {
-        let tracked = Arc::<Mutex<Self>>::default();
-        let follower = Follower {
-            tracked: tracked.clone(),
+impl TabState {
+    pub fn track(cdp: &Cdp, session: &str, main_frame: &str) -> Arc<Mutex<Self>> {
+        let state = Arc::<Mutex<Self>>::default();
+        let translator = EventTranslator {
+            state: state.clone(),
             cdp: cdp.downgrade(),
             session: session.into(),
             main_frame: main_frame.into(),
         };
-        cdp.listen(session, Box::new(move |event| follower.take(&event)));
-        tracked
+        cdp.listen(session, Box::new(move |event| translator.handle(&event)));
+        state
     }
 
     pub fn subscribe(&mut self) -> TabEvents {
@@ -107,48 +107,48 @@ impl Tracked {
         if skipped { None } else { network_event(name, id, params) }
     }
 
-    pub fn arrive(&mut self, frame: &Value) {
+    pub fn set_address(&mut self, frame: &Value) {
         self.url = text(&frame["url"]) + frame["urlFragment"].as_str().unwrap_or("");
     }
 }
 
-struct Follower {
-    tracked: Arc<Mutex<Tracked>>,
+struct EventTranslator {
+    state: Arc<Mutex<TabState>>,
     cdp: WeakCdp,
     session: String,
     main_frame: String,
 }
 
-impl Follower {
-    fn take(&self, Event { method, params, .. }: &Event) {
-        let mut tracked = self.tracked.lock();
+impl EventTranslator {
+    fn handle(&self, Event { method, params, .. }: &Event) {
+        let mut state = self.state.lock();
         let event = match method.as_str() {
             "Runtime.bindingCalled" if params["name"] == BINDING => {
                 Some(TabEvent::Pushed(text(&params["payload"])))
             }
             "Page.frameNavigated" if params["frame"]["id"] == *self.main_frame => {
-                tracked.arrive(&params["frame"]);
-                (tracked.world, tracked.file_chooser) = (None, None);
-                tracked.loads += 1;
-                tracked.documents.send_replace(());
+                state.set_address(&params["frame"]);
+                (state.world, state.file_chooser) = (None, None);
+                state.loads += 1;
+                state.documents.send_replace(());
                 Some(TabEvent::Loaded)
             }
             "Page.navigatedWithinDocument" if params["frameId"] == *self.main_frame => {
-                tracked.url = text(&params["url"]);
+                state.url = text(&params["url"]);
                 Some(TabEvent::Moved)
             }
-            "Page.fileChooserOpened" => return tracked.file_chooser = params["backendNodeId"].as_i64(),
-            "Inspector.targetCrashed" => return tracked.loss = Some(BrowserError::TabCrashed),
+            "Page.fileChooserOpened" => return state.file_chooser = params["backendNodeId"].as_i64(),
+            "Inspector.targetCrashed" => return state.loss = Some(BrowserError::TabCrashed),
             // At rest the tab may be in the person's hands, and the dialog theirs to answer.
-            "Page.javascriptDialogOpening" if tracked.subscriber.is_some() => {
+            "Page.javascriptDialogOpening" if state.subscriber.is_some() => {
                 return self.close_dialog(params);
             }
             other => other
                 .strip_prefix("Network.")
-                .and_then(|name| tracked.network(name, params))
+                .and_then(|name| state.network(name, params))
                 .map(TabEvent::Network),
         };
-        if let (Some(event), Some(subscriber)) = (event, &tracked.subscriber) {
+        if let (Some(event), Some(subscriber)) = (event, &state.subscriber) {
             let _ = subscriber.send(event);
         }
     }
@@ -156,7 +156,7 @@ impl Follower {
     /// An open dialog blocks the page. We leave a page that asks us to stay, and agree to nothing else.
     fn close_dialog(&self, dialog: &Value) {
         if let Some(cdp) = self.cdp.upgrade() {
-            cdp.cast(
+            cdp.send_and_forget(
                 Some(&self.session),
                 HandleJavaScriptDialogParams::new(dialog["type"] == "beforeunload"),
             );
@@ -164,12 +164,12 @@ impl Follower {
     }
 }
 
-impl Drop for Follower {
+impl Drop for EventTranslator {
     fn drop(&mut self) {
-        let mut tracked = self.tracked.lock();
-        tracked.loss.get_or_insert(BrowserError::TabClosed);
-        tracked.unsubscribe();
-        tracked.documents.send_replace(());
+        let mut state = self.state.lock();
+        state.loss.get_or_insert(BrowserError::TabClosed);
+        state.unsubscribe();
+        state.documents.send_replace(());
     }
 }
 
