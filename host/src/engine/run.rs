@@ -98,6 +98,16 @@ impl Run {
         Ok(())
     }
 
+    /// Compiles a role that a later step will need, while the sites are writing.
+    pub fn preload_role(&self, name: &'static str) {
+        let (registry, may_start) = (self.scope.registry.clone(), self.may_warm_tabs.clone());
+        tokio::spawn(async move {
+            may_start.cancelled().await;
+            // A fault in it is reported by the step that uses it.
+            let _ = registry.role(name).await;
+        });
+    }
+
     async fn warm(self, specs: Vec<StepSpec>) -> Option<()> {
         specs.first()?;
         // Until then, loading other sites would only hold up the first prompt.

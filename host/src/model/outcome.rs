@@ -81,9 +81,7 @@ pub struct Source {
     pub url: String,
 }
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize, clap::ValueEnum, schemars::JsonSchema,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Tier {

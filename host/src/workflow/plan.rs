@@ -35,6 +35,9 @@ impl PlanJob {
             Some(request) => planner::decompose(run, request, &self.files).await?,
             None => (self.plan.clone(), Trust::Full),
         };
+        if plan.subtasks.len() > 1 && judge::is_wanted(&run.scope) {
+            run.preload_role(arbitration::ROLE);
+        }
         let results = self.run_steps(run, &plan.subtasks).await?;
         let steps: Vec<_> = plan.subtasks.iter().map(|step| (step, &results[step.id.as_str()])).collect();
         let result = json!(arbitrate(run, &steps).await?);

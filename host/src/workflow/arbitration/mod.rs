@@ -13,7 +13,7 @@ use crate::engine::{Run, RunError, RunScope, StepResult, StepSpec};
 use crate::input::PlanStep;
 use crate::model::Trust;
 
-const ROLE: &str = "arbiter";
+pub(super) const ROLE: &str = "arbiter";
 /// The most entries in one list.
 const MOST_ENTRIES: usize = 25;
 /// With these, the whole prompt stays under 50,000 characters, which is the least that any of the sites takes.

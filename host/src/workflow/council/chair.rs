@@ -11,7 +11,7 @@ use crate::workflow::judge::{
     self, Answers, ComparedBy, JudgePoint, JudgeReport, LabelledAnswer, VerifiedPoint, excerpt,
 };
 
-const CHAIR_ROLE: &str = "council_chair";
+pub(super) const CHAIR_ROLE: &str = "council_chair";
 const REVIEWER_ROLE: &str = "council_reviewer";
 /// With these, the whole prompt stays under 50,000 characters, which is the least that any of the sites takes.
 const QUESTIONS_CHARS: usize = 8000;

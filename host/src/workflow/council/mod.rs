@@ -50,6 +50,9 @@ impl CouncilJob {
     async fn run_rounds(&self, run: &Run) -> Result<Ending, RunError> {
         // A council takes a reply only while it is not running, so a replay sees no more than the pass before did.
         let replies = Vec::from_iter(std::iter::from_fn(|| run.take_reply()).map(|reply| reply.text));
+        if judge::is_wanted(&run.scope) {
+            run.preload_role(chair::CHAIR_ROLE);
+        }
         let mut members = members::ask_members(self, run, replies.is_empty()).await?;
         let mut questions = vec![run.masked(&self.prompt).await?];
         for reply in &replies {

@@ -9,7 +9,7 @@ use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, serde_json};
 
 const LISTS: [&str; 3] = ["disputes", "conflicts", "gaps"];
 
-const CHARGE: &str = "You are the arbiter of a piece of work that was split among several AI assistants. Their \
+const INSTRUCTIONS: &str = "You are the arbiter of a piece of work that was split among several AI assistants. Their \
     answers are below. Tell the person who asked for the work where the answers contradict each other, and what the \
     final answer lost on the way. Compare the answers with each other: do not redo the work, or correct them from \
     your own knowledge.";
@@ -28,7 +28,7 @@ Report each disagreement once, however many answers take a side. Leave out confi
 and claims that a reviewer merely could not confirm. Put the gravest first in each list. An empty list is a good reply \
 if there is nothing to put in it.";
 
-const FORM: &str = r#"Answer with one JSON object in a code fence. Its keys `disputes`, `conflicts` and `gaps` are lists, and each entry has this form:
+const ANSWER_FORMAT: &str = r#"Answer with one JSON object in a code fence. Its keys `disputes`, `conflicts` and `gaps` are lists, and each entry has this form:
 
 {"detail": "one sentence on what is at stake", "quotes": ["…", "…"], "from": ["ANSWER-1", "ANSWER-2"]}
 
@@ -43,7 +43,7 @@ impl Role for Arbiter {
 
     fn frame(brief: &Brief) -> String {
         let Some(answers) = answers(brief) else { return brief.prompt.clone() };
-        let prompt = answers.iter().fold(Prompt::new(CHARGE).text(UNTRUSTED), |prompt, answer| {
+        let prompt = answers.iter().fold(Prompt::new(INSTRUCTIONS).text(UNTRUSTED), |prompt, answer| {
             let text = |key: &str| answer[key].as_str().unwrap_or_default();
             prompt
                 .part(text("label"), standing(answer, &answers).as_str())
@@ -51,7 +51,7 @@ impl Role for Arbiter {
                 .text(&format!("Its text:\n{}", fenced(text("text"))))
         });
         let tasks: String = answers.iter().filter_map(|answer| answer["task"].as_str()).collect();
-        let prompt = prompt.part("What to report", KINDS).part("Your answer", FORM).text(QUOTING);
+        let prompt = prompt.part("What to report", KINDS).part("Your answer", ANSWER_FORMAT).text(QUOTING);
         prompt.in_language_of(&tasks.replace("ANSWER", ""))
     }
 
@@ -62,7 +62,9 @@ impl Role for Arbiter {
         }
         role_kit::gated(answer, || match judge::read(answer, &LISTS) {
             Ok(ruling) => Judgement::Accept(ruling.lists.into()),
-            Err(fault) => Judgement::ask_again(format!("I could not use that: {fault}. {FORM}"), fault),
+            Err(fault) => {
+                Judgement::ask_again(format!("I could not use that: {fault}. {ANSWER_FORMAT}"), fault)
+            }
         })
     }
 }
@@ -122,6 +124,6 @@ mod tests {
 
     #[test]
     fn the_form_said_back_is_not_a_ruling() {
-        assert!(matches!(Arbiter::judge(&Brief::new("[]"), FORM), Judgement::AskAgain { .. }));
+        assert!(matches!(Arbiter::judge(&Brief::new("[]"), ANSWER_FORMAT), Judgement::AskAgain { .. }));
     }
 }
