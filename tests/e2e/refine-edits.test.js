@@ -143,8 +143,11 @@ test('encoding, BOM, line ends and mode are kept, in the file and in the patch, 
 });
 
 test('edits apply to a file with secrets, which no site sees', async () => {
-  const key = `-----BEGIN PRIVATE KEY-----\n${'Zq7XkMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9U\n'.repeat(2)}-----END PRIVATE KEY-----\n`;
-  const settings = `DB_PASSWORD=Zq7Xk\nTOKEN=Zq7Xk8f3Jd92mLp04QwErTy\n${key}PORT=80\n`;
+  // Put together here, so that this file itself holds nothing to mask.
+  const [begin, end] = ['BEGIN', 'END'].map((word) => `-----${word} PRIVATE KEY-----\n`);
+  const body = 'Zq7XkMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9U\n'.repeat(2);
+  const lines = [['DB_PASSWORD', 'Zq7Xk'], ['TOKEN', 'Zq7Xk8f3Jd92mLp04QwErTy']].map((pair) => `${pair.join('=')}\n`);
+  const settings = `${lines.join('')}${begin}${body}${end}PORT=80\n`;
   const app = project({ '.env': settings });
   creator().once((prompt) => {
     const [line] = prompt.match(/TOKEN=\[masked.*/);

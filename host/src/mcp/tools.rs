@@ -300,7 +300,7 @@ mod tests {
     #[test]
     fn values_are_read_as_on_the_command_line() {
         let arguments = json!({
-            "run": 7, "text": "--cdp=1", "file": "a.md", "provider": " Claude", "step-timeout": "9s", "wait": 5000,
+            "run": 7, "text": "--cdp=1", "file": "a.md", "provider": " Claude", "step-timeout": "9s", "wait": 15000,
         });
         let Call { request: ToolRequest::Reply(reply), wait, .. } = read("reply", arguments).unwrap() else {
             panic!("not a reply")
@@ -309,7 +309,7 @@ mod tests {
         assert_eq!(reply.provider.as_deref(), Some("claude"));
         assert_eq!(
             [reply.execution.step_timeout, wait],
-            [9, 5].map(|count| Some(Duration::from_secs(count)))
+            [9, 15].map(|count| Some(Duration::from_secs(count)))
         );
         assert!(read("council", json!({"prompt": "a", "all": true, "provider": []})).is_ok());
     }
