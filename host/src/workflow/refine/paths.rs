@@ -43,7 +43,11 @@ impl PathMap {
         exclusions: Vec<String>,
     ) -> Self {
         let directory = dunce::canonicalize(directory).unwrap_or_else(|_| directory.into());
-        let mut map = Self { directory, exclusions, ..Self::default() };
+        let folder = target.map_or(&directory, |target| &target.folder);
+        let repository = Some(project::root(folder)).filter(|root| root.join(".git").exists());
+        let patch_prefix =
+            as_folder(relative(folder, repository.as_ref().unwrap_or(&directory)).unwrap_or_default());
+        let mut map = Self { directory, exclusions, patch_prefix, ..Self::default() };
         let Some(Target { folder, file: only_file }) = target else { return map };
         for file in files {
             let real = dunce::canonicalize(map.directory.join(crate::input::expand_home(file.path.as_ref())));
@@ -61,9 +65,6 @@ impl PathMap {
         let prefix = relative(folder, &map.directory).or(as_written.map(Into::into)).or(absolute);
         map.prefix = as_folder(prefix.unwrap_or_default());
 
-        let repository = Some(project::root(folder)).filter(|root| root.join(".git").exists());
-        map.patch_prefix =
-            as_folder(relative(folder, repository.as_ref().unwrap_or(&map.directory)).unwrap_or_default());
         let entries = map.directory.read_dir().into_iter().flatten().flatten().take(MOST_SIBLINGS);
         let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
         if only_file.is_none() && !map.spec_files.is_empty() {

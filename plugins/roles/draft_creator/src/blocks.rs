@@ -77,7 +77,14 @@ impl Block<'_> {
 pub fn labelled_name(line: &str) -> Option<FileName> {
     let rewritten = after_label(line, REWRITE_LABEL);
     let path = clean_path(rewritten.or_else(|| after_label(line, FILE_LABEL))?);
-    (!path.is_empty()).then(|| FileName { path, is_rewrite: rewritten.is_some(), is_labelled: true })
+    // Such as "Rewrite: the loop is now shorter."
+    let is_sentence =
+        path.ends_with('。') || (path.contains(' ') && (path.ends_with('.') || !path.contains(['.', '/'])));
+    (!path.is_empty() && !is_sentence).then(|| FileName {
+        path,
+        is_rewrite: rewritten.is_some(),
+        is_labelled: true,
+    })
 }
 
 pub fn bare_name(line: &str) -> Option<FileName> {

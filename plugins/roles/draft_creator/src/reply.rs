@@ -117,7 +117,7 @@ fn question(text: &str) -> Reply {
 
 /// "I've created it. Anything else?" asks nothing that the work depends on.
 fn seems_to_ask(reply: &str) -> bool {
-    let has_question = reply.lines().any(|line| line.trim_end_matches(['*', ' ']).ends_with(['?', '？']));
+    let has_question = reply.contains(['?', '？']);
     let claims_work =
         has_any(&normalised(reply), "i've created|i have created|i've written|i've updated|我已|已为");
     has_question && !claims_work && reply.chars().count() <= QUESTION_CHARS

@@ -28,6 +28,7 @@ fn one_file_loses_what_is_around_it() {
         "1. Save this:\n\n   ```python\n   x = 1\n   ```",
         "````\n```python\nx = 1\n```\n````",
         "```\nFILE: a.py\nx = 1\n```",
+        "Rewrite: the loop is now gone.\n```\nx = 1\n```",
         "````\nFILE: a.py\n```python\nx = 1\n```\n````",
     ];
     for reply in replies {
@@ -109,7 +110,7 @@ fn edits_are_grouped_by_file_and_a_patch_file_stays_whole() {
 fn a_question_is_for_the_user() {
     let questions = [
         "Before I write it, two things:\n\n1. Which delimiter?\n2. Is there a header?",
-        "Which delimiter does the file use?",
+        "Which delimiter does the file use? Tell me, and I will write it.",
         "Could you clarify the format? For example:\n```\na,b\n```",
         "请问文件用什么分隔符？",
     ];
