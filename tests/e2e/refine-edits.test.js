@@ -63,6 +63,7 @@ test('an existing --out file is shown, and one function never replaces it unaske
   const run = await app.refine('--out', 'src/app.py');
   assert.deepEqual([run.status, judgedBy(run), app.read('src/app.py')], [3, ['edits', 'review'], APP]);
   assert.ok(creator().received[0].text.includes(APP));
+  assert.match(run.stderr, /src\/app\.py exists, so its text goes to both roles/);
   assert.match(run.json.result.escalation, /drops 23 of the 24 lines in `src\/app\.py`/);
 
   creator().reply(`REWRITE: src/app.py\n\n${fenced('pass')}`);

@@ -80,13 +80,18 @@ impl StartRequest for RefineRequest {
             review_only: subject,
             paths: None,
         };
+        let named_files = job.files.files.len();
         let job = job.with_paths(reader, &self.flags.file)?;
         let files = job.files.clone();
+        let added = files
+            .files
+            .get(named_files)
+            .map(|file| format!("{} exists, so its text goes to both roles", file.path));
         check_prompt_size(files.after(job.task.clone()).len() + extra_bytes, "the spec")?;
         let prepared = PreparedRun::new(context, Job::Refine(Box::new(job)), self.flags)
             .with_files(&files)
             .with_files(&skipped.unwrap_or_default());
-        Ok(PreparedRun { client_handler, ..prepared.with_notes(note) })
+        Ok(PreparedRun { client_handler, ..prepared.with_notes(note.into_iter().chain(added)) })
     }
 }
 
