@@ -1,7 +1,7 @@
 //! Splits a reply into code blocks and prose, and finds the file names in the prose.
 
 use role_kit::sections::after_label;
-use role_kit::text::{Fences, is_decoration, unescape, without_leader};
+use role_kit::text::{Fences, is_decoration, sentences, unescape, without_leader};
 
 const FILE_LABEL: &str = "FILE|File name|Filename|New file|Path|文件|文件名|新文件";
 const REWRITE_LABEL: &str = "REWRITE";
@@ -49,6 +49,10 @@ pub fn split(reply: &str) -> Result<(Vec<Block<'_>>, &str), &'static str> {
     Ok((blocks, &reply[prose_start..]))
 }
 
+pub fn normalised(text: &str) -> String {
+    text.to_lowercase().replace('’', "'")
+}
+
 fn indentation(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
@@ -63,6 +67,12 @@ impl Block<'_> {
     pub fn name(&self) -> Option<FileName> {
         let mut lines = self.lead.trim_end().lines().rev();
         lines.clone().find_map(labelled_name).or_else(|| bare_name(lines.next()?))
+    }
+
+    /// The last sentence before the block, in lower case.
+    pub fn introduction(&self) -> String {
+        let line = self.lead.trim_end().lines().last().unwrap_or_default();
+        normalised(sentences(line).last().unwrap_or(&""))
     }
 
     /// The one path in a sentence such as "Then, in `src/app.py`:".
@@ -104,9 +114,18 @@ pub fn clean_path(written: &str) -> String {
     let ends_in_remark = written.trim_end_matches(['*', ':', '：', ' ']).ends_with([')', '）']);
     let written = remark.filter(|_| ends_in_remark).map_or(written, |start| &written[..start]);
     let path = if written.contains('`') { written.to_owned() } else { unescape(written) };
-    // A page shows `__init__.py` with a bold `init`, which comes back between asterisks.
-    let path = path.replace("**init**", "__init__").replace("**main**", "__main__");
     let is_markup =
         |letter: char| (is_decoration(letter) && !"_\\[]".contains(letter)) || ":：".contains(letter);
-    path.trim_matches(is_markup).replace("**", "__")
+    let parts: Vec<String> = path.trim_matches(is_markup).split('/').map(with_underscores).collect();
+    parts.join("/")
+}
+
+/// A page shows `__tests__` in bold, which comes back between asterisks. At either end of a path, one pair of them has
+/// been dropped as markup.
+fn with_underscores(name: &str) -> String {
+    match name.split("**").collect::<Vec<_>>()[..] {
+        ["", word] => format!("__{word}__"),
+        [word, rest] => format!("__{word}__{rest}"),
+        _ => name.replace("**", "__"),
+    }
 }

@@ -9,13 +9,15 @@
 //! - `draft`: the last draft, for a chat that has not seen it.
 //!
 //! A reply is parsed into `{files, withdrawn}`, `{no_change}`, `{missing}` or `{question}`. Each file has a `path`,
-//! and either its whole `text` or `edits` of `{search, replace}`. It may have `elisions`, the lines that seem to stand for text that
-//! was left out, and `rewrite`, which says that a much shorter text is meant. `withdrawn` lists the paths to take out
-//! of the draft. The host checks the paths and applies the edits.
+//! and either its whole `text` or `edits` of `{search, replace}`. It may have `elisions`, the lines that seem to stand
+//! for text that was left out; `possible_elisions`, which count only where they take the place of existing lines; and
+//! `rewrite`, which says that most of the old text is meant to go. `withdrawn` lists the paths to take out of the draft.
+//! The host checks the paths and applies the edits.
 
 mod blocks;
 mod edits;
 mod elisions;
+mod examples;
 mod file_types;
 mod instructions;
 mod reply;
@@ -83,15 +85,17 @@ fn single_file(brief: &Brief) -> Option<&str> {
 }
 
 fn file_as_json(File { path, content, is_rewrite }: &File) -> Value {
-    let elisions = elisions::find(path, content);
+    let (elisions, possible) = (elisions::find(path, content), elisions::find_possible(path, content));
     match content {
         Content::Whole(text) => {
-            json!({ "path": path, "text": text, "rewrite": is_rewrite, "elisions": elisions })
+            json!({
+                "path": path, "text": text, "rewrite": is_rewrite, "elisions": elisions, "possible_elisions": possible,
+            })
         }
         Content::Edits(edits) => {
             let edits: Vec<Value> =
                 edits.iter().map(|edit| json!({ "search": edit.search, "replace": edit.replace })).collect();
-            json!({ "path": path, "edits": edits, "elisions": elisions })
+            json!({ "path": path, "edits": edits, "elisions": elisions, "possible_elisions": possible })
         }
     }
 }

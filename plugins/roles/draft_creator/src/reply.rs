@@ -5,9 +5,10 @@ use role_kit::question::only_asks;
 use role_kit::sections::after_label;
 use role_kit::text::{Fences, clip, has_any, sole_code_block};
 
-use crate::blocks::{self, Block, FileName, clean_path, labelled_name};
+use crate::blocks::{self, Block, FileName, clean_path, labelled_name, normalised};
 use crate::edits::{self, Edit};
-use crate::file_types::{base_name, is_document, is_patch, is_plain, is_shell, suits};
+use crate::examples;
+use crate::file_types::{base_name, is_document, is_patch, is_plain, suits};
 
 const MOST_FILES: usize = 1000;
 const QUESTION_CHARS: usize = 2000;
@@ -19,9 +20,7 @@ const UNCLEAR: &str = "it is not clear which code block is which file";
 const INNER_FENCE: &str = "a code fence inside a file closed the one around it; make the outer fence longer";
 /// Words with which a model speaks to the user about its work.
 const CHATTER: &str = "here is|here's|i've |i have |let me know|hope this|would you like|want me to|feel free|\
-    sure,|sure!|certainly|以下是|我已|已为|已经为|希望对|如需|如果需要";
-/// Words that introduce an example of use.
-const USAGE: &str = "run |usage|example|output|install|test it|try it|prints|运行|用法|示例|输出|安装";
+    sure,|sure!| i can |certainly|以下是|我已|已为|已经为|希望对|如需|如果需要";
 
 #[derive(Debug, PartialEq)]
 pub enum Reply {
@@ -107,8 +106,20 @@ fn request_to_user(reply: &str, blocks: &[Block]) -> Option<Reply> {
         Some(start) => {
             Some(question(reply[start + "QUESTION".len()..].trim_start_matches(['*', '`', ':', '：'])))
         }
-        None => only_asks(opening).then(|| question(reply)),
+        None => (only_asks(opening) || asks_with_samples(reply, blocks)).then(|| question(reply)),
     }
+}
+
+/// Such as "Which delimiter? For example:" and a line of data.
+fn asks_with_samples(reply: &str, blocks: &[Block]) -> bool {
+    let Some(first) = blocks.first() else { return false };
+    let is_alike = |block: &Block| {
+        block.language == first.language && !edits::is_diff(block) && !edits::has_search_marker(&block.text)
+    };
+    seems_to_ask(first.lead)
+        && seems_to_ask(reply)
+        && examples::is_called_a_sample(first)
+        && blocks.iter().all(is_alike)
 }
 
 fn question(text: &str) -> Reply {
@@ -123,10 +134,6 @@ fn seems_to_ask(reply: &str) -> bool {
     has_question && !claims_work && reply.chars().count() <= QUESTION_CHARS
 }
 
-fn normalised(text: &str) -> String {
-    text.to_lowercase().replace('’', "'")
-}
-
 /// Whether the reply is itself the document, with no fence around it and no remark to the user.
 fn is_bare_document(reply: &str, blocks: &[Block], path: &str, is_second_answer: bool) -> bool {
     let is_wrapper = |block: &Block| {
@@ -135,9 +142,6 @@ fn is_bare_document(reply: &str, blocks: &[Block], path: &str, is_second_answer:
             || edits::has_search_marker(&block.text)
             || edits::is_diff(block)
     };
-    let mut paragraphs = reply.trim().split("\n\n");
-    let ends = [paragraphs.next(), paragraphs.last()];
-    let has_chatter = ends.into_iter().flatten().any(|paragraph| has_any(&normalised(paragraph), CHATTER));
     let has_title = reply.trim_start().starts_with("# ") && !path.ends_with(".txt");
     // A title over one plain block may be the model's heading for the file.
     let is_only_heading =
@@ -150,9 +154,24 @@ fn is_bare_document(reply: &str, blocks: &[Block], path: &str, is_second_answer:
         && !reply.contains("_CHANGE")
         && !reply.contains("WITHDRAW");
     is_document(path)
-        && !has_chatter
+        && !may_have_chatter(reply)
         && !blocks.iter().any(is_wrapper)
         && ((has_title && !is_only_heading) || is_repeated_prose)
+}
+
+/// Whether the first or last paragraph of an unfenced document could be a remark to the user.
+fn may_have_chatter(reply: &str) -> bool {
+    let paragraphs: Vec<&str> = reply.trim().split("\n\n").map(str::trim).collect();
+    let (first, last) = (paragraphs[0], paragraphs[paragraphs.len() - 1]);
+    let is_rule = |line: &str| ["---", "***", "___", "* * *"].iter().any(|rule| line.starts_with(rule));
+    let is_opening_remark = !first.starts_with('#')
+        && (first.lines().next().is_some_and(|line| line.ends_with([':', '：']))
+            || paragraphs.get(1).is_some_and(|next| next.starts_with("# ") || is_rule(next)));
+    let is_closing_remark =
+        last.ends_with(['?', '？']) || paragraphs.iter().rev().take(2).any(|paragraph| is_rule(paragraph));
+    is_opening_remark
+        || is_closing_remark
+        || [first, last].iter().any(|paragraph| has_any(&normalised(paragraph), CHATTER))
 }
 
 fn files_in(blocks: &[Block], target: Option<&str>) -> Result<Vec<File>, &'static str> {
@@ -178,11 +197,11 @@ fn files_in(blocks: &[Block], target: Option<&str>) -> Result<Vec<File>, &'stati
             (None, Some(path)) if files.is_empty() && is_unnamed_file(block, path, blocks.len()) => {
                 whole_file(path, text.into(), false)?
             }
-            // After a fence is closed too early, the rest of the document shows as a block with no language.
-            _ if block.language.is_empty() && files.last().is_some_and(is_whole_document) => {
+            // After a fence is closed too early, the rest of the document shows as a plain block.
+            _ if is_plain(&block.language) && files.last().is_some_and(is_whole_document) => {
                 return Err(UNCLEAR);
             }
-            _ if is_example(block, target) => continue,
+            _ if examples::can_be_left_out(block, blocks, target) => continue,
             _ => return Err(UNCLEAR),
         };
         if files.iter().any(|other| other.path == file.path) {
@@ -207,25 +226,14 @@ fn is_unnamed_file(block: &Block, path: &str, block_count: usize) -> bool {
     let lead = normalised(block.lead);
     let is_about_another =
         block.mentioned_path().is_some_and(|other| base_name(&other) != path) && block_count > 1;
-    let last_sentence = lead.trim_end().rsplit(['\n', '。']).next().unwrap_or_default();
-    let last_sentence = last_sentence.rsplit(". ").next().unwrap_or_default();
-    let shows_use = (is_plain(&block.language) || is_shell(&block.language))
-        && has_any(last_sentence, USAGE)
-        && !has_any(last_sentence, "here is|here's|here are|以下是")
-        && (block_count > 1 || block.text.contains(path));
     // Under several paragraphs or a heading, a block is an example inside an unfenced document.
     let is_inside_document = is_document(path)
         && !["markdown", "md"].contains(&&*block.language)
         && (lead.trim().split("\n\n").count() > 2 || lead.lines().any(|line| line.starts_with('#')));
 
     let is_any_kind = path == UNNAMED_DRAFT && block_count == 1;
-    (suits(&block.language, path) || is_any_kind) && !is_about_another && !shows_use && !is_inside_document
-}
-
-/// A command or its output, which no file is missing without.
-fn is_example(block: &Block, target: Option<&str>) -> bool {
-    let could_be_target = target.is_some_and(|path| suits(&block.language, path));
-    (is_shell(&block.language) && !could_be_target) || has_any(&normalised(block.lead), USAGE)
+    let is_example = examples::may_be_example(block, path, block_count);
+    (suits(&block.language, path) || is_any_kind) && !is_about_another && !is_example && !is_inside_document
 }
 
 fn is_whole_document(file: &File) -> bool {
@@ -238,7 +246,8 @@ fn whole_file(path: &str, text: String, is_rewrite: bool) -> Result<File, &'stat
         sole_code_block(&text).filter(|_| is_fenced_twice).map(|inner| format!("{inner}\n")).unwrap_or(text);
     let mut fences = Fences::default();
     text.lines().for_each(|line| _ = fences.is_code(line));
-    if fences.is_open() && is_document(path) {
+    // In code, a fence may also end in the middle of a line, and `~~~` may underline a heading.
+    if fences.is_open() && (is_document(path) || text.matches("```").count() % 2 == 1) {
         return Err(INNER_FENCE);
     }
     // These mark a folder, and are often empty.

@@ -125,3 +125,67 @@ fn a_question_is_for_the_user() {
         assert_eq!(parse("`MISSING_FILE: a.csv`", target, false), Ok(Reply::Missing("a.csv".into())));
     }
 }
+
+fn assert_unclear(replies: &[&str], target: Option<&str>) {
+    for reply in replies {
+        let parsed = parse(reply, target, true);
+        assert!(parsed.is_err(), "{reply}: {parsed:?}");
+    }
+}
+
+#[test]
+fn a_file_that_an_inner_fence_cut_short_is_refused() {
+    assert_unclear(&["FILE: a.md\n```text\n# Guide\n```\nRun it:\n```plaintext\nMore.\n```"], None);
+    let docstrings = [
+        "````python\n\"\"\"Usage:\n```sh\nsplit x\n````\n\"\"\"\nx = 1",
+        "```python\n\"\"\"Splits a file into one file for each key.\n```\nsplit --output x\n```text\n\"\"\"\n```",
+    ];
+    assert_unclear(&docstrings, Some("a.py"));
+    let whole = "\"\"\"Title\n~~~~~\n\"\"\"\nPROMPT = \"\"\"\n```json\n{}\n```\"\"\"\n";
+    assert_eq!(read(&format!("````python\n{whole}````"), Some("a.py")), [format!("a.py: {whole}")]);
+}
+
+#[test]
+fn a_file_is_not_taken_for_an_example_nor_an_example_for_a_file() {
+    let script = "Given a CSV such as:\n```\na,b\n```\nthis script writes one output file per key:\n```python\nx = 1\n```";
+    assert_eq!(read(script, Some("a.py")), ["a.py: x = 1\n"]);
+    let replies = [
+        "The current code:\n```python\nx = 0\n```\nHere is the version with the output fixed:\n```python\nx = 1\n```",
+        "The current code:\n```\nx = 0\n```\nHere is the version with the output fixed:\n```\nx = 1\n```",
+        "I've created the file for you. Sample output:\n```\nWrote 3 files\n```",
+        "It is saved. Here's the output:\n```text\nWrote 3 files\n```",
+        "Which delimiter is it? I mean the comma in this line:\n```\na,b\n```",
+    ];
+    assert_unclear(&replies, Some("a.py"));
+    let lost_files = [
+        "FILE: a.py\n```\na\n```\nAnd `test_a.py`, which you can run with pytest:\n```python\nb\n```",
+        "FILE: a.py\n```\na\n```\nAnd `setup.sh`, which installs it:\n```sh\nb\n```",
+    ];
+    assert_unclear(&lost_files, None);
+    let question = "Which delimiter does your file use? For example:\n```\na,b\n```";
+    assert_eq!(parse(question, Some("a.py"), false), Ok(Reply::Question(question.into())));
+}
+
+#[test]
+fn a_remark_is_not_written_into_a_document() {
+    let text = "A line of the guide.\n".repeat(40);
+    let replies = [
+        format!("# Guide\n\n{text}\n---\n\nIf you'd like, I can also add a FAQ."),
+        format!("# Guide\n\n{text}\n---\n\nA FAQ could be added on request."),
+        format!("Apologies. Below is the guide:\n\n{text}"),
+        format!("My mistake.\n\n# Guide\n\n{text}"),
+    ];
+    assert_unclear(&replies.each_ref().map(String::as_str), Some("a.md"));
+    let document = format!("# Guide\n\n---\n\n## Use\n\n{text}");
+    assert_eq!(read(&document, Some("a.md")), [format!("a.md: {document}")]);
+}
+
+#[test]
+fn underscores_that_the_page_showed_as_bold_are_put_back() {
+    for path in ["__tests__/app.test.js", "src/__mocks__/a.js", "__init__.py", "bin/__run__"] {
+        for label in ["FILE: @", "**FILE:** @", "**FILE: @**"] {
+            let line = label.replace('@', &path.replace("__", "**"));
+            assert_eq!(read(&format!("{line}\n```\na\n```"), None), [format!("{path}: a\n")]);
+        }
+    }
+}
