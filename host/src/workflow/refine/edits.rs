@@ -38,6 +38,13 @@ impl Edit {
         let first_line =
             quoted(search.lines().find(|line| !line.trim().is_empty()).unwrap_or_default().trim());
         let (start, indent) = match matches(&real_lines, &wanted)[..] {
+            // A diff whose context has lost its leading space is one space short, but its new lines are not.
+            [(_, indent)] if indent.matches(' ').count() % 2 == 1 => {
+                return Err(format!(
+                    "is not indented as the file is. Its search begins {first_line}. Copy the lines exactly, and in a \
+                     diff put one more space before each unchanged line."
+                ));
+            }
             [place] => place,
             [] => {
                 return replace_within_line(text, &search, &replace).ok_or_else(|| {
@@ -159,6 +166,7 @@ mod tests {
             ("a \nb\na\n", "a\n", "matches 2 places"),
             ("max = 10\n", "x = 1\n", "matches nowhere"),
             ("f(a) + f(a)\n", "f(a)\n", "matches nowhere"),
+            ("def f():\n    a\n    b\n", "   a\n   b\n", "is not indented as the file is"),
             ("a\n", "", "searches for nothing"),
             ("", "a\n", "matches nowhere"),
             ("a\nkey = [mask]\n", "a\nkey = 1\n", "are:\n```\na\nkey = [mask]\n```"),

@@ -10,6 +10,7 @@ mod edits;
 mod existing;
 mod file_format;
 mod job;
+mod loss;
 mod paths;
 mod publication;
 mod result;

@@ -98,14 +98,12 @@ impl PathMap {
         name_fault(path).map_or_else(|| Ok(path.into()), |fault| Err(refusal(name, fault)))
     }
 
-    /// Whether a creator that may write only the file `only_file` means that one by `name`.
-    pub fn names_only_file(&self, name: &str, only_file: &str) -> bool {
-        let name = without_dot(name);
-        let has_its_name = name.rsplit('/').next() == Some(only_file);
-        name.is_empty()
-            || name == only_file
-            || name == without_dot(&self.in_prompt(only_file))
-            || (has_its_name && !self.is_read_only(name))
+    /// Whether a creator that may write only the file `only_file` in `folder` means that one by `name`.
+    pub fn names_only_file(&self, name: &str, only_file: &str, folder: Option<&Path>) -> bool {
+        let (name, in_prompt) = (without_dot(name), self.in_prompt(only_file));
+        let ends_its_path = Path::new(&in_prompt).ends_with(name)
+            || folder.is_some_and(|folder| folder.join(only_file).ends_with(name));
+        name.is_empty() || name == only_file || (ends_its_path && !self.is_read_only(name))
     }
 
     fn is_read_only(&self, name: &str) -> bool {
@@ -206,6 +204,14 @@ mod tests {
         assert!(first_refusal(["a", "./A"]).is_some());
         assert!(first_refusal(["a/b", "a"]).is_some());
         assert_eq!(first_refusal(["./a.md", "src/a..b.rs", ".gitignore", "说明.md"]), None);
+    }
+
+    #[test]
+    fn the_only_file_is_named_by_an_end_of_its_path() {
+        let map = PathMap { prefix: "guide/".into(), ..PathMap::default() };
+        let names_it = |name| map.names_only_file(name, "README.md", Some(Path::new("/home/app/guide")));
+        assert_eq!(["", "./README.md", "guide/README.md", "app/guide/README.md"].map(names_it), [true; 4]);
+        assert_eq!(["docs/README.md", "ide/README.md", "docs/guide/README.md"].map(names_it), [false; 3]);
     }
 
     #[test]

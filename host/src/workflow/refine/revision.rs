@@ -7,10 +7,11 @@ use serde::Deserialize;
 use super::draft::Draft;
 use super::existing::Existing;
 use super::file_format::encode_like;
+use super::loss::describe_loss;
 use super::paths::{first_refusal, without_dot};
 use super::result::{JudgedBy, RoundVerdict};
 use super::spec::{Spec, listing};
-use super::working_copy::{Original, Proposal, Rejection, WorkingCopy, describe_loss};
+use super::working_copy::{Original, Proposal, Rejection, WorkingCopy};
 use crate::engine::{Run, RunError};
 use crate::input::secrets::masks_in;
 use crate::input::{FileSet, TextFile, quoted};
@@ -118,9 +119,10 @@ impl<'a> Reviser<'a> {
             let is_new =
                 self.spec.text_of(only_file).is_none() && self.copy.current_text(only_file).is_none();
             if !(is_new && files.len() == 1) {
+                let folder = self.spec.job.out.as_ref().map(|target| target.folder());
                 let others: Vec<Proposal>;
                 (files, others) =
-                    files.into_iter().partition(|file| paths.names_only_file(&file.path, only_file));
+                    files.into_iter().partition(|file| paths.names_only_file(&file.path, only_file, folder));
                 let others: Vec<String> = others.iter().map(|file| quoted(&file.path)).collect();
                 match (files.is_empty(), others.join(", ")) {
                     (_, others) if others.is_empty() => {}
@@ -143,14 +145,7 @@ impl<'a> Reviser<'a> {
                 }
                 (None, _) => paths.in_draft(&file.path)?,
             };
-            match placed.iter_mut().find(|(_, other)| other.path == path) {
-                Some((_, other)) if file.text.is_none() => {
-                    other.edits.extend(file.edits);
-                    other.elisions.extend(file.elisions);
-                }
-                Some(_) => return Err(format!("The file {} is given twice.", quoted(&file.path))),
-                None => placed.push((file.path.clone(), Proposal { path, ..file })),
-            }
+            add_proposal(&mut placed, path, file)?;
         }
         let given = || placed.iter().map(|(_, file)| &*file.path);
         let stays = |path: &&str| {
@@ -292,6 +287,25 @@ impl<'a> Reviser<'a> {
     }
 }
 
+/// Edits of one file add up. Beside its whole text, they may only show what changed, and must not apply again.
+fn add_proposal(placed: &mut Vec<(String, Proposal)>, path: String, file: Proposal) -> Result<(), String> {
+    match placed.iter_mut().find(|(_, other)| other.path == path) {
+        Some((_, other)) if file.text.is_none() && other.text.is_none() => {
+            other.edits.extend(file.edits);
+            other.elisions.extend(file.elisions);
+            other.possible_elisions.extend(file.possible_elisions);
+        }
+        Some(_) => {
+            return Err(format!(
+                "The file {} is given twice. Give its whole text or edits, once.",
+                quoted(&path)
+            ));
+        }
+        None => placed.push((file.path.clone(), Proposal { path, ..file })),
+    }
+    Ok(())
+}
+
 /// A file is masked as the spec lists it, since its name and its whole lines are what give some secrets away. In a
 /// diff, or with line numbers, they might not be found. It is journalled because it goes into later steps' input.
 async fn masked_text(run: &Run, key: &str, file: &TextFile) -> Result<String, RunError> {
@@ -299,4 +313,22 @@ async fn masked_text(run: &Run, key: &str, file: &TextFile) -> Result<String, Ru
     let listed = run.masked(&listing(&FileSet { files: vec![file.clone()], skipped: Vec::new() })).await?;
     let lines = listed.split_inclusive('\n').skip(LINES_BEFORE_TEXT).take(file.text.lines().count());
     run.once(&format!("masked-{key}"), || Ok(lines.collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edits_add_up_but_not_with_a_whole_file() {
+        let edits = || Proposal { edits: vec![Default::default()], ..Proposal::default() };
+        let whole = || Proposal { text: Some("a".into()), ..Proposal::default() };
+        let edit_count = |files: [Proposal; 2]| {
+            let mut placed = Vec::new();
+            let added = files.into_iter().try_for_each(|file| add_proposal(&mut placed, "a.py".into(), file));
+            added.ok().map(|()| placed[0].1.edits.len())
+        };
+        let replies = [[edits(), edits()], [whole(), edits()], [edits(), whole()]];
+        assert_eq!(replies.map(edit_count), [Some(2), None, None]);
+    }
 }

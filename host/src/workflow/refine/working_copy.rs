@@ -1,6 +1,6 @@
 //! The draft as it grows from round to round, beside the files that it would replace. Nothing here touches the disk.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
@@ -8,12 +8,10 @@ use super::diff::FileChange;
 use super::draft::Draft;
 use super::edits::{Edit, Unmask};
 use super::file_format::encode_like;
+use super::loss::{describe_loss, line_in_place_of_text};
 use super::paths::{PathMap, without_dot};
 use super::result::JudgedBy;
 use crate::input::{TextFile, decode, normalize_line_ends, quoted};
-
-/// Replacing a file with one of under half its size is suspect only if more lines than this are lost.
-const FEW_LINES: usize = 3;
 
 /// One file of a creator's reply, as its role parsed it.
 #[derive(Debug, Default, Deserialize)]
@@ -25,6 +23,8 @@ pub struct Proposal {
     pub edits: Vec<Edit>,
     /// Lines that the role takes to stand for text that was left out.
     pub elisions: Vec<String>,
+    /// Lines that do so only where they take the place of text that the file has.
+    pub possible_elisions: Vec<String>,
     /// The creator says that it means to replace most of the file.
     pub rewrite: bool,
 }
@@ -89,7 +89,10 @@ impl WorkingCopy {
         let occurrences =
             |text: &str, elision: &str| text.lines().filter(|line| line.trim() == elision).count();
         let is_added = |elision: &&String| occurrences(&text, elision) > occurrences(current, elision);
-        if let Some(elision) = proposal.elisions.iter().find(is_added) {
+        let possible: Vec<&str> =
+            proposal.possible_elisions.iter().filter(is_added).map(String::as_str).collect();
+        let elision = proposal.elisions.iter().find(is_added).map(String::as_str);
+        if let Some(elision) = elision.or_else(|| line_in_place_of_text(current, &text, &possible)) {
             let reason = format!(
                 "{name} leaves text out at {}. That line would be saved as it is. Give edits, or the complete text.",
                 quoted(elision)
@@ -103,7 +106,9 @@ impl WorkingCopy {
         if proposal.text.is_some() {
             let loss = |before: &str| describe_loss(before, &text).filter(|_| !proposal.rewrite);
             let doubt = original.and_then(|original| loss(&original.masked));
-            if let Some(loss) = loss(current).filter(|_| !self.questioned.contains(path)) {
+            // A creator may reword all of a file that is its own.
+            let is_suspect = original.is_some() || text.len() < current.len();
+            if let Some(loss) = loss(current).filter(|_| is_suspect && !self.questioned.contains(path)) {
                 self.questioned.insert(path.clone());
                 let reason = format!(
                     "Your text for {name} would replace the whole file, and {loss}. To change a part, give edits. If \
@@ -169,13 +174,4 @@ impl WorkingCopy {
         };
         self.draft.files.iter().filter_map(patch).collect()
     }
-}
-
-/// Such as "drops 40 of the 42 lines", if `new` looks like a part of the file given in place of all of it.
-pub fn describe_loss(old: &str, new: &str) -> Option<String> {
-    let kept: HashSet<&str> = new.lines().collect();
-    let lines = || old.lines().filter(|line| !line.trim().is_empty());
-    let lost = lines().filter(|line| !kept.contains(line)).count();
-    (new.len() * 2 < old.len() && lost > FEW_LINES)
-        .then(|| format!("drops {lost} of the {} lines", lines().count()))
 }
