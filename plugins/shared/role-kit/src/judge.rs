@@ -1,5 +1,7 @@
 //! What the roles that judge other answers share: how answers are laid out, and how a list of points is read.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tabcouncil_sdk::{Value, json};
@@ -39,13 +41,13 @@ pub struct Ruling {
     /// Each list that was asked for, as `{detail, quotes, from}`. A point of another shape is kept as an empty one,
     /// so that the host counts it as dropped.
     pub lists: Object,
-    /// The object as it was written, and where in the reply.
+    /// The keys as they were written, and the part of the reply from the first object to the last.
     pub object: Object,
     pub place: Range<usize>,
 }
 
-/// Reads the object that has the lists `names`. Of several, it takes the last that has a point, since an empty one
-/// may be quoted from an answer.
+/// Reads the lists `names`, which may be split over several objects. An object with no point counts only for a list
+/// that no other has, since it may be quoted from an answer.
 pub fn read(reply: &str, names: &[&str]) -> Result<Ruling, &'static str> {
     let mut objects = Vec::new();
     for name in names {
@@ -58,18 +60,37 @@ pub fn read(reply: &str, names: &[&str]) -> Result<Ruling, &'static str> {
     let has_points = |object: &Object| {
         names.iter().filter_map(|name| object.get(*name)?.as_array()).any(|list| !list.is_empty())
     };
-    let chosen = objects.into_iter().max_by_key(|(place, object)| (has_points(object), place.start));
-    let (place, object) = chosen.ok_or(Missing::Absent.reason())?;
+    objects.sort_by_key(|(place, object)| Reverse((has_points(object), place.start)));
+    objects.dedup_by_key(|(place, _)| place.start);
+    let mut parts: Vec<(Range<usize>, Object)> = Vec::new();
+    for (place, object) in objects {
+        let is_new = |name: &&str| {
+            object.contains_key(*name) && !parts.iter().any(|(_, part)| part.contains_key(*name))
+        };
+        if has_points(&object) || names.iter().any(is_new) {
+            parts.push((place, object));
+        }
+    }
+    parts.sort_by_key(|(place, _)| place.start);
+    let (first, last) = parts.first().zip(parts.last()).ok_or(Missing::Absent.reason())?;
+    let place = first.0.start..last.0.end;
     let mut lists = Object::new();
     for name in names {
-        let points = match object.get(*name) {
-            None | Some(Value::Null) => Vec::new(),
-            Some(Value::Array(points)) => points.iter().map(point).collect(),
-            Some(_) => return Err("one of its keys does not hold a list"),
-        };
+        let mut points: Vec<Value> = Vec::new();
+        for (_, part) in &parts {
+            let later = match part.get(*name) {
+                None | Some(Value::Null) => continue,
+                Some(Value::Array(later)) => Vec::from_iter(later.iter().map(point)),
+                Some(_) => return Err("one of its keys does not hold a list"),
+            };
+            // A model that starts again repeats its points.
+            let repeated = BTreeSet::from_iter(later.iter().map(|point| texts(&point["quotes"])));
+            points.retain(|point| !repeated.contains(&texts(&point["quotes"])));
+            points.extend(later);
+        }
         lists.insert((*name).into(), points.into());
     }
-    Ok(Ruling { lists, object, place })
+    Ok(Ruling { lists, object: parts.into_iter().flat_map(|(_, part)| part).collect(), place })
 }
 
 fn point(value: &Value) -> Value {
@@ -110,5 +131,18 @@ mod tests {
         ] {
             assert!(lists(reply).is_err(), "{reply}");
         }
+    }
+
+    #[test]
+    fn lists_that_are_split_are_joined_and_a_repeat_counts_once() {
+        let point = |quote: &str| json!({ "detail": "x", "quotes": [quote], "from": ["ANSWER-1"] });
+        let parts = [
+            json!({ "disputes": [point("a")] }),
+            json!({ "gaps": [point("b"), point("c")] }),
+            json!({ "disputes": [], "gaps": [point("c"), point("d")] }),
+        ];
+        let reply = parts.map(|part| format!("```json\n{part}\n```\n")).concat();
+        let gaps = ["b", "c", "d"].map(point);
+        assert_eq!(lists(&reply), Ok(json!({ "disputes": [point("a")], "gaps": gaps })));
     }
 }
