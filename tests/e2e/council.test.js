@@ -34,7 +34,9 @@ test('three sites answer at once, and the report gives the verdict, the dissent 
   assert.deepEqual([result.verdict, stepsOf(result.agreements), stepsOf(result.dissent), result.unweighed], ['**Not yet.** claude is right.', [['gemini', 'chatgpt']], [['claude']], []]);
   assert.deepEqual([result.compared_by, result.judge], ['judge', { step: 'chair', provider: 'gemini', state: 'done', dropped: 1 }]);
   assert.doesNotMatch(received(world, CHAIR)[0].text, /gemini|chatgpt|claude/i);
-  assert.equal(world.sites.received.length, 4);
+  // The invented dissent is asked for once more.
+  assert.deepEqual([world.sites.received.length, received(world, 'no usable quote').length], [5, 1]);
+  assert.match(result.limits[0], /the dissent lacks 1 of the chair's points/);
 
   assert.match((await world.run(['show', json.run_id])).stdout, /## Verdict\n\n\*\*Not yet[^]*## Dissent\n\n- The migration may.*\n {2}- claude: “[^]*## gemini[^]*## claude/);
   const page = (await world.run(['report', json.run_id, '--out', '-'])).stdout;
@@ -54,6 +56,15 @@ test('a chair that leaves a member out is asked once more, and then the member i
   const { json } = await run(['council', QUESTION]);
   assert.deepEqual([json.result.unweighed, json.result.judge.dropped, json.steps.length, received(world, 'no usable quote').length], [['claude'], 1, 3, 2]);
   assert.match((await world.run(['show', json.run_id])).stdout, /## Unweighed\n\n- claude/);
+});
+
+test('misquoted dissent is asked for again, and the second reply deletes none', async () => {
+  const agreements = [point('All have a view.', 'the tests pass', 'Go ahead', 'No.')];
+  script(verdict('Deploy.', { agreements, dissent: [point('It is against.', 'No. The migration'), point('An outage.', 'It locks every table.')] }));
+  world.site('gemini').when('no usable quote', verdict('Sorry, here is the corrected JSON:', { agreements, dissent: [LOCKS] }));
+  const { result } = (await run(['council', QUESTION])).json;
+  assert.deepEqual([result.verdict, result.dissent.map(({ detail }) => detail), result.limits], ['Deploy.', [LOCKS.detail, 'It is against.'], []]);
+  assert.match(received(world, 'no usable quote')[0].text, /- An outage\./);
 });
 
 test('a member that fails is replaced only by a site that is no member', async () => {

@@ -8,7 +8,7 @@ use super::members::Member;
 use super::{CouncilResult, ROUND};
 use crate::engine::{Run, RunError, RunScope, StepSpec};
 use crate::workflow::judge::{
-    self, Answers, ComparedBy, JudgePoint, JudgeReport, LabelledAnswer, VerifiedPoint, excerpt,
+    self, Answers, ComparedBy, JudgePoint, JudgeReport, LabelledAnswer, Quote, VerifiedPoint, excerpt,
 };
 
 pub(super) const CHAIR_ROLE: &str = "council_chair";
@@ -18,6 +18,8 @@ const QUESTIONS_CHARS: usize = 8000;
 const ANSWERS_CHARS: usize = 38_000;
 /// Taken from the answers' share.
 const REVIEWS_CHARS: usize = 8000;
+/// Enough for the chair to know a point of its own again.
+const DETAIL_CHARS: usize = 200;
 
 /// What the chair's role parses.
 #[derive(Deserialize)]
@@ -130,16 +132,30 @@ impl<'a> CouncilRound<'a> {
             return Ok(CouncilResult { judge: Some(report), ..self.without_verdict(&why) });
         };
         let mut unweighed = self.take(&ruling, &mut found);
-        if !unweighed.is_empty() {
-            let labels = Vec::from_iter(unweighed.iter().copied().map(Answers::label)).join(", ");
+        let misquoted = self.answers.unverified(&ruling.dissent);
+        let mut lost = misquoted.len();
+        if !unweighed.is_empty() || lost > 0 {
             let brief = json!({ "questions": self.shown_questions() }).to_string();
-            let again =
+            let labels = Vec::from_iter(unweighed.iter().copied().map(Answers::label)).join(", ");
+            let mut again =
                 StepSpec::new(format!("{id}:again"), brief).role(CHAIR_ROLE).field("unweighed", labels);
+            if lost > 0 {
+                let lines = misquoted.iter().map(|detail| format!("- {}", excerpt(detail, DETAIL_CHARS)));
+                again = again.field("misquoted", Vec::from_iter(lines).join("\n"));
+            }
             if let Ok(ruling) =
                 CouncilChairReply::deserialize(&run.step(again.follows(&id).unlisted()).await?.parsed)
             {
+                let kept = found.dissent.len();
                 unweighed = self.take(&ruling, &mut found);
+                let regained = found.dissent.len().saturating_sub(kept);
+                lost = lost.saturating_sub(regained).max(self.answers.unverified(&ruling.dissent).len());
             }
+        }
+        if lost > 0 {
+            found.limits.push(format!(
+                "the dissent lacks {lost} of the chair's points, whose quotes are in no answer; read the answers"
+            ));
         }
         Ok(CouncilResult {
             unweighed: unweighed.into_iter().map(|at| self.members[at].step.clone()).collect(),
@@ -154,16 +170,44 @@ impl<'a> CouncilRound<'a> {
         if !ruling.verdict.trim().is_empty() {
             found.verdict = Some(self.answers.named(&ruling.verdict));
         }
-        revise(&mut found.agreements, self.answers.verified(&ruling.agreements, 1));
-        revise(&mut found.dissent, self.answers.verified(&ruling.dissent, 1));
+        revise(&mut found.agreements, self.verified(&ruling.agreements), |new, old| new.step == old.step);
+        revise(&mut found.dissent, self.verified(&ruling.dissent), Quote::includes);
         self.answers.unquoted(found.agreements.iter().chain(&found.dissent))
+    }
+
+    fn verified(&mut self, points: &[JudgePoint]) -> Vec<VerifiedPoint> {
+        let mut entries = self.answers.verified(points, 1);
+        entries.iter_mut().for_each(|entry| self.answers.add_identical(entry));
+        entries
     }
 }
 
-/// A second ruling replaces the first, but cannot take a member off a list.
-fn revise(entries: &mut Vec<VerifiedPoint>, mut revised: Vec<VerifiedPoint>) {
-    let is_quoted = |step: &String| revised.iter().any(|entry| entry.steps.contains(step));
-    entries.retain(|entry| !entry.steps.iter().all(is_quoted));
+/// An entry of the first ruling stays, unless the second has a quote that `replaces` each of its own.
+fn revise(
+    entries: &mut Vec<VerifiedPoint>,
+    mut revised: Vec<VerifiedPoint>,
+    replaces: fn(&Quote, &Quote) -> bool,
+) {
+    let is_replaced =
+        |old: &Quote| revised.iter().flat_map(|entry| &entry.quotes).any(|new| replaces(new, old));
+    entries.retain(|entry| !entry.quotes.iter().all(is_replaced));
     revised.append(entries);
     *entries = revised;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dissent_is_replaced_only_where_its_quotes_come_back() {
+        let entry = |text: &str| VerifiedPoint {
+            detail: text.into(),
+            steps: vec!["a".into()],
+            quotes: vec![Quote { step: "a".into(), text: text.into() }],
+        };
+        let mut dissent = vec![entry("It locks the table."), entry("It is slow.")];
+        revise(&mut dissent, vec![entry("It is slow, and dear.")], Quote::includes);
+        assert_eq!(dissent, [entry("It is slow, and dear."), entry("It locks the table.")]);
+    }
 }

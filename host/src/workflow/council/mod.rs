@@ -40,7 +40,7 @@ pub struct CouncilResult {
     pub unweighed: Vec<String>,
     /// The steps that answered, in the order in which the chair saw them.
     pub members: Vec<String>,
-    /// Why there is no verdict, or what the chair did not see.
+    /// Why there is no verdict, what the chair did not see, or how much dissent was lost.
     pub limits: Vec<String>,
     pub compared_by: Option<ComparedBy>,
     pub judge: Option<JudgeReport>,

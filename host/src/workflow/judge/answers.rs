@@ -80,12 +80,32 @@ impl<'a> Answers<'a> {
         entries
     }
 
-    /// The answers that no entry quotes. One that is word for word a quoted answer counts as quoted.
+    /// What the points say that no answer bears out. It is for the judge, and never for the report.
+    pub fn unverified<'p>(&self, points: &'p [JudgePoint]) -> Vec<&'p str> {
+        let is_dropped =
+            |point: &&JudgePoint| self.entry(point, false).is_none_or(|entry| entry.steps.is_empty());
+        points.iter().take(MOST_POINTS).filter(is_dropped).map(|point| point.detail.as_str()).collect()
+    }
+
+    /// Adds each answer that is word for word one that the entry quotes.
+    pub fn add_identical(&self, entry: &mut VerifiedPoint) {
+        let answers = || self.all.iter().zip(&self.tokens);
+        for (answer, tokens) in answers() {
+            let is_shared =
+                |quote: &&Quote| answers().any(|(other, same)| other.step == quote.step && same == tokens);
+            if !entry.steps.iter().any(|step| step == answer.step)
+                && let Some(text) = entry.quotes.iter().find(is_shared).map(|quote| quote.text.clone())
+            {
+                entry.steps.push(answer.step.into());
+                entry.quotes.push(Quote { step: answer.step.into(), text });
+            }
+        }
+    }
+
+    /// The answers that no entry quotes.
     pub fn unquoted<'e>(&self, entries: impl Iterator<Item = &'e VerifiedPoint>) -> Vec<usize> {
         let steps: IndexSet<&str> = entries.flat_map(|entry| &entry.steps).map(String::as_str).collect();
-        let quoted = self.all.iter().zip(&self.tokens).filter(|(answer, _)| steps.contains(answer.step));
-        let quoted = Vec::from_iter(quoted.map(|(_, tokens)| tokens));
-        (0..self.all.len()).filter(|at| !quoted.contains(&&self.tokens[*at])).collect()
+        (0..self.all.len()).filter(|at| !steps.contains(self.all[*at].step)).collect()
     }
 
     fn index_of(&self, label: &str) -> Option<usize> {
@@ -140,6 +160,13 @@ impl<'a> Answers<'a> {
         let wanted = Tokens::of(quote);
         let holders = Vec::from_iter((0..self.all.len()).filter(|at| self.tokens[*at].contains(&wanted)));
         (!holders.is_empty()).then_some((quote, holders))
+    }
+}
+
+impl Quote {
+    /// Whether it has all the words of `other`, from the same answer.
+    pub fn includes(&self, other: &Self) -> bool {
+        self.step == other.step && Tokens::of(&self.text).contains(&Tokens::of(bare(&other.text)))
     }
 }
 
@@ -221,8 +248,11 @@ mod tests {
     #[test]
     fn words_that_a_dissenter_shares_do_not_stand_for_it() {
         let mut answers = answers(&["Paris.", "**Paris**.", "Not Paris."]);
-        let entries =
+        let mut entries =
             answers.verified(&[from_value(json!({"detail": "x", "quotes": ["Paris"]})).unwrap()], 1);
+        answers.add_identical(&mut entries[0]);
+        assert_eq!(entries[0].steps, ["a", "b"]);
+        assert_eq!(entries[0].quotes[1], Quote { step: "b".into(), text: "Paris".into() });
         assert_eq!(answers.unquoted(entries.iter()), [2]);
     }
 
