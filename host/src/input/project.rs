@@ -19,6 +19,12 @@ pub fn contains(project: &Path, folder: &Path) -> bool {
             && !between.any(|ancestor| ancestor.join(".git").exists()))
 }
 
+/// Whether an agent that began in `start` is still in that project when it works in `folder`.
+pub fn is_reached_from(start: &Path, folder: &Path) -> bool {
+    let project = root(start);
+    root(folder) == project || (real(folder).starts_with(&project) && !holds_all_projects(&project))
+}
+
 /// The user's home folder is not one project, even where it is a repository of dotfiles.
 fn holds_all_projects(folder: &Path) -> bool {
     std::env::home_dir().is_some_and(|home| real(&home).starts_with(folder))

@@ -34,16 +34,21 @@ impl SearchPaths {
     }
 
     pub fn codex(&self, id: Option<&str>) -> Result<PathBuf, UserError> {
+        let is_inherited = id.is_none() && self.codex_current.is_some();
         let id = id.or(self.codex_current.as_deref());
         let root = project::root(&self.cwd);
         let found = match id {
             Some(id) => rollout::newest_of_thread(&self.codex_home, id),
             None => rollout::newest_of_project(&self.codex_home, &root),
         };
+        if is_inherited && let Some((id, start)) = id.zip(found.as_deref().and_then(rollout::started_in)) {
+            self.check_project(Agent::Codex, id, &start)?;
+        }
         found.ok_or_else(|| not_found(Agent::Codex, id, &root, &self.codex_home, "CODEX_HOME"))
     }
 
     pub fn claude(&self, id: Option<&str>) -> Result<PathBuf, UserError> {
+        let is_inherited = id.is_none() && self.claude_current.is_some();
         let id = id.or(self.claude_current.as_deref());
         let root = project::root(&self.cwd);
         let sessions = newest_first(&self.claude_home.join("projects"), 2, |path| {
@@ -58,7 +63,21 @@ impl SearchPaths {
             }),
         };
         let found = sessions.into_iter().find(|session| id.is_some() || is_ours(session));
+        if is_inherited && let Some((id, start)) = id.zip(found.as_deref().and_then(started_in)) {
+            self.check_project(Agent::Claude, id, &start)?;
+        }
         found.ok_or_else(|| not_found(Agent::Claude, id, &root, &self.claude_home, "CLAUDE_CONFIG_DIR"))
+    }
+
+    /// A shell or an editor that an agent started keeps the agent's id, in whatever project it then works.
+    fn check_project(&self, agent: Agent, id: &str, start: &Path) -> Result<(), UserError> {
+        if project::is_reached_from(start, &self.cwd) {
+            return Ok(());
+        }
+        Err(UserError::input(
+            format!("the calling {agent} conversation belongs to another project, {}", start.display()),
+            format!("name one with `{agent}:ID`; this one is `{agent}:{id}`"),
+        ))
     }
 }
 

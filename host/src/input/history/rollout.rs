@@ -49,6 +49,11 @@ pub(super) fn newest_of_project(codex_home: &Path, root: &Path) -> Option<PathBu
     })
 }
 
+/// The working folder in which the thread began.
+pub(super) fn started_in(rollout: &Path) -> Option<PathBuf> {
+    header(rollout)["cwd"].as_str().map(PathBuf::from)
+}
+
 /// All that comes before `rollout` in its thread, oldest first.
 pub(super) fn bases(rollout: &Path, codex_home: &Path) -> Result<Vec<Base>, UserError> {
     let mut bases: Vec<Base> = Vec::new();

@@ -209,6 +209,34 @@ fn finds_claudes_session_from_a_subfolder_and_never_another_projects() {
 }
 
 #[test]
+fn an_inherited_id_counts_only_in_its_own_project() {
+    let mut machine = Machine::new();
+    let project = machine.project().to_owned();
+    let starts = [
+        ("root", project.clone()),
+        ("beside", project.join("docs")),
+        ("other", project.with_file_name("other")),
+    ];
+    for (id, start) in starts {
+        machine.rollout(&format!("{id}.jsonl"), lines(&[started(&start), said(id)]), 0);
+        let record = json!({"type": "user", "cwd": start, "parentUuid": null, "message": {"content": id}});
+        let session = machine.search_paths.claude_home.join(format!("projects/any/{id}.jsonl"));
+        write(&session, lines(&[record]).as_bytes(), 0);
+        machine.search_paths.codex_current = Some(id.into());
+        machine.search_paths.claude_current = Some(id.into());
+        for agent in ["codex", "claude"] {
+            assert_eq!(machine.text(&format!("{agent}:{id}")), id);
+            match id {
+                "other" => {
+                    assert!(machine.load(agent).unwrap_err().hint.contains(&format!("`{agent}:other`")))
+                }
+                _ => assert_eq!(machine.text(agent), id),
+            }
+        }
+    }
+}
+
+#[test]
 fn claude_keeps_what_the_person_said_and_no_output_stored_as_theirs() {
     let queued = |prompt: &str, mode| json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": prompt, "commandMode": mode}});
     let text = |text| json!({"type": "text", "text": text});
