@@ -1,6 +1,6 @@
 //! Reads a plan's fields from parsed JSON.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use clap::ValueEnum;
 use jsonc_parser::ast::Value;
@@ -40,6 +40,11 @@ const ROUTING_AND_CONTENT_KEYS: [(&str, &[&str]); 4] = [
 ];
 /// Limits on where text goes that a plan cannot set.
 const FALLBACK_KEYS: [&str; 6] = ["only", "chain", "fallback", "nofallback", "allow", "allowlist"];
+pub(super) const RECIPIENTS_HINT: &str =
+    "use a step's `primary`, the plan's `exclude`, the flag `--only`, or `chain` in the config file";
+/// Keys that only describe, and so may have a site's name as their value.
+const DESCRIBING_KEYS: [&str; 8] =
+    ["title", "name", "label", "description", "comment", "note", "notes", "topic"];
 const MOST_WARNINGS: usize = 20;
 
 /// An object's known keys, without those that are `null`.
@@ -52,7 +57,8 @@ pub(super) struct Offsets {
 }
 
 pub(super) fn read(source: &PlanText, root: &Value) -> Result<(Plan, Vec<Offsets>), UserError> {
-    let mut reading = FieldReader { source, warned: HashSet::new(), warnings: Vec::new() };
+    let mut reading =
+        FieldReader { source, warned: HashSet::new(), warnings: Vec::new(), ignored_words: BTreeMap::new() };
     let fields = reading.fields(root, "the plan", &PLAN_KEYS)?;
     let steps = match fields.get("subtasks") {
         Some(Value::Array(steps)) if !steps.elements.is_empty() => &steps.elements,
@@ -68,20 +74,29 @@ pub(super) fn read(source: &PlanText, root: &Value) -> Result<(Plan, Vec<Offsets
     }
     let exclude = reading.list(&fields, "exclude")?.iter().map(|name| name.to_lowercase()).collect();
     let (subtasks, offsets) = steps.iter().map(|step| reading.step(step)).collect::<Result<_, _>>()?;
-    Ok((Plan { exclude, subtasks, warnings: reading.warnings }, offsets))
+    Ok((
+        Plan { exclude, subtasks, warnings: reading.warnings, ignored_words: reading.ignored_words },
+        offsets,
+    ))
 }
 
 /// The remedy for an unknown key without which a site would get what it should not, or less than it should.
 fn unsafe_key_hint(letters: &str, known: &[&str]) -> Option<String> {
-    if FALLBACK_KEYS.iter().any(|key| *key == letters || (key.len() > 5 && is_slip_for(letters, key))) {
-        return Some("use the plan's `exclude`, the flag `--only`, or `chain` in the config file".into());
+    if FALLBACK_KEYS.iter().any(|key| is_slip_for(letters, key)) {
+        return Some(RECIPIENTS_HINT.into());
+    }
+    if letters.contains("judge") || is_slip_for(letters, "judge") {
+        return Some("use the flag `--judge` or `--no-judge`".into());
     }
     let is_meant = |(key, others): &&(&str, &[&str])| {
         is_slip_for(letters, key)
-            || others.contains(&letters)
-            || (*key == "exclude" && letters.starts_with("excl"))
+            // A slip for a short word is too often another word.
+            || others.iter().any(|other| *other == letters || (other.len() > 7 && is_slip_for(letters, other)))
+            || (*key == "exclude" && (letters.starts_with("excl") || letters.contains("exclu")))
     };
-    let (key, _) = ROUTING_AND_CONTENT_KEYS.iter().find(is_meant)?;
+    let Some((key, _)) = ROUTING_AND_CONTENT_KEYS.iter().find(is_meant) else {
+        return letters.contains("provider").then(|| RECIPIENTS_HINT.into());
+    };
     Some(match (known.contains(key), PLAN_KEYS.contains(key)) {
         (true, _) => format!("did you mean `{key}`?"),
         (false, true) => format!("put `{key}` beside `subtasks`, where it holds for every step"),
@@ -89,10 +104,38 @@ fn unsafe_key_hint(letters: &str, known: &[&str]) -> Option<String> {
     })
 }
 
+/// The same for the keys in an unknown key's value. Its single words, any of which may name a site, go into `words`.
+fn unsafe_value_hint(value: &Value, words: &mut Vec<String>) -> Option<String> {
+    match value {
+        Value::StringLit(text) => {
+            let items = text.value.split([',', ';', '，', '、']).map(str::trim);
+            words.extend(
+                items.filter(|item| item.len() <= LONGEST_ID && !item.contains(' ')).map(str::to_lowercase),
+            );
+            None
+        }
+        Value::Array(array) => array.elements.iter().find_map(|item| unsafe_value_hint(item, words)),
+        Value::Object(object) => object.properties.iter().find_map(|property| {
+            let key = letters(property.name.as_str());
+            if DESCRIBING_KEYS.contains(&key.as_str()) && property.value.as_string_lit().is_some() {
+                return None;
+            }
+            words.push(property.name.as_str().to_lowercase());
+            unsafe_key_hint(&key, &[]).or_else(|| unsafe_value_hint(&property.value, words))
+        }),
+        _ => None,
+    }
+}
+
+fn letters(key: &str) -> String {
+    key.trim().replace(['_', '-', ' '], "").to_lowercase()
+}
+
 struct FieldReader<'s> {
     source: &'s PlanText<'s>,
     warned: HashSet<String>,
     warnings: Vec<String>,
+    ignored_words: BTreeMap<String, String>,
 }
 
 impl FieldReader<'_> {
@@ -140,7 +183,6 @@ impl FieldReader<'_> {
         let Value::Object(object) = value else {
             return Err(self.source.fault(value.start(), format!("{what} must be a JSON object"), SHAPE));
         };
-        let letters = |key: &str| key.trim().replace(['_', '-', ' '], "").to_lowercase();
         let known_letters: Vec<String> = known.iter().map(|key| letters(key)).collect();
         let mut fields = Fields::new();
         for property in &object.properties {
@@ -152,17 +194,31 @@ impl FieldReader<'_> {
                     return Err(self.source.fault(property.start(), message, "keep one of them"));
                 }
                 Some(_) => {}
-                None => match unsafe_key_hint(&key_letters, known) {
-                    Some(hint) => {
-                        let message = format!("{what} cannot have the key {}", quoted(key));
-                        return Err(self.source.fault(property.start(), message, hint));
+                None => {
+                    match unsafe_key_hint(&key_letters, known).or_else(|| self.screen(key, &property.value)) {
+                        Some(hint) => {
+                            let message = format!("{what} cannot have the key {}", quoted(key));
+                            return Err(self.source.fault(property.start(), message, hint));
+                        }
+                        None => self.warn_of(key, property.start(), known),
                     }
-                    None => self.warn_of(key, property.start(), known),
-                },
+                }
             }
         }
         fields.retain(|_, value| value.as_null_keyword().is_none());
         Ok(fields)
+    }
+
+    /// The remedy if an unknown key's value says what goes where. Keeps its words for [`Plan::check_providers`].
+    fn screen(&mut self, key: &str, value: &Value) -> Option<String> {
+        if DESCRIBING_KEYS.contains(&letters(key).as_str()) && value.as_string_lit().is_some() {
+            return None;
+        }
+        let mut words = vec![key.to_lowercase()];
+        let hint = unsafe_value_hint(value, &mut words);
+        let key = quoted(key);
+        self.ignored_words.extend(words.into_iter().map(|word| (word, key.clone())));
+        hint
     }
 
     fn warn_of(&mut self, key: &str, offset: usize, known: &[&str]) {

@@ -6,6 +6,8 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::text::{choices_hint, quoted};
@@ -22,6 +24,9 @@ pub struct Plan {
     pub subtasks: Vec<PlanStep>,
     #[serde(skip)]
     pub warnings: Vec<String>,
+    /// Each word under an unknown key, and that key in quotes. Only the host knows which words name a site.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub ignored_words: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -69,6 +74,10 @@ impl Plan {
                 choices_hint(provider, known.iter().map(String::as_str)),
             ))
         };
+        if let Some((provider, key)) = known.iter().find_map(|name| self.ignored_words.get_key_value(name)) {
+            let message = format!("a plan cannot have the key {key}, which names {provider}");
+            return Err(UserError::input(message, fields::RECIPIENTS_HINT));
+        }
         for provider in &self.exclude {
             check(provider, "the plan's `exclude`")?;
         }

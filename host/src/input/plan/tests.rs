@@ -96,6 +96,16 @@ fn an_unknown_key_that_says_what_goes_where_is_an_error() {
         ("", r#""exclude": ["gemini"],"#, "beside `subtasks`"),
         ("", r#""primry": "claude","#, "did you mean `primary`?"),
         ("", r#""provider": "claude","#, "did you mean `primary`?"),
+        (r#""chian": [],"#, "", "`chain`"),
+        (r#""onyl": true,"#, "", "`--only`"),
+        (r#""providers_exclude": [],"#, "", "did you mean `exclude`?"),
+        (r#""skip_providers": [],"#, "", "`exclude`"),
+        (r#""allowed_providers": [],"#, "", "`chain`"),
+        (r#""options": {"exclude": []},"#, "", "beside `subtasks`"),
+        (r#""judge": false,"#, "", "`--judge`"),
+        (r#""no_judge": true,"#, "", "`--no-judge`"),
+        ("", r#""provder": "claude","#, "did you mean `primary`?"),
+        ("", r#""primary_provider": "claude","#, "`primary`"),
         ("", r#""file": "a.rs","#, "did you mean `files`?"),
         ("", r#""depend_on": [],"#, "did you mean `depends_on`?"),
     ];
@@ -104,6 +114,21 @@ fn an_unknown_key_that_says_what_goes_where_is_an_error() {
             format!(r#"{{{in_plan} "subtasks": [{{{in_step} "id": "a", "prompt": "p", "title": "t"}}]}}"#);
         assert!(parse(&text, "p").unwrap_err().hint.contains(hint), "{text}");
     }
+}
+
+#[test]
+fn an_unknown_key_may_describe_a_site_but_not_name_one() {
+    let checked = |keys: &str| {
+        let plan = parse(&ONE_STEP.replacen('{', &format!("{{{keys},"), 1), "p").unwrap();
+        plan.check_providers(&["gemini".into()])
+    };
+    for keys in [r#""ignore": ["gemini"]"#, r#""ignore": "kimi, Gemini""#, r#""ignore": {"gemini": true}"#] {
+        let message = checked(keys).unwrap_err().message;
+        assert_eq!(message, "a plan cannot have the key `ignore`, which names gemini");
+    }
+    let harmless =
+        r#""title": "Gemini", "description": "d", "goal": "Compare Gemini", "meta": {"version": 1}"#;
+    assert!(checked(harmless).is_ok());
 }
 
 #[test]
