@@ -10,26 +10,49 @@ use crate::model::UserError;
 
 /// No system takes a longer path.
 const PATH_BYTES: usize = 4096;
+/// Up to this many words are more often a file's name than a sentence about a file.
+const NAME_WORDS: usize = 3;
+/// More words than this are a sentence, whatever they end in.
+const LONG_NAME_WORDS: usize = 8;
+/// Endings that mark a file even where there is none. `js`, `net` and `io` also end the names of products.
+const FILE_EXTENSIONS: [&str; 30] = [
+    "md", "markdown", "txt", "rst", "adoc", "tex", "pdf", "doc", "docx", "csv", "log", "diff", "patch",
+    "json", "yaml", "yml", "toml", "xml", "html", "css", "sql", "sh", "rs", "py", "go", "ts", "tsx", "jsx",
+    "java", "rb",
+];
 
 impl Reader {
     /// A text argument that says what to do, which a file's name alone does not.
     pub fn request(&self, argument: &str) -> Result<String, UserError> {
-        if has_form_of_path(argument) && self.resolve(Path::new(argument)).is_ok_and(|path| path.is_file()) {
+        if !could_be_path(argument) {
+            return self.text(argument);
+        }
+        let path = match self.resolve(Path::new(argument)) {
+            Ok(path) => path,
+            Err(outside)
+                if has_form_of_path(argument) && !argument.contains(' ') && has_file_extension(argument) =>
+            {
+                return Err(outside);
+            }
+            Err(_) => return self.text(argument),
+        };
+        if path.exists() && (has_form_of_path(argument) || extension(argument).is_some()) {
+            let kind = if path.is_dir() { "folder" } else { "file" };
+            let word = if argument.contains(' ') { format!("'{argument}'") } else { argument.into() };
             return Err(UserError::input(
-                format!("{} is a file, and only its name would be sent", quoted(argument)),
-                format!("say what to do, and add the file with {}", quoted(&format!("--file {argument}"))),
+                format!("{} is a {kind}, and only its name would be sent", quoted(argument)),
+                format!("say what to do, and add the {kind} with {}", quoted(&format!("--file {word}"))),
             ));
+        }
+        if !path.exists() && is_meant_as_file(argument, &path) {
+            return Err(missing(argument, &path));
         }
         self.text(argument)
     }
 
     /// For an argument that may be text or a path: the files that it names, or None if it is text.
     pub fn named_files(&self, argument: &str) -> Result<Option<FileSet>, UserError> {
-        if argument == "-"
-            || argument.trim().is_empty()
-            || argument.len() > PATH_BYTES
-            || argument.contains('\n')
-        {
+        if !could_be_path(argument) {
             return Ok(None);
         }
         let (given, is_path) = (Path::new(argument), has_form_of_path(argument));
@@ -44,12 +67,12 @@ impl Reader {
                 files: vec![TextFile { path: argument.into(), text: self.file(given)? }],
                 skipped: Vec::new(),
             }
-        } else if is_path || has_near_neighbour(&path) {
-            let error = unreadable(given, &path, &io::ErrorKind::NotFound.into());
-            return Err(UserError {
-                hint: format!("{} (text like this must be piped in, with `-`)", error.hint),
-                ..error
-            });
+        } else if is_path
+            || has_near_neighbour(&path)
+            || is_meant_as_file(argument, &path)
+            || self.is_name_with_spaces(argument)
+        {
+            return Err(missing(argument, &path));
         } else {
             return Ok(None);
         };
@@ -61,19 +84,68 @@ impl Reader {
         }
         Ok(Some(set))
     }
+
+    /// Such as `Design Doc.md`. A longer one that ends in a real file's name is a sentence about that file.
+    fn is_name_with_spaces(&self, argument: &str) -> bool {
+        let words = Vec::from_iter(argument.split(' '));
+        let ends_in_file =
+            || words.last().is_some_and(|last| self.resolve(Path::new(last)).is_ok_and(|path| path.exists()));
+        is_plain(argument)
+            && has_file_extension(argument)
+            && (words.len() <= NAME_WORDS || (words.len() <= LONG_NAME_WORDS && !ends_in_file()))
+    }
+}
+
+fn could_be_path(argument: &str) -> bool {
+    argument != "-" && !argument.trim().is_empty() && argument.len() <= PATH_BYTES && !argument.contains('\n')
+}
+
+fn missing(argument: &str, path: &Path) -> UserError {
+    let error = unreadable(Path::new(argument), path, &io::ErrorKind::NotFound.into());
+    UserError { hint: format!("{} (text like this must be piped in, with `-`)", error.hint), ..error }
+}
+
+/// Whether an argument that names nothing can hardly be a prompt, as `Node.js`, `TCP/IP` and `Write a.md` can.
+fn is_meant_as_file(argument: &str, path: &Path) -> bool {
+    let words = argument.split(' ').count();
+    if !is_plain(argument) || words > NAME_WORDS || extension(argument).is_none() {
+        return false;
+    }
+    let names_folder = Path::new(argument).parent().is_some_and(|folder| !folder.as_os_str().is_empty());
+    let is_about_file = argument.split(' ').rev().skip(1).any(|word| extension(word).is_some());
+    let is_in_real_folder = names_folder && !is_about_file && path.parent().is_some_and(Path::is_dir);
+    // Chinese has no spaces, so one word of it may be a sentence.
+    let is_name = || match has_file_extension(argument) {
+        true => words == 1 || has_near_neighbour(path),
+        false => !argument.starts_with(char::is_uppercase) && has_near_neighbour(path),
+    };
+    is_in_real_folder || (argument.is_ascii() && is_name())
+}
+
+/// Whether it has only the characters that paths usually have.
+fn is_plain(argument: &str) -> bool {
+    let is_usual = |character: char| character.is_alphanumeric() || "/\\._-~*@+:[]()& ".contains(character);
+    argument.chars().all(is_usual) && !argument.contains("://")
+}
+
+fn extension(argument: &str) -> Option<&str> {
+    Path::new(argument).extension()?.to_str().filter(|extension| {
+        extension.bytes().all(|byte| byte.is_ascii_alphanumeric()) && extension.contains(char::is_alphabetic)
+    })
+}
+
+fn has_file_extension(argument: &str) -> bool {
+    extension(argument)
+        .is_some_and(|found| FILE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(found)))
 }
 
 /// One word with a separator or an extension in it, or anything that starts as only a path does.
 fn has_form_of_path(argument: &str) -> bool {
-    let is_word =
-        argument.chars().all(|character| character.is_alphanumeric() || "/\\._-~*@+:[]".contains(character));
-    let extension = Path::new(argument).extension().and_then(|extension| extension.to_str());
-    let has_extension = extension.is_some_and(|extension| {
-        extension.bytes().all(|byte| byte.is_ascii_alphanumeric()) && extension.contains(char::is_alphabetic)
-    });
+    let is_word = is_plain(argument) && !argument.contains(['(', ')', '&', ' ']);
+    let has_extension = extension(argument).is_some();
     let is_rooted = ["./", "../", "~/", ".\\"].iter().any(|start| argument.starts_with(start));
     let is_rooted = is_rooted && has_extension && !argument.contains(['\n', '|', ';', '=']);
-    is_rooted || (is_word && !argument.contains("://") && (has_extension || argument.contains(['/', '\\'])))
+    is_rooted || (is_word && (has_extension || argument.contains(['/', '\\'])))
 }
 
 fn has_near_neighbour(path: &Path) -> bool {
@@ -106,7 +178,7 @@ mod tests {
         for (argument, near) in slips {
             assert!(reader.named_files(argument).unwrap_err().hint.contains(near), "{argument}");
         }
-        for argument in ["absent.py", "lib/absent", "./absent plan.md"] {
+        for argument in ["absent.py", "lib/absent", "./absent plan.md", "Design Doc.md", "doc/my notes.md"] {
             assert!(
                 reader.named_files(argument).unwrap_err().message.contains("there is no file"),
                 "{argument}"
@@ -116,6 +188,24 @@ mod tests {
             assert_eq!(reader.named_files(text).unwrap(), None, "{text}");
         }
         assert!(reader.request("design.md").unwrap_err().hint.contains("--file design.md"));
-        assert!(reader.request("Node.js").is_ok() && reader.request("src").is_ok());
+        assert!(reader.request("my notes.md").unwrap_err().hint.contains("--file 'my notes.md'"));
+        for argument in ["./desing.md", "src/missing.rs", "src/missing.js", "notse.md", "src/my plan.md"] {
+            assert!(reader.request(argument).unwrap_err().message.contains("there is no file"), "{argument}");
+        }
+        let prompts = [
+            "Node.js",
+            "What is Node.js",
+            "TCP/IP",
+            "React/Next.js",
+            "src",
+            "Write notes.md",
+            "Explain src/a.rs",
+            "src/a.rs or b.rs",
+            "解释design.md",
+            "https://example.com/a.html",
+        ];
+        for prompt in prompts {
+            assert_eq!(reader.request(prompt).unwrap(), prompt);
+        }
     }
 }
