@@ -58,6 +58,17 @@ test('a name or a key that is not what was meant gives exit 1 and the nearest re
   assert.match(promptOf(await world.run(['panel', 'src', ...DRY])), /File: src\/private\/keys\.py\n/);
 });
 
+test('an exclusion in --file holds for every selection of files', async () => {
+  world.home.write('design.md', 'A design.');
+  world.home.write('lib/open.rs', 'fn open() {}');
+  world.home.write('lib/private.rs', 'fn hidden() {}');
+  const plan = JSON.stringify({ subtasks: [{ id: 'a', prompt: 'Hi', files: ['lib'] }] });
+  for (const args of [['panel', 'lib'], ['panel', 'lib', '--file', 'design.md'], ['refine', 'Check it', '--review-only', 'lib'], ['run', plan]]) {
+    const { stdout } = await world.run([...args, '--file', '!lib/private.rs', ...DRY]);
+    assert.deepEqual([stdout.includes('fn open'), stdout.includes('fn hidden')], [true, false], args.join(' '));
+  }
+});
+
 test('a run that is at work refuses an exclusion that it could not honour', async () => {
   const gate = world.site('mimo').reply('The work is finished.\n\nDONE').hold();
   const { number } = (await world.run(['task', 'Write it', '--provider', 'mimo', '--background', '--json'])).json;

@@ -20,13 +20,15 @@ pub struct Reader {
     confined: bool,
     /// tabcouncil's home folder, which holds other projects' runs and can lie inside the project.
     closed: Option<PathBuf>,
+    /// `!` patterns that hold for every selection of files.
+    exclusions: Vec<String>,
     /// One line for each input that was not UTF-8. Clones share them.
     notes: Arc<Mutex<Vec<String>>>,
 }
 
 impl Reader {
     pub fn new(cwd: PathBuf) -> Self {
-        Self { cwd, confined: false, closed: None, notes: Arc::default() }
+        Self { cwd, confined: false, closed: None, exclusions: Vec::new(), notes: Arc::default() }
     }
 
     /// For MCP: no standard input, and no path outside `project`.
@@ -36,6 +38,16 @@ impl Reader {
 
     pub fn closed_to(self, home: &Path) -> Self {
         Self { closed: real_path(home), ..self }
+    }
+
+    /// A reader that leaves out of every selection what the `!` ones among `patterns` do.
+    pub fn excluding(&self, patterns: &[String]) -> Self {
+        let exclusions = patterns.iter().filter(|pattern| pattern.starts_with('!')).cloned().collect();
+        Self { exclusions, ..self.clone() }
+    }
+
+    pub fn exclusions(&self) -> &[String] {
+        &self.exclusions
     }
 
     /// `real` has no links in it.
@@ -107,7 +119,10 @@ impl Reader {
 
     /// The text files that `--file` patterns select.
     pub fn files(&self, patterns: &[String]) -> Result<FileSet, UserError> {
-        files::collect(self, patterns)
+        if patterns.is_empty() {
+            return Ok(FileSet::default());
+        }
+        files::collect(self, &[patterns, self.exclusions()].concat())
     }
 
     /// A plan from a file, from inline JSON, or from standard input.

@@ -131,6 +131,15 @@ impl RunFlags {
         context.files(&self.file, self.no_stdin)
     }
 
+    /// For a run that may select files in another way too. If it does, `--file` may hold only exclusions.
+    pub fn files_beside(&self, context: &Context, has_selection: bool) -> Result<FileSet, UserError> {
+        let mut patterns = self.file.clone();
+        if has_selection && patterns.iter().all(|pattern| pattern == "-" || pattern.starts_with('!')) {
+            patterns.retain(|pattern| pattern == "-");
+        }
+        context.files(&patterns, self.no_stdin)
+    }
+
     pub fn options(&self, context: &Context) -> Result<RunOptions, UserError> {
         let readable = |path: &PathBuf| {
             let refuse = |cause: String| {

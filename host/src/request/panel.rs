@@ -41,9 +41,9 @@ impl PanelRequest {
         context: &Context,
         choose: impl FnOnce() -> Result<Vec<&'static str>, UserError>,
     ) -> Result<PreparedRun, UserError> {
-        let named = context.reader.named_files(&self.input)?.unwrap_or_default();
+        let named = context.reader.excluding(&self.flags.file).named_files(&self.input)?.unwrap_or_default();
         let text = if named.files.is_empty() { context.reader.text(&self.input)? } else { String::new() };
-        let files = self.flags.files(context)?;
+        let files = self.flags.files_beside(context, !named.files.is_empty())?;
         let input = files.append_to(&named.after(text))?;
         let choices = match self.perspective.as_slice() {
             [] => choices(&choose()?)?,

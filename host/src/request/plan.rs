@@ -37,12 +37,14 @@ impl StartRequest for PlanRequest {
         if plan.subtasks.is_empty() == decompose.is_none() {
             return Err(UserError::usage("give either a plan or --decompose", "see `tabcouncil run --help`"));
         }
-        let files = self.flags.files(context)?;
+        let files =
+            self.flags.files_beside(context, plan.subtasks.iter().any(|step| !step.files.is_empty()))?;
         files.append_to(decompose.as_deref().unwrap_or_default())?;
         let shared_bytes = files.after(String::new()).len();
+        let reader = context.reader.excluding(&self.flags.file);
         let mut step_files = BTreeMap::new();
         for step in &plan.subtasks {
-            let own = context.reader.files(&step.files)?;
+            let own = reader.files(&step.files)?;
             let bytes = own.after(step.prompt.clone()).len() + shared_bytes;
             check_prompt_size(bytes, &format!("the prompt of step {}", step.id))?;
             step_files.extend((!step.files.is_empty()).then(|| (step.id.clone(), own)));

@@ -53,7 +53,7 @@ pub struct RefineRequest {
 
 impl StartRequest for RefineRequest {
     fn prepare(self, context: &Context) -> Result<PreparedRun, UserError> {
-        let reader = &context.reader;
+        let reader = &context.reader.excluding(&self.flags.file);
         if let Some(out) = self.out.as_deref().filter(|_| reader.is_confined()) {
             check_confined_target(context, out)?;
         }
@@ -101,7 +101,7 @@ impl RefineRequest {
             Ok(TextFile { path: path.display().to_string(), text: context.reader.file(path)? })
         };
         let mut files: Vec<TextFile> = self.spec.iter().map(read).collect::<Result<_, UserError>>()?;
-        let others = self.flags.files(context)?;
+        let others = self.flags.files_beside(context, self.review_only.is_some())?;
         files.extend(others.files);
         Ok(FileSet { files, skipped: others.skipped })
     }

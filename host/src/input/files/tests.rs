@@ -48,6 +48,17 @@ fn patterns_select_and_exclude() {
 }
 
 #[test]
+fn an_exclusion_holds_for_every_selection() {
+    let folder = project();
+    let reader = Reader::new(folder.path().into())
+        .excluding(&["deploy.txt", "!src/[id]", "!*.test.rs"].map(String::from));
+    for set in [reader.files(&["src".into()]).unwrap(), reader.named_files("src").unwrap().unwrap()] {
+        assert_eq!(Vec::from_iter(set.files.iter().map(|file| file.path.as_str())), ["src/a.rs"]);
+    }
+    assert_eq!(reader.files(&[]).unwrap(), FileSet::default());
+}
+
+#[test]
 fn secrets_and_binaries_are_skipped_aloud() {
     let set = select(&project(), &["*"]).unwrap();
     let skipped: Vec<_> = set.skipped.iter().map(|file| (file.path.as_str(), file.reason.as_str())).collect();

@@ -14,6 +14,9 @@ pub struct ReviewSubject {
     pub(super) draft: Draft,
     directory: PathBuf,
     confined: bool,
+    /// The `!` patterns of `--file`, which also hold when the folder is read again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    exclusions: Vec<String>,
 }
 
 impl ReviewSubject {
@@ -35,7 +38,8 @@ impl ReviewSubject {
             ));
         }
         let draft = Draft { files: std::mem::take(&mut set.files) };
-        Ok((Self { path, draft, directory: reader.cwd().into(), confined: reader.is_confined() }, set))
+        let (directory, exclusions) = (reader.cwd().into(), reader.exclusions().to_vec());
+        Ok((Self { path, draft, directory, confined: reader.is_confined(), exclusions }, set))
     }
 
     pub fn bytes(&self) -> usize {
@@ -48,6 +52,6 @@ impl ReviewSubject {
             return Err(UserError::input(format!("{} is missing", self.path.display()), "put it back"));
         }
         let reader = if self.confined { Reader::confined } else { Reader::new };
-        Ok(Self::read(&reader(self.directory.clone()), &self.path)?.0.draft)
+        Ok(Self::read(&reader(self.directory.clone()).excluding(&self.exclusions), &self.path)?.0.draft)
     }
 }
