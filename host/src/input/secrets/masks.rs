@@ -7,9 +7,10 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::colors::Uncolored;
 use super::sections::{self, Location, Section};
 use super::words::{is_word_start, run_length};
-use super::{Secret, find, merged};
+use super::{Secret, find, merged, tokens};
 
 pub(super) const OPENING: &str = "[masked:";
 
@@ -55,25 +56,41 @@ impl Masks {
     pub fn apply(&mut self, texts: &[Unmasked]) -> Vec<Masked> {
         let mut scanned = Vec::new();
         for &Unmasked { text, file } in texts {
-            let sections = sections::split(text, file);
-            let secrets = outside_masks(text, find(text, &sections));
+            let plain = Uncolored::new(text);
+            let sections = sections::split(&plain.text, file);
+            let secrets = outside_masks(&plain.text, find(&plain.text, &sections));
             for secret in &secrets {
-                self.mask_for(text, secret);
+                self.mask_for(&plain.text, secret);
             }
-            scanned.push((text, sections, secrets));
+            scanned.push((text, plain, sections, secrets));
         }
         let searched = self.by_value.iter().filter(|(_, mask)| mask.is_searched).map(|(value, _)| value);
         let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(searched);
         let search = search.expect("an automaton holds 2 GiB, far more than the secrets of a run");
-        let mask = |(text, sections, mut secrets): (&str, Vec<Section>, Vec<Secret>)| {
-            if search.patterns_len() > 0 {
-                let again =
-                    search.find_iter(text).map(|hit| hit.range()).filter(|range| stands_alone(text, range));
-                secrets
-                    .extend(outside_masks(text, again.map(|range| Secret::new(range, "secret")).collect()));
-            }
-            self.replace(text, &sections, &merged(secrets))
-        };
+        let mask =
+            |(original, plain, mut sections, mut secrets): (&str, Uncolored, Vec<Section>, Vec<Secret>)| {
+                let text = &*plain.text;
+                if search.patterns_len() > 0 {
+                    let again = search
+                        .find_iter(text)
+                        .map(|hit| hit.range())
+                        .filter(|range| stands_alone(text, range));
+                    secrets.extend(outside_masks(
+                        text,
+                        again.map(|range| Secret::new(range, "secret")).collect(),
+                    ));
+                }
+                if plain.differs() {
+                    let ranges = secrets.iter_mut().map(|secret| &mut secret.range);
+                    for range in ranges.chain(sections.iter_mut().map(|section| &mut section.range)) {
+                        *range = plain.original(range);
+                    }
+                    sections[0].range.start = 0;
+                    // In a diff by words, only a colour parts a token from the word before it.
+                    tokens::find(original, &mut secrets);
+                }
+                self.replace(original, &sections, &merged(secrets))
+            };
         scanned.into_iter().map(mask).collect()
     }
 
@@ -104,7 +121,7 @@ impl Masks {
         let (mut copied, mut line) = (0, 1);
         for secret in secrets {
             let start = secret.range.start;
-            let section = &sections[sections.partition_point(|section| section.range.start <= start) - 1];
+            let section = sections::around(sections, start);
             if section.range.start >= copied {
                 line = 1;
             }

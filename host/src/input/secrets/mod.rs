@@ -1,5 +1,6 @@
 //! Finds likely secrets, and replaces them with masks that can be undone.
 
+mod colors;
 mod credentials;
 mod masks;
 mod named;
@@ -44,9 +45,9 @@ fn find(text: &str, sections: &[sections::Section]) -> Vec<Secret> {
     private_keys::find(text, &mut found);
     tokens::find(text, &mut found);
     credentials::find(text, &mut found);
-    named::find(text, &mut found);
-    for section in sections.iter().filter(|section| section.is_secret_file()) {
-        paths::find(text, section.range.clone(), &mut found);
+    named::find(text, sections, &mut found);
+    for section in sections.iter().filter(|section| section.is_secret_file) {
+        paths::find(text, section, &mut found);
     }
     merged(found)
 }

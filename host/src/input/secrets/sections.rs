@@ -22,6 +22,7 @@ pub enum Origin {
 pub struct Section {
     pub range: Range<usize>,
     pub origin: Origin,
+    pub is_secret_file: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -33,15 +34,29 @@ pub struct Location {
 }
 
 impl Section {
-    pub fn is_secret_file(&self) -> bool {
-        matches!(&self.origin, Origin::File(path) | Origin::Diff(path) if is_secret_path(Path::new(path)))
+    fn new(range: Range<usize>, origin: Origin) -> Self {
+        let mut section = Self { range, origin, is_secret_file: false };
+        section.is_secret_file = section.path().is_some_and(|path| is_secret_path(Path::new(path)));
+        section
     }
+
+    pub fn path(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::File(path) | Origin::Diff(path) => Some(path),
+            _ => None,
+        }
+    }
+}
+
+/// The section that holds the byte at `at`.
+pub fn around(sections: &[Section], at: usize) -> &Section {
+    &sections[sections.partition_point(|section| section.range.start <= at) - 1]
 }
 
 /// Cuts a text at the blocks that `FileSet` writes, at the files of a diff, and at headings.
 pub fn split(text: &str, file: Option<&str>) -> Vec<Section> {
     let origin = file.map_or(Origin::Prompt, |path| Origin::File(path.into()));
-    let mut sections = vec![Section { range: 0..text.len(), origin }];
+    let mut sections = vec![Section::new(0..text.len(), origin)];
     let (mut end, mut previous, mut fence) = (0, "", None);
     for whole in text.split_inclusive('\n') {
         let (start, line) = (end, whole.trim_end());
@@ -71,7 +86,7 @@ pub fn split(text: &str, file: Option<&str>) -> Vec<Section> {
         };
         if let (Some((at, origin)), Some(last)) = (next, sections.last_mut()) {
             last.range.end = at;
-            sections.push(Section { range: at..text.len(), origin });
+            sections.push(Section::new(at..text.len(), origin));
         }
         previous = line;
     }

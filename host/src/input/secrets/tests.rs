@@ -62,6 +62,43 @@ fn a_secret_is_masked_by_its_kind_and_what_is_around_it_stays() {
         ("My API key is «a1b2c3d4e5», why 401?", "api-key"),
         ("密码：«hunter22»，请保密", "password"),
         ("File: .env\n```\nMODE=production\nSIGNER=«~»\n```", "secret"),
+        ("\x1b[32m«AKIAQ7ZK2LM4XW4RT6YB»\x1b[m", "aws-access-key"),
+        ("old\x1b[1;32m«ghp_~»\x1b(B\x1b[m", "github-token"),
+        ("\\u001b[32m«ghp_~»\\u001b[m", "github-token"),
+        ("\x1b[34mpassword\x1b[m: \x1b[32m«hunter22»\x1b[m", "password"),
+        ("\x1b[1m--- a/.env\x1b[m\n\x1b[1m+++ b/.env\x1b[m\n\x1b[32m+\x1b[m\x1b[32mA=«~»\x1b[m", "secret"),
+        ("db:5432:app:app:«Xk9pq2Lm77Zr»", "password"),
+        ("File: .pgpass\n```\ndb:*:app:app:«sword:fish»\n```", "password"),
+        ("machine x login me password «Xk9pq2Lm77Zq»", "password"),
+        ("File: .netrc\n```\nmachine x\n  password «swordfish»\n```", "password"),
+        ("File: .env\n```\nDB_PASSWORD=«my dog, rex» # live\n```", "password"),
+        ("DB_PASSWORD_PROD=«Winter2024!»", "password"),
+        ("DB_PASSWORD_REPLICA=«Winter2024!»", "password"),
+        ("DBPASS=«Yk9pq2Lm77Zr»", "password"),
+        ("SMTP_PW=«Summer2024!»", "password"),
+        ("DB_PASSWORD2=«$ecretPassw0rd»", "password"),
+        ("DB_PASSWORD=\"«p@ss w0rd-99x»\"", "password"),
+        ("DB_PASSWORD=\"«correct-horse battery staple»\"", "password"),
+        ("spring.datasource.password=«Xk9;pq2Lm77Zr»", "password"),
+        ("password: «Tr0ub4dor,xK3pq9Lm»", "password"),
+        ("GMAIL_APP_PASSWORD=«qwxz hjkl mnbv rtyu»", "password"),
+        ("  DB_PASSWORD: «correct horse battery»", "password"),
+        ("CREATE USER app WITH PASSWORD '«Xk9pq2Lm77»';", "password"),
+        ("IDENTIFIED BY '«Xk9pq2Lm77Zr»'", "password"),
+        ("IDENTIFIED WITH mysql_native_password BY '«swordfish»';", "password"),
+        ("define('DB_PASSWORD', '«Xk9pq2Lm77»')", "password"),
+        ("os.environ.get(\"DB_PASSWORD\", \"«Xk9pq2Lm77»\")", "password"),
+        ("ENV DB_PASSWORD «Xk9pq2Lm77»", "password"),
+        ("process.env.DB_PASSWORD || \"«Xk9pq2Lm77Zr»\"", "password"),
+        ("ds.setPassword(\"«Xk9pq2Lm77Zr»\")", "password"),
+        ("mysql -u root -p«Xk9pq2Lm77Zr» app", "password"),
+        ("sshpass -p '«sword fish»' ssh -p 2222 host", "password"),
+        ("sshpass -p «Xk9pq2Lm77Zr» ssh host", "password"),
+        ("postgres://app:«Ak9/pq2Lm77Zr»@db:5432/app", "password"),
+        ("app:«Bk9pq2Lm77Zr»@tcp(db:3306)/app", "password"),
+        ("https://«0f3a9c51e7b24d86a0f3a9c51e7b24d80f3a9c51»@github.com/me/x.git", "token"),
+        ("https://x.example/a?sv=2022-11-02&sig=«~%2Bx%3D»&sp=r", "signature"),
+        ("Cookie: theme=dark; sessionid=«0f3a9c51e7b24d86a0f3a9c51e7b24d8»; lang=en", "cookie"),
     ];
     for (case, kind) in cases {
         let case = case.replace('~', RANDOM);
@@ -96,10 +133,31 @@ fn ordinary_code_and_talk_about_secrets_pass_unchanged() {
         "const packageIdKey = packageIdToString(id);",
         "def load(private_key: ed25519.Ed25519PrivateKey) -> None: ['NSHTTPCookie', 'NSHTTPURLResponse']",
         "docker run -u 1000:1000 image",
+        "def f(self, private_key: Ed25519PrivateKey): pass",
+        "pub secret: Ed25519Secret,",
+        "token: OAuth2Token",
+        "q4w*@3p1Pw:5p/Ou!5p2JvG",
+        "isPw ? \"password\" : \"username\"",
+        "--- PASS: TestOAuth2Login/valid_v2 (0.00s)",
+        "PASS: test_utf8_decode",
+        "\"password\": \"Mot de passe\", \"newPassword\": \"Nouveau mot de passe\"",
+        "existingSecret: \"postgres-creds\"",
+        "PGPASSWORD=$dbPass psql\nPASSWORD_HASHER=PBKDF2Hasher\nGIT_ASKPASS=/usr/bin/helper",
+        "mysql -u root -p app\ndocker run --name mysql -p3306:3306 x\nsshpass -e ssh -p 2222 host",
+        "fields = (\"password1\", \"password2\"); getSecret(\"db-creds-v2\"); identified by its name",
+        "https://x.example:8443/@scope/a ssh://git@x.example/a Cookie: theme=dark; lang=en",
     ];
     for case in cases.map(|case| case.replace('~', RANDOM)) {
         assert_eq!(mask(&case), case);
     }
+}
+
+#[test]
+fn a_colour_inside_a_secret_is_masked_with_it_and_put_back() {
+    let (mut masks, text) = (Masks::new("t"), format!("\x1b[31mghp_\x1b[m\x1b[K{RANDOM} ghp_{RANDOM}"));
+    let (masked, _) = apply(&mut masks, &text);
+    assert_eq!(masked, "\x1b[31m[masked:github-token:t-2] [masked:github-token:t-1]");
+    assert_eq!(masks.restore(&masked), text);
 }
 
 #[test]
@@ -175,8 +233,9 @@ fn the_person_is_told_how_many_were_masked_and_where() {
 
 #[test]
 fn this_repository_passes_unchanged_but_for_its_tests_of_masking() {
-    const PLANTED: [&str; 3] = [
+    const PLANTED: [&str; 4] = [
         "host/src/input/secrets/tests.rs",
+        "tests/e2e/refine-edits.test.js",
         "tests/e2e/secrets.test.js",
         "tests/fuzz/seeds/secrets/kinds.txt",
     ];
@@ -195,7 +254,7 @@ fn this_repository_passes_unchanged_but_for_its_tests_of_masking() {
     assert_eq!(said, [""; 0]);
 }
 
-const PIECES: &str = r#"(password|API_KEY|token|Bearer |密码|ghp_|sk-|://a:|@|-----BEGIN PRIVATE KEY-----|-----|File: \.env\n```\n|```|--- a\n\+\+\+ b/\.env\n|## |value|[=:"'`\\<>,;(){} \n\r+-]|[a-zA-Z0-9]{1,24}|[é字😀：]){0,40}"#;
+const PIECES: &str = r#"(password|API_KEY|token|Bearer |密码|ghp_|sk-|://a:|@|-----BEGIN PRIVATE KEY-----|-----|File: \.env\n```\n|```|--- a\n\+\+\+ b/\.env\n|## |value|\x1b\[32m|\x1b|cookie: |&sig=|mysql -p|@tcp\(|:5432:|ENV |IDENTIFIED BY |File: \.netrc\n```\n|File: \.pgpass\n```\n|[=:"'`\\<>,;(){} \n\r+-]|[a-zA-Z0-9]{1,24}|[é字😀：]){0,40}"#;
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(15), failure_persistence: None, ..Default::default() })]

@@ -45,10 +45,15 @@ pub fn is_random(value: &str) -> bool {
     all >= 10 && has_letters && (in_words * 5 < all * 3 || numbers >= 3 || has_short_words)
 }
 
-/// Whether a word can begin at `at`. An escape such as `\n` or `%3D` before it is no part of it.
+/// Whether a word can begin at `at`. An escape such as `\n`, `%3D` or a colour code before it is no part of it.
 pub fn is_word_start(text: &str, at: usize) -> bool {
+    const LONGEST_CODE: usize = 40;
     match text.as_bytes()[..at] {
         [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', b'2' | b'3', _] => true,
+        [ref code @ .., b'm'] => {
+            code.iter().rev().take(LONGEST_CODE).find(|byte| !byte.is_ascii_digit() && **byte != b';')
+                == Some(&b'[')
+        }
         [.., last] => !last.is_ascii_alphanumeric(),
         [] => true,
     }
@@ -61,8 +66,12 @@ pub fn is_placeholder(value: &str) -> bool {
         let digits = name[..length].bytes().filter(u8::is_ascii_digit).count();
         let is_whole =
             matches!(&name[length..], "" | "%") || name[length..].starts_with(['[', '-', '.', '/', ':']);
+        // Scripts have variables in camel case too, so it takes a digit as well to make a password of one.
+        let is_mixed = [u8::is_ascii_lowercase, u8::is_ascii_uppercase, u8::is_ascii_digit]
+            .iter()
+            .all(|class| name.as_bytes()[..length].iter().any(class));
         name.strip_prefix('(').is_some_and(|command| command.starts_with(char::is_alphabetic))
-            || (is_whole && digits <= 1)
+            || (is_whole && digits <= 1 && !is_mixed)
     });
     let is_bracketed = [('<', '>'), ('{', '}'), ('[', ']'), ('(', ')')]
         .iter()

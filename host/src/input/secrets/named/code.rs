@@ -7,11 +7,34 @@ use crate::input::secrets::words::{is_random, run_length, words};
 /// Numbers that are common in names, besides those of one digit.
 const BIT_COUNTS: [&str; 6] = ["16", "32", "64", "128", "256", "512"];
 
+/// Names of standards, whose digits say nothing of a password.
+const STANDARDS: [&str; 16] = [
+    "25519",
+    "ed448",
+    "x509",
+    "secp256k1",
+    "secp256r1",
+    "oauth1",
+    "oauth2",
+    "pkcs8",
+    "pkcs12",
+    "pbkdf2",
+    "argon2",
+    "sha256",
+    "sha512",
+    "aes256",
+    "base64",
+    "utf8",
+];
+
 pub fn is_code(value: &Value) -> bool {
     let text = value.sample.trim_start_matches(['&', '*', '!', '@', ':', '$', '-', '+', '(', '[', '{', '<']);
     let (path, rest) =
         text.split_at(run_length(text, |byte| byte.is_ascii_alphanumeric() || b"_.:$#".contains(&byte)));
     if is_call(rest, value.line) || (path.starts_with("0x") && path.len() <= 10) {
+        return true;
+    }
+    if !value.is_setting && (rest.is_empty() || rest.starts_with([')', '>', ']', '?'])) && is_type(path) {
         return true;
     }
     let is_name = |part: &str| {
@@ -30,6 +53,19 @@ pub fn is_code(value: &Value) -> bool {
     } else {
         is_member || (rest.is_empty() && is_variable(path))
     }
+}
+
+/// `Ed25519Secret` and `Web3Token` are types, for all their digits.
+pub fn is_type(name: &str) -> bool {
+    if !name.contains(|next: char| next.is_ascii_digit()) {
+        return false;
+    }
+    let lower = name.to_ascii_lowercase();
+    let is_standard = STANDARDS
+        .iter()
+        .filter_map(|standard| lower.split_once(standard))
+        .any(|(before, after)| !before.bytes().chain(after.bytes()).any(|byte| byte.is_ascii_digit()));
+    is_standard || ((name.ends_with("Token") || name.ends_with("Key")) && is_variable(name))
 }
 
 /// A call, an index or a generic type. A password may hold brackets too, but a letter then follows one that closes.

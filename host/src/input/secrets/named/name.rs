@@ -64,6 +64,24 @@ const ATTRIBUTES: [&str; 20] = [
     "alphabet",
     "pattern",
 ];
+/// With one of these after the hint, the name only says which of several secrets it is.
+const VARIANTS: [&str; 12] = [
+    "prod",
+    "production",
+    "live",
+    "staging",
+    "stage",
+    "dev",
+    "development",
+    "test",
+    "qa",
+    "local",
+    "old",
+    "new",
+];
+/// Each of these and `pass` or `pw` are often written as one word.
+const OWNERS: [&str; 12] =
+    ["db", "pg", "sql", "mysql", "ssh", "ftp", "smtp", "mail", "user", "admin", "root", "store"];
 /// With one of these first, the name is that of an action, a state or a message.
 const ACTIONS: [&str; 16] = [
     "is", "has", "use", "show", "hide", "forgot", "reset", "change", "update", "require", "invalid", "wrong",
@@ -105,6 +123,9 @@ impl<'a> Name<'a> {
         match text {
             "密码" | "口令" => return Some(Self { text, meaning: Meaning::Password, kind: "password" }),
             "密钥" | "令牌" => return Some(Self { text, meaning: Meaning::Token, kind: "key" }),
+            "IDENTIFIED" | "identified" => {
+                return Some(Self { text, meaning: Meaning::Password, kind: "password" });
+            }
             _ => {}
         }
         if whole[..range.start].ends_with("type=\"") {
@@ -113,11 +134,11 @@ impl<'a> Name<'a> {
         let mut parts: Vec<String> = words(text).map(str::to_ascii_lowercase).collect();
         parts.retain(|part| !part.starts_with(|first: char| first.is_ascii_digit()));
         // In prose, the word before belongs to the name: "my API key is".
-        let format_millis = whole[..range.start]
+        let word_before = whole[..range.start]
             .strip_suffix(' ')
             .and_then(|before| before.rsplit(|next: char| !next.is_ascii_alphabetic()).next());
         let before = |index: usize| {
-            index.checked_sub(1).map_or(format_millis.unwrap_or_default(), |index| &*parts[index])
+            index.checked_sub(1).map_or(word_before.unwrap_or_default(), |index| &*parts[index])
         };
         let (index, (meaning, kind)) = (0..parts.len())
             .rev()
@@ -128,16 +149,19 @@ impl<'a> Name<'a> {
         {
             return None;
         }
-        let is_plain = after.is_empty() && !is_one_of(&parts[0], &ACTIONS);
+        let is_plain = after.iter().all(|part| is_one_of(part, &VARIANTS)) && !is_one_of(&parts[0], &ACTIONS);
         Some(Self { text, meaning: if is_plain { meaning } else { Meaning::Possible }, kind })
     }
 }
 
 fn meaning(word: &str, before: &str, word_count: usize) -> Option<(Meaning, &'static str)> {
     let key_kind = word.strip_suffix("key").map(|kind| if kind.is_empty() { before } else { kind });
+    let owner = word.strip_suffix("pass").or(word.strip_suffix("pw"));
     Some(match word {
         // Alone, these are more often the working directory and a round of some work.
-        "pwd" | "pass" if word_count == 1 => (Meaning::Token, "password"),
+        "pwd" | "pass" | "pw" if word_count == 1 => (Meaning::Token, "password"),
+        // Two letters turn up by chance in packed data.
+        "pw" if before.len() == 1 => return None,
         "pass"
             if is_one_of(
                 before,
@@ -146,9 +170,16 @@ fn meaning(word: &str, before: &str, word_count: usize) -> Option<(Meaning, &'st
         {
             return None;
         }
-        _ if word == "pass" || PASSWORDS.iter().any(|password| word.ends_with(password)) => {
+        // Kubernetes refers to a secret by its name.
+        "secret" if word_count > 1 && is_one_of(before, &["existing", "pull", "tls"]) => {
+            (Meaning::Possible, "secret")
+        }
+        _ if owner.is_some_and(|owner| owner.is_empty() || OWNERS.contains(&owner))
+            || PASSWORDS.iter().any(|password| word.ends_with(password)) =>
+        {
             (Meaning::Password, "password")
         }
+        _ if owner.is_some() => (Meaning::Possible, "password"),
         _ if word.ends_with("secret") => (Meaning::Password, "secret"),
         _ if word.ends_with("token") || word == "bearer" || word == "authorization" => {
             (Meaning::Token, "token")
