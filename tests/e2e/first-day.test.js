@@ -123,6 +123,14 @@ describe('on a desktop', { skip: NO_DESKTOP }, () => {
       assert.deepEqual(sites.received.map(({ text }) => text).filter((text) => /^(Before|Meanwhile)$/.test(text)), ['Before', 'Meanwhile']);
     });
 
+    await context.test('a human check that will not pass in its tab is offered the restart', async () => {
+      const checking = login(context, home, 'gemini');
+      await checking.answer(/pass the check, in Chrome/);
+      await checking.answer(/Did that work/, 'n');
+      await checking.answer(/Restart it now, for gemini/, 'n');
+      await checking.exits(0);
+    });
+
     await context.test('an agent that has only HOME and PATH gets a Chrome on that desktop', async () => {
       await home.stopHost();
       await killBrowsersUnder(home.dir);

@@ -57,18 +57,18 @@ impl Connections {
         }
     }
 
-    /// Our Chrome is not restarted while the guard lives.
+    /// Our Chrome is not restarted while the guard lives. There is none for settings that insist on another Chrome.
     pub async fn connect_and_hold(
         &self,
         settings: &ChromeSettings,
         say: Say<'_>,
-    ) -> Result<(Arc<ChromeLink>, RwLockReadGuard<'_, ()>), Failure> {
-        let guard = self.restart_lock.try_read();
-        let guard = match guard {
-            Ok(guard) => guard,
+    ) -> Result<(Arc<ChromeLink>, Option<RwLockReadGuard<'_, ()>>), Failure> {
+        let guard = match self.restart_lock.try_read() {
+            _ if Discovery::advice(settings).is_some() => None,
+            Ok(guard) => Some(guard),
             Err(_) => {
-                say(AWAITING_SIGN_IN.into());
-                self.restart_lock.read().await
+                say("waiting for tabcouncil's Chrome to restart for a sign-in".into());
+                Some(self.restart_lock.read().await)
             }
         };
         Ok((self.connect(settings, say).await?, guard))

@@ -3,7 +3,9 @@
 use indexmap::IndexSet;
 
 use super::questions::{Questions, index_in, list};
-use crate::browser::{ChosenProfile, Installation, dedicated_profile, running_personal_chromes, was_used};
+use crate::browser::{
+    ChosenProfile, Installation, ProfilePath, dedicated_profile, running_personal_chromes, was_used,
+};
 use crate::cli::terminal;
 use crate::input::{choices_hint, quoted};
 use crate::model::{ChromeSettings, Settings, UserError};
@@ -68,16 +70,15 @@ pub async fn ask_chrome(
         }
         prefers_separate = true;
     }
-    (chrome.dedicated, chrome.chosen_profile) = (true, None);
+    chrome.dedicated = true;
+    let separate = dedicated_profile(chrome);
+    chrome.chosen_profile.take_if(|chosen| !ProfilePath(chosen.clone()).is_in(&separate));
     let installed = Installation::all();
-    // A profile belongs to the browser that made it.
-    if chrome.path.is_none() && installed.len() > 1 && !was_used(&dedicated_profile(chrome)) {
+    if chrome.path.is_none() && installed.len() > 1 {
         let programs: Vec<_> = installed.iter().map(|found| found.program.display().to_string()).collect();
-        chrome.path = Some(
-            installed[questions.choose("Which browser should it start?", &programs, 0).await?]
-                .program
-                .clone(),
-        );
+        let question =
+            "Which browser should it start? Sign-ins that you made in one do not carry over to another.";
+        chrome.path = Some(installed[questions.choose(question, &programs, 0).await?].program.clone());
     }
     Ok(None)
 }

@@ -118,7 +118,7 @@ impl Args {
             {
                 return Ok(());
             }
-        } else if set_up.settings.chrome.chosen_profile.is_none() && questions.is_none() {
+        } else if set_up.settings.chrome.chosen_profile.is_none() {
             // The sites have just been checked in this profile. If a sign-in window is open, there is none to ask for.
             let _ = set_up.choose_profile(None, None).await?;
         }

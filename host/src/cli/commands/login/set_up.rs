@@ -159,8 +159,9 @@ impl SetUp<'_> {
             ));
         }
         let mut sites = self.check_and_ask(questions, providers).await?;
+        let mut is_unmended = is_remedy && !has_tried;
         while !smoke::has_no_chrome(&sites) {
-            let pending = names(sites.iter().filter(|site| needs_person(site) || (is_remedy && !has_tried)));
+            let pending = names(sites.iter().filter(|site| needs_person(site) || is_unmended));
             let list = pending.join(", ");
             // A human check often passes in the tab that met it, which spares a restart.
             let needs_window =
@@ -170,7 +171,9 @@ impl SetUp<'_> {
                 false => format!("\nOpen {list} in Chrome now?"),
             };
             let is_wanted = is_remedy && !has_tried && !needs_window;
-            if pending.is_empty() || !(is_wanted || questions.confirm(&question, !has_tried).await?) {
+            if pending.is_empty()
+                || !(is_wanted || questions.confirm(&question, !has_tried || is_unmended).await?)
+            {
                 break;
             }
             if !needs_window {
@@ -180,6 +183,9 @@ impl SetUp<'_> {
                 terminal::say(&failure.detail);
                 break;
             }
+            // A check that comes up only on a send does not show on the start page, so only the person can tell.
+            is_unmended =
+                is_remedy && is_ours && !needs_window && !questions.confirm("Did that work?", true).await?;
             has_tried = true;
             let again = self.check_and_ask(questions, &pending).await?;
             for (site, again) in sites.iter_mut().filter(|site| pending.contains(&site.provider)).zip(again) {
