@@ -147,7 +147,8 @@ test('edits apply to a file with secrets, which no site sees', async () => {
   // Put together here, so that this file itself holds nothing to mask.
   const [begin, end] = ['BEGIN', 'END'].map((word) => `-----${word} PRIVATE KEY-----\n`);
   const body = 'Zq7XkMIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9U\n'.repeat(2);
-  const lines = [['DB_PASSWORD', 'Zq7Xk'], ['TOKEN', 'Zq7Xk8f3Jd92mLp04QwErTy']].map((pair) => `${pair.join('=')}\n`);
+  const values = ['Zq7Xk', 'Zq7Xk8f3Jd92mLp04QwErTy'];
+  const lines = ['DB_PASSWORD', 'TOKEN'].map((name, index) => `${[name, values[index]].join('=')}\n`);
   const settings = `${lines.join('')}${begin}${body}${end}PORT=80\n`;
   const app = project({ '.env': settings });
   creator().once((prompt) => {

@@ -233,9 +233,8 @@ fn the_person_is_told_how_many_were_masked_and_where() {
 
 #[test]
 fn this_repository_passes_unchanged_but_for_its_tests_of_masking() {
-    const PLANTED: [&str; 4] = [
+    const PLANTED: [&str; 3] = [
         "host/src/input/secrets/tests.rs",
-        "tests/e2e/refine-edits.test.js",
         "tests/e2e/secrets.test.js",
         "tests/fuzz/seeds/secrets/kinds.txt",
     ];
