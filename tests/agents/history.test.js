@@ -101,11 +101,12 @@ test("Claude Code's plan is kept, and so is the person's answer to its question"
   assert.deepEqual(await history(desktop, cwd, 'claude'), ['U: plan it', 'U: Which one? Left', 'A: the plan', 'A: starting']);
 });
 
-test('inside Claude Code, `snapshot` copies the calling session', async () => {
+test('inside Claude Code, `snapshot` copies the calling session, but not from outside its project', async () => {
   const desktop = newDesktop();
-  model.script(bash('cd ~ && tabcouncil snapshot'), repeatResult);
+  model.script(bash('mkdir sub && cd sub && tabcouncil snapshot && cd ~ && { tabcouncil snapshot 2>&1 || true; }'), repeatResult);
   const printed = await desktop.run(desktop.project('app'), 'claude', '-p', 'copy this', '--allowedTools', 'Bash');
   assert.match(fs.readFileSync(printed.split('\n')[0], 'utf8'), /"content":"copy this"/);
+  assert.match(printed, /belongs to another project[^]*`claude:ID`/);
 });
 
 const ONE_TURN = { codex: ['exec', '--skip-git-repo-check'], claude: ['-p'], opencode: ['run'] };
