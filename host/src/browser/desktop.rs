@@ -5,7 +5,6 @@
 //! a file, and Chrome gets those.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -113,11 +112,7 @@ impl Desktop {
     }
 
     fn write(&self, file: &Path) -> std::io::Result<()> {
-        let folder = file.parent().unwrap_or(file);
-        platform::create_private_dir(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(&serde_json::to_vec(self)?)?;
-        Ok(draft.persist(file).map(drop)?)
+        platform::write_whole(file, &serde_json::to_vec(self)?)
     }
 
     fn get(&self, name: &str) -> Option<&str> {

@@ -1,7 +1,7 @@
 //! The one way out. Every prompt, follow-up and upload of a run passes through [`prepare_outbound`], which decides whether
 //! the site may get it, and masks its secrets.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::chat::ChatTarget;
 use crate::input::TextAttachment;
 use crate::input::secrets::{Masks, Unmasked, describe, masks_in};
 use crate::model::{Failure, Outcome};
-use crate::platform::create_private_dir;
+use crate::platform::write_whole;
 
 const KEEP_MASKS: &str = "Each masked value in square brackets stands for a secret that is put back afterwards. It \
     must be copied exactly wherever that value belongs.";
@@ -133,10 +133,7 @@ fn write_copy(folder: &Path, original: &Path, content: &[u8]) -> io::Result<Path
     let folder = folder.join(hex::encode(&Sha256::digest(content)[..8]));
     let copy = folder.join(original.file_name().unwrap_or_default());
     if !copy.exists() {
-        create_private_dir(&folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-        file.write_all(content)?;
-        file.persist(&copy)?;
+        write_whole(&copy, content)?;
     }
     Ok(copy)
 }

@@ -45,6 +45,17 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     }
 }
 
+/// Writes a file so that no reader sees half of it.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    create_private_dir(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    io::Write::write_all(&mut file, bytes)?;
+    // Not `persist`, which on Windows fails while the host is reading the old file.
+    let (_, written) = file.keep()?;
+    std::fs::rename(&written, path).inspect_err(|_| drop(std::fs::remove_file(&written)))
+}
+
 /// Waits for a lock that lasts as long as the file is open. Windows cannot lock a file that is open only for append.
 pub fn lock_file(path: &Path) -> io::Result<File> {
     let file = private_file().write(true).open(path)?;

@@ -10,6 +10,7 @@ mod windows_user;
 
 pub use files::{
     create_private_dir, is_sandbox_denial, lock_file, path_from_env, private_file, symlink, write_private,
+    write_whole,
 };
 pub use group::Group;
 pub use process::{

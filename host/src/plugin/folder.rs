@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -12,7 +12,7 @@ use super::sandbox::{Guest, Sandbox};
 use super::{Kind, SiteFile, check_name, digest};
 use crate::input;
 use crate::model::limits::{MIB, PLUGIN_FILE_BYTES};
-use crate::platform;
+use crate::platform::write_whole;
 
 /// The coarsest step of a modification time, which is FAT's. A younger file can change unseen, so it is read again.
 const MTIME_RESOLUTION: Duration = Duration::from_secs(2);
@@ -226,15 +226,4 @@ pub async fn read(path: &Path) -> Result<Arc<[u8]>, String> {
     };
     let result = tokio::task::spawn_blocking(read).await.map_err(|error| error.to_string())?;
     result.map_err(|error| error.to_string())
-}
-
-/// Writes a file so that no reader sees half of it.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    platform::create_private_dir(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    // Not `persist`, which on Windows fails while the host is reading the old file.
-    let (_, written) = file.keep()?;
-    fs::rename(&written, path).inspect_err(|_| drop(fs::remove_file(&written)))
 }

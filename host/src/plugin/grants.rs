@@ -7,11 +7,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use super::folder::write_whole;
 use super::one_line;
 use crate::input::quoted;
 use crate::model::UserError;
 use crate::platform;
+use crate::platform::write_whole;
 
 const HEADER: &str = "# The origins that you approved, by plugin. Delete a line to take an approval back.\n";
 

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::catalog::Catalog;
-use super::folder::{self, Loaded, PluginContent, PluginFile, write_whole};
+use super::folder::{self, Loaded, PluginContent, PluginFile};
 use super::grants::Grants;
 use super::sandbox::Guest;
 use super::{Kind, Registry, SiteFile, check_name};
 use crate::input::choices_hint;
 use crate::model::UserError;
+use crate::platform::write_whole;
 
 /// A file that has been checked, and can be installed once its origins are approved.
 pub struct CheckedPluginFile {
