@@ -230,8 +230,9 @@ impl ProviderAttempt<'_> {
         });
         let pass = &self.journal.pass;
         let over = pass.live.cancel.is_cancelled() || pass.deadline.is_some_and(|end| end <= Instant::now());
+        let ends_step = over || !failure.outcome.allows_fallback();
         self.journal.log(attempt, failure);
         self.journal.save(Survives::Crash)?;
-        Ok(if over { AfterAttempt::End } else { AfterAttempt::Provider })
+        Ok(if ends_step { AfterAttempt::End } else { AfterAttempt::Provider })
     }
 }

@@ -126,6 +126,7 @@ impl StepRecord {
 /// Whether a chat in which an attempt ended so could still come to hold the whole answer.
 pub(super) fn leaves_chat_open(outcome: Outcome, sent: Sent) -> bool {
     use Outcome::{BrowserLost, Challenge, PageChanged, PluginFault, SignedOut, Timeout};
-    sent != Sent::No
-        && matches!(outcome, BrowserLost | Challenge | PageChanged | PluginFault | SignedOut | Timeout)
+    let may_go_on =
+        matches!(outcome, BrowserLost | Challenge | PageChanged | PluginFault | SignedOut | Timeout);
+    sent != Sent::No && (may_go_on || !outcome.allows_fallback())
 }

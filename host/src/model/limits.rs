@@ -10,6 +10,8 @@ pub const JSON_DEPTH: usize = 64;
 /// A prompt together with the files that are put into it.
 pub const PROMPT_BYTES: usize = 4 * MIB;
 pub const ANSWER_BYTES: usize = 8 * MIB;
+/// One image or file that a reply offers.
+pub const OUTPUT_BYTES: usize = 100 * MIB;
 pub const PLUGIN_FILE_BYTES: usize = 64 * MIB;
 pub const PLUGIN_MEMORY_BYTES: usize = 256 * MIB;
 /// A healthy hook needs milliseconds. This leaves room to parse the largest answer, and still stops a loop quickly.

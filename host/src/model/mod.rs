@@ -4,6 +4,7 @@ mod check;
 mod error;
 pub mod limits;
 mod outcome;
+mod output;
 mod run;
 mod settings;
 mod site;
@@ -11,6 +12,7 @@ mod site;
 pub use check::{Check, Health};
 pub use error::{ErrorKind, UserError};
 pub use outcome::{Failure, Outcome, Sent, Source, Tier, TierWish};
+pub use output::{Output, OutputKind};
 pub use run::{
     Attempt, Ending, Exit, Need, Progress, Receipt, Reply, RunKind, RunState, RunView, StepState, StepView,
     Trust,

@@ -26,6 +26,17 @@ pub enum Outcome {
     PluginFault,
     BrowserLost,
     Cancelled,
+    /// The turn holds something that could not be read.
+    Incomplete,
+    /// The site waits for the person's choice or permission.
+    NeedsPerson,
+}
+
+impl Outcome {
+    /// Whether another site may be asked. It may not where this one has done the work, or is waiting to.
+    pub fn allows_fallback(self) -> bool {
+        !matches!(self, Self::Incomplete | Self::NeedsPerson)
+    }
 }
 
 /// Whether the site got the prompt. Only `No` allows sending it there again.

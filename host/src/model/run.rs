@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::{Display, EnumString};
 
-use super::{Outcome, Part, Sent, Source, Tier};
+use super::{Outcome, Output, Part, Sent, Source, Tier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -175,6 +175,8 @@ pub struct StepView {
     pub partial: Option<String>,
     pub reasoning: Option<String>,
     pub sources: Vec<Source>,
+    /// Documents, images and files. An `incomplete` step has those that could be read.
+    pub outputs: Vec<Output>,
     pub model: Option<String>,
     pub url: Option<String>,
     pub healed: bool,
@@ -188,6 +190,11 @@ pub struct StepView {
 impl StepView {
     /// What stands between a step's id and the count of a reply to it.
     pub const FOLLOW_UP: &str = ":reply-";
+
+    /// Whether it has no answer, and its last attempt ended so.
+    pub fn failed_as(&self, outcome: Outcome) -> bool {
+        self.answer.is_none() && self.attempts.last().is_some_and(|attempt| attempt.outcome == outcome)
+    }
 
     /// Made by `reply --step`.
     pub fn is_follow_up(&self) -> bool {

@@ -13,6 +13,9 @@ pub struct Site {
     pub start_url: String,
     /// Where the chat page may be. Nothing is typed or clicked anywhere else.
     pub origins: Vec<String>,
+    /// Those of `origins` that only serve frames with documents in them. They are read, and never typed into.
+    #[serde(default)]
+    pub frame_origins: Vec<String>,
     /// Regular expressions for addresses that mean "sign in first".
     pub sign_in_urls: Vec<String>,
     /// Regular expressions for addresses of a human check.
@@ -97,6 +100,18 @@ pub enum Part {
     Exclude,
     /// Citation chips and source lists.
     Sources,
+    /// The body of a document: in the turn, in the panel that a card opens, or a frame that holds it.
+    Document,
+    /// Stands in the turn for a document that a click on it opens.
+    DocumentCard,
+    /// A document's title, in its card or near its body.
+    DocumentTitle,
+    /// One generated image, however many times it is drawn.
+    Image,
+    /// A link or a button that offers a file.
+    Download,
+    /// A card in the turn that waits for the person's choice or permission.
+    Approval,
     /// Holds the name of the model in use.
     Model,
     SignedOut,

@@ -13,7 +13,7 @@ use super::protocol::{Attach, Detail, RunNotice, Submission};
 use super::queue::QueueSlot;
 use super::{RunHandle, Service, view};
 use crate::engine::{ActiveRun, Run, RunError, StepRecord};
-use crate::model::{Ending, Exit, Receipt, RunState, RunView, StepState, UserError};
+use crate::model::{Ending, Exit, Outcome, Receipt, RunState, RunView, StepState, UserError};
 use crate::store::{RunRecord, StoreError, Survives};
 use crate::workflow::answer_follow_ups;
 
@@ -158,11 +158,13 @@ impl Service {
         let status = &mut run.status;
         let listed = || steps.iter().filter(|step| !step.is_unlisted);
         let used = listed().filter_map(|step| Some((step.view.id.clone(), step.view.provider_used.clone()?)));
+        let needs_person = matches!(final_state.state, RunState::Done | RunState::Failed)
+            && is_waiting_for_person(&steps, final_state.state);
         let receipt = Receipt {
             run_id: run.id.clone(),
             seq: status.receipt.as_ref().map_or(0, |earlier| earlier.seq) + 1,
             skill: "tabcouncil".into(),
-            exit: final_state.exit,
+            exit: if needs_person { Exit::NeedsPerson } else { final_state.exit },
             nodes: listed().count(),
             failed: listed().filter(|step| step.has_ended() && step.view.answer.is_none()).count(),
             providers_used: used.collect(),
@@ -192,6 +194,12 @@ impl Service {
             }
         });
     }
+}
+
+/// Whether a site waits for the person's choice. In a run that is done, a later turn of the chat may have settled that.
+fn is_waiting_for_person(steps: &[StepRecord], state: RunState) -> bool {
+    let waits = |step: &StepRecord| step.view.failed_as(Outcome::NeedsPerson);
+    steps.iter().any(|step| waits(step) && (state == RunState::Failed || step.view.follows.is_none()))
 }
 
 /// The workflow, unless it has already ended, and then the replies to single steps.

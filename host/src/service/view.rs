@@ -25,7 +25,7 @@ pub fn of(run: &RunRecord, steps: &[StepRecord], detail: &Detail, now: u64) -> R
         detail: status.detail.clone(),
         warnings: status.warnings.clone(),
         steps: shown.map(|step| trimmed(&step.view, status.kind, detail)).collect(),
-        needs: needs(steps),
+        needs: needs(steps).into_iter().chain(steps_to_resume(run.number, steps)).collect(),
         result: ending.map_or_else(|| json!({}), |ending| ending.result().clone()),
         receipt: status.receipt.clone(),
     }
@@ -44,6 +44,20 @@ fn trimmed(step: &StepView, kind: RunKind, detail: &Detail) -> StepView {
         step.sources.clear();
     }
     step
+}
+
+/// The steps whose chats hold work that the person must look at.
+fn steps_to_resume(number: u64, steps: &[StepRecord]) -> impl Iterator<Item = Need> {
+    steps.iter().filter(|step| step.view.answer.is_none()).filter_map(move |step| {
+        let attempt = step.view.attempts.last()?;
+        let flags = match attempt.outcome {
+            Outcome::NeedsPerson => String::new(),
+            Outcome::Incomplete if step.view.partial.is_some() => format!(" --accept {}", step.view.id),
+            _ => return None,
+        };
+        let command = format!("tabcouncil resume {number}{flags}");
+        Some(Need { provider: attempt.provider.clone(), reason: attempt.outcome.to_string(), command })
+    })
 }
 
 /// From each provider's latest attempt, so that what has since been put right is not asked for.
