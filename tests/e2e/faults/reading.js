@@ -17,6 +17,7 @@ export const READING = [
     only: ['chatgpt/new', 'chatgpt/old'],
     reply: { handoff: true, pauses: [{ at: FIRST_SENTENCE, ms: PAUSE_MS }] },
   },
+  { name: 'the stream is closed halfway, and opened again', only: ['claude/new'], reply: { pauses: [{ at: FIRST_SENTENCE, reopen: true, ms: 300 }] } },
   { name: 'two drafts are offered', only: ['gemini'], reply: { drafts: true } },
   {
     name: 'the answer halts and offers Continue',

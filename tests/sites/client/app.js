@@ -22,7 +22,7 @@ class App {
     this.transcript = new Transcript(this);
     this.composer = new Composer(this);
     this.view = new View(this);
-    this.network = connect(skin.transport, (event) => this.transcript.apply(event));
+    this.network = connect(skin.transport, this, (event) => this.transcript.apply(event));
     this.#applyOptions(options);
     this.#listen(options.layout);
     this.#openAddress();

@@ -5,12 +5,12 @@ const page = crypto.randomUUID();
 export const post = (url, call) => fetch(url, { method: 'POST', body: JSON.stringify({ page, ...call }) });
 export const call = async (op, fields) => (await post(`/api/${op}`, { op, ...fields })).json();
 
-async function* textFrames(body, separator, prefix) {
+async function* textFrames(body, separator) {
   let pending = '';
   for await (const text of body.pipeThrough(new TextDecoderStream())) {
     const frames = (pending + text).split(separator);
     pending = frames.pop();
-    yield* frames.map((frame) => frame.slice(prefix.length));
+    yield* frames;
   }
 }
 
@@ -24,32 +24,46 @@ async function* envelopes(body) {
     while (pending.length >= 5) {
       const end = 5 + new DataView(pending.buffer, pending.byteOffset).getUint32(1);
       if (pending.length < end) break;
-      yield new TextDecoder().decode(pending.subarray(5, end));
+      yield pending.subarray(5, end);
       pending = pending.subarray(end);
     }
   }
 }
 
+/** The contents of a protobuf message's first field, if that field has this number. */
+function firstField(bytes, number) {
+  if (bytes?.[0] !== number * 8 + 2) return undefined;
+  return bytes.subarray(bytes.findIndex((byte, i) => i > 0 && byte < 128) + 1);
+}
+
+const decode = (bytes) => new TextDecoder().decode(bytes);
+const inJson = (text) => (text.startsWith('{"page":') ? JSON.parse(text).page : undefined);
+
+/** How to split each framing, and find the stand-in's own event in a frame. The real site's frames have none. */
 const FRAMES = {
-  sse: (body) => textFrames(body, '\n\n', 'data: '),
-  lines: (body) => textFrames(body, '\n', ''),
-  connect: envelopes,
+  sse: { split: (body) => textFrames(body, '\n\n'), find: (frame) => inJson(frame.replace(/^(data)?: /, '')) },
+  lines: { split: (body) => textFrames(body, '\n'), find: (line) => (line.startsWith('[["page",') ? JSON.parse(line)[0][1] : inJson(line)) },
+  connect: { split: envelopes, find: (bytes) => inJson(decode(bytes)) },
+  protobuf: { split: envelopes, find: (bytes) => inJson(decode(firstField(firstField(firstField(bytes, 1), 6), 1) ?? bytes)) },
 };
 
-export function connect({ format, url, timeline, resume = '/api/follow' }, listener) {
-  async function read(address, request, wire) {
-    for await (const frame of FRAMES[wire]((await post(address, request)).body)) listener(JSON.parse(frame));
+export function connect({ format, url, timeline, resume = '/api/follow' }, app, listener) {
+  async function read(response, framing) {
+    const { split, find } = FRAMES[framing];
+    for await (const frame of split((await response).body)) {
+      const event = find(frame);
+      if (event) listener(event);
+    }
   }
-  const readTurn = (address, request, wire) => read(address, request, wire).catch(() => listener({ type: 'cut', turn: request.id }));
+  const readTurn = (address, request, framing) => read(post(address, request), framing).catch(() => listener({ type: 'cut', turn: request.id }));
 
   let ready;
-  if (timeline) {
-    const wire = format === 'timeline' ? 'connect' : 'sse';
-    ready = post(timeline, { op: 'timeline', format: wire });
-    ready.then(async ({ body }) => {
-      for await (const frame of FRAMES[wire](body)) listener(JSON.parse(frame));
-    }).catch(() => {});
+  function openTimeline() {
+    const framing = format === 'timeline' ? 'protobuf' : 'sse';
+    ready = post(timeline, { op: 'timeline', format: framing, address: location.href });
+    read(ready, framing).then(openTimeline, () => {});
   }
+  if (timeline) openTimeline();
   if (format === 'socket') {
     const socket = new WebSocket(url());
     socket.onmessage = ({ data }) => listener(JSON.parse(data));
@@ -59,7 +73,7 @@ export function connect({ format, url, timeline, resume = '/api/follow' }, liste
   function listen({ chat, id }) {
     const source = new EventSource(`/events?${new URLSearchParams({ op: 'follow', chat, id, from: 0 })}`);
     source.onmessage = ({ data }) => {
-      const event = JSON.parse(data);
+      const event = inJson(data);
       if (event.last) source.close();
       listener(event);
     };
@@ -72,7 +86,7 @@ export function connect({ format, url, timeline, resume = '/api/follow' }, liste
   return {
     async send(message) {
       const request = { op: 'send', format, ...message };
-      if (FRAMES[format]) return readTurn(url(message.chat), request, format);
+      if (FRAMES[format]) return readTurn(url(message.chat, app), request, format);
       const channel = await ready;
       if (format === 'socket') return channel.send(JSON.stringify(request));
       const result = await (await post(url(message.chat), request)).json();

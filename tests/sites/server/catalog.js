@@ -8,7 +8,7 @@ const plain = (name, options = {}, reply = {}) => [
 const BRANDED = {
   gemini: {
     start: 'https://gemini.google.com/app',
-    hosts: ['gemini.google.com', 'www.google.com'],
+    hosts: ['gemini.google.com', 'www.google.com', 'geminiweb-pa.clients6.google.com'],
     layouts: { default: 'gemini' },
   },
   chatgpt: {

@@ -4,7 +4,7 @@ import katex from 'katex';
 import MarkdownIt from 'markdown-it';
 
 const parser = new MarkdownIt().use(mathPlugin.default ?? mathPlugin);
-const CITATION = /\[\[(\d+)\]\]/g;
+export const CITATION = /\[\[(\d+)\]\]/g;
 
 /** The text without its `[[1]]` citation marks. */
 export const withoutCitations = (text) => text.replace(CITATION, '');

@@ -2,7 +2,7 @@
 import { json as readJson } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocketServer } from 'ws';
-import { openStream, streamTurn } from './streams.js';
+import { Timeline, streamTurn } from './streams.js';
 
 const hostOf = (request) => request.headers[':authority'] ?? request.headers.host;
 const findTurn = (site, { chat, id }) => site.chats.get(chat)?.find((turn) => turn.record.id === id);
@@ -29,26 +29,29 @@ function servePage(site, url, response) {
   respond(response, 200, 'text/html', page);
 }
 
-/** Long-lived responses that carry the events of every turn that their page sends. */
+/** By the id of their page. */
 const timelines = new Map();
 
 const CALLS = {
   send(site, call, response) {
     const turn = site.accept(call);
     if (call.format === 'whole') return turn.follow(0, (event) => event.last && answer(response, turn.events));
-    if (call.format === 'timeline') turn.follow(0, (event) => timelines.get(call.page)?.(event));
+    if (call.format === 'timeline') timelines.get(call.page)?.add(turn);
     if (call.format === 'timeline' || call.format === 'event-source') return answer(response);
-    streamTurn(response, call.format, turn);
+    // Gemini's newer channel outlasts the answer.
+    streamTurn(response, call.format, turn, { staysOpen: response.req.url.includes('processSession') });
   },
   follow(site, call, response) {
     const turn = findTurn(site, call);
     if (!turn) return respond(response, 404, 'text/plain', 'no such turn');
-    streamTurn(response, 'sse', turn, Number(call.from));
+    streamTurn(response, 'sse', turn, { from: Number(call.from) });
     if (call.resume) turn.resume();
   },
-  timeline(_site, call, response) {
-    timelines.set(call.page, openStream(response, call.format));
-    response.on('close', () => timelines.delete(call.page));
+  timeline(site, { page, format, address }, response) {
+    if (!timelines.has(page)) timelines.set(page, new Timeline());
+    const [, savedTurns = []] = [...site.chats].find(([chat]) => address.includes(chat)) ?? [];
+    timelines.get(page).open(response, format, savedTurns);
+    response.on('close', () => response.writableEnded || timelines.delete(page));
   },
   stop(site, call, response) {
     findTurn(site, call)?.stop();

@@ -1,7 +1,7 @@
 // One prompt and its reply: plays the script as events, which any number of pages can follow.
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { GrowingText, withoutCitations } from './markdown.js';
+import { CITATION, GrowingText, withoutCitations } from './markdown.js';
 
 /** Ten updates a second look like streaming, and cost little CPU. */
 const CHUNK_MS = 100;
@@ -11,6 +11,13 @@ const SITE_WIDE = { 'signed-out': { signedOut: true }, challenge: { challenge: t
 
 /** A position is a fraction of the text below 1, and a count of characters from 1 up. */
 const offset = (at, length) => Math.min(length, at < 1 ? Math.floor(at * length) : at);
+
+/** Moves a position back out of a citation mark or a surrogate pair, which no site splits. */
+function pieceEnd(text, end) {
+  const near = Math.max(0, end - 8);
+  const mark = [...text.slice(near, end + 8).matchAll(CITATION)].find(({ 0: found, index }) => near + index < end && end < near + index + found.length);
+  return mark ? near + mark.index : end - (text.codePointAt(end - 1) > 0xffff ? 1 : 0);
+}
 
 export class Turn {
   events = [];
@@ -78,6 +85,7 @@ export class Turn {
 
   async #write(reply) {
     const { record } = this;
+    this.reply = reply;
     const text = (reply.echo ? `You said: ${record.text}\n\n` : '') + reply.text;
     record.answer = withoutCitations(text);
     this.#emit({ type: 'received', keepDraft: reply.keepDraft });
@@ -88,7 +96,7 @@ export class Turn {
     await this.#wait(reply.startAfter);
     if (reply.reasoning) await this.#stream('reasoning', reply.reasoning, reply.reasoningMs ?? 0, [], reply);
     if (reply.stub) {
-      this.#emit({ type: 'answer', ...new GrowingText().update(reply.stub.text) });
+      this.#emit({ type: 'answer', stub: reply.stub.text, ...new GrowingText().update(reply.stub.text) });
       await this.#pause({ quiet: true, ...reply.stub });
     }
     const stops = [...(reply.pauses ?? [])];
@@ -96,7 +104,8 @@ export class Turn {
     if (reply.fail) stops.push({ at: reply.failAt ?? 0, fail: reply.fail });
     await this.#stream('answer', text, reply.ms ?? 0, stops, reply);
     if (reply.settleMs) await this.#pause({ quiet: true, ms: reply.settleMs, last: true });
-    this.#end({ type: 'done', lingerMs: reply.lingerMs });
+    if (reply.ending) record.failed = reply.ending;
+    this.#end({ type: 'done', lingerMs: reply.lingerMs, ending: reply.ending });
   }
 
   async #stream(type, text, ms, stops, { sources, chunks = Math.max(3, Math.ceil(ms / CHUNK_MS)) }) {
@@ -105,10 +114,12 @@ export class Turn {
       ...stops.map((stop) => ({ ...stop, end: offset(stop.at, text.length) })),
       ...Array.from({ length: chunks }, (_, i) => ({ end: Math.ceil(((i + 1) * text.length) / chunks), due: ((i + 1) * ms) / chunks })),
     ].sort((a, b) => a.end - b.end);
-    let origin = Date.now();
+    let [origin, written] = [Date.now(), 0];
     for (const step of steps) {
       await this.#wait(origin + step.due - Date.now());
-      if (step.end > 0) this.#emit({ type, ...growing.update(text.slice(0, step.end).toWellFormed()) });
+      const end = pieceEnd(text, step.end);
+      if (end > 0) this.#emit({ type, piece: text.slice(written, end), ...growing.update(text.slice(0, end)) });
+      written = end;
       if (step.due !== undefined) continue;
       const pausedAt = Date.now();
       if (step.fail) this.#fail(step.fail);
@@ -117,7 +128,8 @@ export class Turn {
     }
   }
 
-  async #pause({ ms = 0, gate, quiet, flash, halt, last }) {
+  async #pause({ ms = 0, gate, quiet, flash, halt, reopen, last }) {
+    if (reopen) this.#emit({ type: 'reopen' });
     if (quiet) this.#emit({ type: 'quiet', on: true });
     if (flash) {
       await this.#wait(FLASH_MS);

@@ -6,6 +6,8 @@ import { Dialog } from '../client/overlays.jsx';
 import { Chips, Editor, FileInput, HIDDEN, Icon, IconButton, MENU, PRE_WRAP, ROW, SCREEN_READER, SentFiles, Shell, SourceLinks, classes, lines } from '../client/parts.jsx';
 
 const BLOCK = 'display:block';
+const STREAM_GENERATE = '/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate?rt=c';
+const CHANNEL = 'https://geminiweb-pa.clients6.google.com/v1/processSession';
 const SIGN_IN = 'https://accounts.google.com/ServiceLogin?continue=https://gemini.google.com/app';
 const caption = (language) => (language ? language[0].toUpperCase() + language.slice(1) : 'Code snippet');
 
@@ -134,7 +136,7 @@ start({
   title: 'Google Gemini',
   home: '/app',
   ...chatsAt('/app/', hexId(16)),
-  transport: { format: 'lines', url: () => '/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate?rt=c' },
+  transport: { format: 'lines', url: (_chat, app) => (app.options.transport === 'new' ? CHANNEL : STREAM_GENERATE) },
   editor: quill,
   blocksSend: (app) => app.composer.text.startsWith('```'),
   models: ['3.5 Flash-Lite', '3.8 Flash', '3.1 Pro', '4 Argon'],

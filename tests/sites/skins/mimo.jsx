@@ -44,7 +44,7 @@ export const mimo = ({ action, listId }) => ({
   home: '/#/c',
   ...chatsAt('/#/chat/', hexId(32)),
   chatId: ({ hash }) => hash.match(/^#\/chat\/(\w+)/)?.[1],
-  transport: { format: 'sse', url: () => '/open-apis/bot/chat' },
+  transport: { format: 'sse', url: (_chat, app) => (/ultraspeed/i.test(app.model) ? '/fastchat/open-apis/bot/chat' : '/open-apis/react/chat') },
   editor: textarea,
   cutAt: MAX_LENGTH,
   blocksSend: (app) => app.options.signedOut,
