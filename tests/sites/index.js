@@ -10,6 +10,7 @@ import { Site } from './server/site.js';
 
 export { LAYOUTS, PLAIN_SITES, PROVIDERS } from './server/catalog.js';
 export { Gate } from './server/gate.js';
+export { STRANGE_HOST, png } from './server/outputs.js';
 
 async function throwAwayCertificate() {
   const pems = await selfsigned.generate([{ name: 'commonName', value: 'stand-in' }], { keyType: 'ec', algorithm: 'sha256' });

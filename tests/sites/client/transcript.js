@@ -65,8 +65,12 @@ export class Transcript {
         return (turn.actions = event.on);
       case 'halt':
         return Object.assign(turn, { halted: event.on, streaming: !event.on, actions: event.on });
+      case 'approval':
+        return Object.assign(turn, { approval: event }, event.ends && { streaming: !event.on, actions: event.on });
+      case 'outputs':
+        return Object.assign(turn, { outputs: event.outputs, imagesAreFinal: this.#restoring });
       case 'done':
-        return Object.assign(turn, { streaming: false, complete: true, actions: true, stopped: event.stopped });
+        return Object.assign(turn, { streaming: false, complete: true, actions: !event.noActions, stopped: event.stopped });
       case 'cut':
         return (turn.streaming = false);
       case 'fail':
@@ -83,6 +87,11 @@ export class Transcript {
     else if (kind in FALLBACK_WORDING) turn.notice = wording(skin, kind);
   }
 
+  #finishImages(turn) {
+    Object.assign(turn, { imagesAreFinal: true, version: turn.version + 1 });
+    this.app.draw();
+  }
+
   /** What happens only while a reply is live, and not when a saved chat is opened. */
   #react(turn, event) {
     const { app } = this;
@@ -93,6 +102,8 @@ export class Transcript {
     if (event.kind === 'signed-out') app.showDialog({ kind: 'signIn' });
     if (event.kind === 'limit-dialog' || event.kind === 'withdrawn') app.showDialog({ kind: 'limit' });
     if (event.kind === 'withdrawn') app.composer.editor.setText(turn.prompt);
+    const previewMs = event.outputs?.images[0]?.previewMs;
+    if (previewMs) setTimeout(() => this.#finishImages(turn), previewMs);
     if (event.lingerMs) {
       turn.lingering = true;
       setTimeout(() => {

@@ -1,4 +1,5 @@
 // Which stand-ins exist: their host names, and the skin that draws each layout. The first layout is the default.
+import { GEMINI_IMAGE_HOST, RESEARCH_HOST, STRANGE_HOST } from './outputs.js';
 
 const plain = (name, options = {}, reply = {}) => [
   `plain-${name}`,
@@ -8,12 +9,12 @@ const plain = (name, options = {}, reply = {}) => [
 const BRANDED = {
   gemini: {
     start: 'https://gemini.google.com/app',
-    hosts: ['gemini.google.com', 'www.google.com', 'geminiweb-pa.clients6.google.com'],
+    hosts: ['gemini.google.com', 'www.google.com', 'geminiweb-pa.clients6.google.com', GEMINI_IMAGE_HOST],
     layouts: { default: 'gemini' },
   },
   chatgpt: {
     start: 'https://chatgpt.com/',
-    hosts: ['chatgpt.com'],
+    hosts: ['chatgpt.com', RESEARCH_HOST, STRANGE_HOST],
     layouts: { new: 'chatgpt-new', guest: 'chatgpt-guest', old: 'chatgpt-old' },
   },
   claude: {

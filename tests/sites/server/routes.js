@@ -2,6 +2,7 @@
 import { json as readJson } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WebSocketServer } from 'ws';
+import { serveAsset } from './outputs.js';
 import { Timeline, streamTurn } from './streams.js';
 
 const hostOf = (request) => request.headers[':authority'] ?? request.headers.host;
@@ -82,6 +83,11 @@ const CALLS = {
     site.changed();
     answer(response);
   },
+  approve(site, call, response) {
+    findTurn(site, call)?.resume();
+    answer(response);
+  },
+  asset: serveAsset,
   ping: (_site, _call, response) => answer(response),
 };
 

@@ -32,7 +32,7 @@ class Stream {
   }
 }
 
-const endsRequest = (event) => event.last || event.type === 'handoff' || (event.type === 'halt' && event.on);
+const endsRequest = (event) => event.last || event.type === 'handoff' || (event.type === 'halt' && event.on) || (event.type === 'approval' && event.on && event.ends);
 
 /** Streams a turn from event `from` until the reply ends, halts or moves to another request. */
 export function streamTurn(response, framing, turn, { from = 0, staysOpen = false } = {}) {

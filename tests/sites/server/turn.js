@@ -2,6 +2,7 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CITATION, GrowingText, withoutCitations } from './markdown.js';
+import { describeOutputs } from './outputs.js';
 
 /** Ten updates a second look like streaming, and cost little CPU. */
 const CHUNK_MS = 100;
@@ -102,10 +103,13 @@ export class Turn {
     const stops = [...(reply.pauses ?? [])];
     if (reply.hold) stops.push({ at: reply.holdAt ?? 0.5, gate: reply.hold });
     if (reply.fail) stops.push({ at: reply.failAt ?? 0, fail: reply.fail });
+    if (reply.approval) stops.push({ at: reply.approval.at ?? 0.5, approval: reply.approval });
     await this.#stream('answer', text, reply.ms ?? 0, stops, reply);
+    const outputs = describeOutputs(reply);
+    if (outputs) this.#emit({ type: 'outputs', outputs });
     if (reply.settleMs) await this.#pause({ quiet: true, ms: reply.settleMs, last: true });
     if (reply.ending) record.failed = reply.ending;
-    this.#end({ type: 'done', lingerMs: reply.lingerMs, ending: reply.ending });
+    this.#end({ type: 'done', lingerMs: reply.lingerMs, ending: reply.ending, noActions: reply.noActions });
   }
 
   async #stream(type, text, ms, stops, { sources, chunks = Math.max(3, Math.ceil(ms / CHUNK_MS)) }) {
@@ -128,7 +132,7 @@ export class Turn {
     }
   }
 
-  async #pause({ ms = 0, gate, quiet, flash, halt, reopen, last }) {
+  async #pause({ ms = 0, gate, quiet, flash, halt, approval, reopen, last }) {
     if (reopen) this.#emit({ type: 'reopen' });
     if (quiet) this.#emit({ type: 'quiet', on: true });
     if (flash) {
@@ -137,11 +141,12 @@ export class Turn {
       await this.#wait(FLASH_MS);
       this.#emit({ type: 'flash', on: false });
     }
-    if (halt) {
+    if (halt || approval) {
+      const wait = halt ? { type: 'halt' } : { type: 'approval', ends: approval.ends };
       const resumed = new Promise((resolve) => (this.resume = resolve));
-      this.#emit({ type: 'halt', on: true });
+      this.#emit({ ...wait, on: true });
       await Promise.race([resumed, this.#aborted]);
-      this.#emit({ type: 'halt', on: false });
+      this.#emit({ ...wait, on: false });
     }
     await this.#wait(ms, gate);
     if (quiet && !last) this.#emit({ type: 'quiet', on: false });

@@ -4,6 +4,7 @@ import { Katex, highlight } from '../client/content.jsx';
 import { prosemirror } from '../client/editors/prosemirror.js';
 import { Chips, Editor, FOLDED, FileInput, HIDDEN, IconButton, ROW, SCREEN_READER, SentFiles, Shell } from '../client/parts.jsx';
 import { ErrorText, PowerMenu, Sidebar, chatgpt, citation } from './chatgpt.jsx';
+import { Canvases, FileOffers, Outputs, withDiagrams } from './chatgpt-outputs.jsx';
 
 const EDITOR = { 'data-composer-markdown': '', role: 'textbox', 'aria-label': 'Ask ChatGPT' };
 const unit = (turn, role) => ({ 'data-chatgpt-search-unit-key': `${turn.id}:${role}`, 'data-content-search-unit-key': `${turn.id}:${role}` });
@@ -13,12 +14,12 @@ const marks = {
   em: (_node, children) => <span data-d-font-style="italic" style="font-style:italic">{children}</span>,
   math: (node) => <span data-math-source={node.tex}><Katex node={node} source="none" /></span>,
   cite: (node) => <span data-d-component="badge">{citation(node)}</span>,
-  fence: (node) => (
+  fence: withDiagrams((node) => (
     <div data-markdown-copy="code-block">
       <div data-markdown-copy="exclude" style={ROW}><span class="truncate">{node.language}</span><IconButton label="Copy" /></div>
       <code style="display:block;white-space:pre">{highlight(node.text)}</code>
     </div>
-  ),
+  )),
 };
 
 const turn = (turn, app) => (
@@ -31,7 +32,9 @@ const turn = (turn, app) => (
     <div {...unit(turn, 'assistant')} part="answer-turn">
       <h4 class="sr-only" style={SCREEN_READER}>ChatGPT said:</h4>
       {turn.reasoning.length > 0 && <div><button aria-expanded="true">Thought for 4s</button><div>{turn.reasoning}</div></div>}
-      {turn.answer.length > 0 && <div data-markdown-text-style="assistant-message" part="answer">{turn.answer}</div>}
+      <Canvases turn={turn} app={app} />
+      {turn.answer.length > 0 && <div data-markdown-text-style="assistant-message" part="answer">{turn.answer}<FileOffers turn={turn} /></div>}
+      <Outputs turn={turn} app={app} />
       <ErrorText turn={turn} app={app} />
     </div>
     {turn.actions && <div class="turn-action-controls"><IconButton label="Copy" /><IconButton label="Regenerate response" /></div>}

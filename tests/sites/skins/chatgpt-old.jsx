@@ -3,13 +3,14 @@ import { start } from '../client/app.js';
 import { prosemirror } from '../client/editors/prosemirror.js';
 import { Chips, Editor, FOLDED, FileInput, HIDDEN, Icon, IconButton, ROW, SCREEN_READER, SentFiles, Shell, lines } from '../client/parts.jsx';
 import { ErrorText, PowerMenu, Sidebar, chatgpt, citation } from './chatgpt.jsx';
+import { Canvases, FileOffers, Outputs, withDiagrams } from './chatgpt-outputs.jsx';
 
 const marks = {
   cite: citation,
   table: (_node, children) => (
     <div class="TyagGW_tableContainer"><div class="group TyagGW_tableWrapper"><table>{children}</table><IconButton label="Copy table" /></div></div>
   ),
-  fence: (node) => (
+  fence: withDiagrams((node) => (
     <pre>
       <div>
         <div class="sticky select-none"><div style={ROW}><div class="text-sm font-medium"><Icon />{node.language}</div><IconButton label="Copy" /></div></div>
@@ -20,7 +21,7 @@ const marks = {
         </div>
       </div>
     </pre>
-  ),
+  )),
 };
 
 const turn = (turn, app) => [
@@ -37,10 +38,12 @@ const turn = (turn, app) => [
     <div class="agent-turn">
       {turn.streaming && turn.answer.length === 0 && <div><span class="loading-shimmer">Thinking</span><button onClick={() => app.touch('answer now')}>Answer now</button></div>}
       {turn.reasoning.length > 0 && <div><button class="text-token-text-tertiary" aria-expanded="true">Thought for 4s</button><div>{turn.reasoning}</div></div>}
+      <Canvases turn={turn} app={app} />
       <div class="text-message" data-message-author-role="assistant" data-message-id={turn.id} data-message-model-slug="gpt-5-5" part="answer-turn">
-        {turn.answer.length > 0 && <div class="markdown prose" part="answer">{turn.answer}</div>}
+        {turn.answer.length > 0 && <div class="markdown prose" part="answer">{turn.answer}<FileOffers turn={turn} /></div>}
         <ErrorText turn={turn} app={app} />
       </div>
+      <Outputs turn={turn} app={app} />
       {turn.actions && (
         <div role="group" aria-label="Response actions"><IconButton label="Copy response" data-testid="copy-turn-action-button" /><IconButton label="Share" /></div>
       )}

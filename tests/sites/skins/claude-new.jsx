@@ -2,6 +2,7 @@
 import { start } from '../client/app.js';
 import { IconButton, Notice, SCREEN_READER } from '../client/parts.jsx';
 import { UserMessage, claude, claudeMarks } from './claude.jsx';
+import { Outputs, TextsAfterTools } from './claude-outputs.jsx';
 
 const SERVICE = '/claudeai-rpc/anthropic.bard.api.v1alpha.ConversationService';
 
@@ -11,7 +12,7 @@ const Row = ({ turn, role, children, ...props }) => (
   </div>
 );
 
-const turn = (turn) => [
+const turn = (turn, app) => [
   <Row turn={turn} role="human"><UserMessage turn={turn} /></Row>,
   <Row turn={turn} role="assistant" data-perf-row-streaming={String(turn.streaming)}>
     <div data-testid="assistant-message" data-is-streaming={String(turn.streaming)}>
@@ -24,6 +25,8 @@ const turn = (turn) => [
           <div data-cds="Prose" part="answer-outer"><div class="standard-markdown" part="answer">{turn.answer}</div></div>
         </div>
       )}
+      <TextsAfterTools turn={turn} app={app} />
+      <Outputs turn={turn} app={app} />
       <Notice turn={turn} />
       {turn.actions && <div data-cds="MessageActions" data-testid="message-actions" role="toolbar"><IconButton label="Copy" /><IconButton label="Retry" /></div>}
     </div>

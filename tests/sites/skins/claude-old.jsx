@@ -2,12 +2,13 @@
 import { start } from '../client/app.js';
 import { IconButton, Notice } from '../client/parts.jsx';
 import { UserMessage, claude, claudeMarks } from './claude.jsx';
+import { Outputs, TextsAfterTools } from './claude-outputs.jsx';
 
 const ORGANIZATION = '00000000-0000-4000-8000-000000000000';
 
 const Actions = () => <div role="group" aria-label="Message actions"><IconButton label="Copy" data-testid="action-bar-copy" /><IconButton label="Retry" /></div>;
 
-const turn = (turn) => [
+const turn = (turn, app) => [
   <div key={`${turn.id} user`} data-test-render-count="2"><UserMessage turn={turn} /><Actions /></div>,
   <div key={turn.id} data-test-render-count="1">
     <div class="group" data-is-streaming={String(turn.streaming)}>
@@ -24,6 +25,8 @@ const turn = (turn) => [
           </div>
         </div>
       </div>
+      <TextsAfterTools turn={turn} app={app} />
+      <Outputs turn={turn} app={app} />
       <Notice turn={turn} />
     </div>
     {turn.actions && <Actions />}

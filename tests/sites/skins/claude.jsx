@@ -3,6 +3,7 @@ import { chatsAt } from '../client/app.js';
 import { highlight, languageClass } from '../client/content.jsx';
 import { tiptap } from '../client/editors/tiptap.js';
 import { Chips, Editor, FileInput, IconButton, MENU, PRE_WRAP, ROW, SCREEN_READER, SentFiles, Shell } from '../client/parts.jsx';
+import { ArtifactPanel } from './claude-outputs.jsx';
 
 export const UserMessage = ({ turn }) => (
   <>
@@ -95,6 +96,7 @@ export const claude = ({ testIds }) => ({
   page: (app, turns) => (
     <Shell sidebar={<Sidebar app={app} />} composer={<Composer app={app} testIds={testIds} />}>
       <div role="feed" aria-label="Chat messages">{turns}</div>
+      <ArtifactPanel app={app} />
     </Shell>
   ),
 });

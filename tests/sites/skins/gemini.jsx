@@ -2,8 +2,10 @@
 import { chatsAt, hexId, start } from '../client/app.js';
 import { Katex, highlight } from '../client/content.jsx';
 import { quill } from '../client/editors/quill.js';
+import { Widget } from '../client/outputs.jsx';
 import { Dialog } from '../client/overlays.jsx';
 import { Chips, Editor, FileInput, HIDDEN, Icon, IconButton, MENU, PRE_WRAP, ROW, SCREEN_READER, SentFiles, Shell, SourceLinks, classes, lines } from '../client/parts.jsx';
+import { ImmersivePanel, inlineOutputs } from './gemini-outputs.jsx';
 
 const BLOCK = 'display:block';
 const STREAM_GENERATE = '/_/BardChatUi/data/assistant.lamda.BardFrontendService/StreamGenerate?rt=c';
@@ -51,7 +53,7 @@ const TwoDrafts = ({ turn }) => (
   </div>
 );
 
-const turn = (turn) => (
+const turn = (turn, app) => (
   <div key={turn.id} id={turn.id} class="conversation-container">
     <user-query style={BLOCK}>
       <SentFiles turn={turn} />
@@ -66,8 +68,9 @@ const turn = (turn) => (
         <thinking-overlay style={BLOCK}>{turn.reasoning.length > 0 && [<button aria-expanded="true">Show thinking</button>, <div>{turn.reasoning}</div>]}</thinking-overlay>
         <h2 class="cdk-visually-hidden" style={SCREEN_READER}>Gemini said</h2>
         <structured-content-container class="model-response-text" style={BLOCK} part="answer-outer">
-          {turn.answer.length > 0 && (turn.drafts ? <TwoDrafts turn={turn} /> : <Body turn={turn}>{turn.answer}</Body>)}
+          {(turn.answer.length > 0 || turn.outputs) && (turn.drafts ? <TwoDrafts turn={turn} /> : <Body turn={turn}>{turn.answer}{inlineOutputs(turn, app)}</Body>)}
         </structured-content-container>
+        <Widget turn={turn} />
         {turn.stopped && <div>You stopped this response</div>}
         {turn.notice && <div role="alert">{turn.notice}</div>}
         <div class={classes('response-footer', turn.complete && 'complete')}>{turn.complete && <sources-list><SourceLinks turn={turn} /></sources-list>}</div>
@@ -164,6 +167,7 @@ start({
   page: (app, turns) => (
     <Shell sidebar={<button data-test-id="new-chat-button" aria-label="New chat" onClick={app.newChat}>New chat</button>} header={<Header app={app} />} composer={<Composer app={app} />}>
       <infinite-scroller class="chat-history" data-test-id="chat-history-container" style={BLOCK}>{turns}</infinite-scroller>
+      <ImmersivePanel app={app} />
     </Shell>
   ),
 });

@@ -1,15 +1,18 @@
 // A chat app that no plugin knows. The catalog's options pick its transport and which signs it gives.
 import { chatsAt, hexId, start } from '../client/app.js';
 import { textarea } from '../client/editors/textarea.js';
+import { ApprovalCard, Widget } from '../client/outputs.jsx';
 import { Editor, FOLDED, Notice, ROW, Shell } from '../client/parts.jsx';
 
 const { format = 'sse', redraw, noStop, noSigns, article } = window.boot.options;
 
-const turn = (turn) => [
+const turn = (turn, app) => [
   <div key={`${turn.id} user`} class="entry from-person"><div class="bubble" style={FOLDED} content>{turn.prompt}</div></div>,
   <div key={turn.id} class="entry from-bot">
     {turn.reasoning.length > 0 && <details open class="workings"><summary>Reasoning</summary>{turn.reasoning}</details>}
     <div class="bubble rich" part="answer">{turn.answer}</div>
+    <Widget turn={turn} />
+    <ApprovalCard turn={turn} app={app} />
     <Notice turn={turn} />
     {turn.actions && !noStop && <div class="tools"><button>Copy</button><button>Retry</button></div>}
   </div>,

@@ -25,6 +25,8 @@ export class Encoder {
         return this.handOff();
       case 'halt':
         return event.on ? this.end('stopped') : [];
+      case 'approval':
+        return event.on && event.ends ? this.end('finished') : [];
       case 'done':
         return this.end(event.stopped ? 'stopped' : (event.ending ?? 'finished'));
       case 'fail':
