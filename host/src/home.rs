@@ -62,6 +62,11 @@ impl Home {
         self.0.join("grants.toml")
     }
 
+    /// Where each installed plugin file came from.
+    pub fn install_records(&self) -> PathBuf {
+        self.0.join("installed.toml")
+    }
+
     pub fn chrome_profile(&self) -> PathBuf {
         self.0.join("chrome-profile")
     }

@@ -89,11 +89,19 @@ impl Catalog {
             PluginContent::Component(guest) => Some(guest.clone()),
             _ => None,
         });
-        let built_in = embedded::COMPONENTS.iter().position(|(own, known, _)| (*own, *known) == (kind, name));
-        match (from_file, built_in) {
+        match (from_file, embedded_index(kind, name)) {
             (None, Some(index)) => self.sandbox.embedded(index).await.map(Some),
             (from_file, _) => Ok(from_file),
         }
+    }
+
+    /// The embedded provider of this name, whatever overrides it.
+    pub async fn embedded_provider(&self, name: &str) -> Option<Guest> {
+        self.sandbox.embedded(embedded_index(Kind::Provider, name)?).await.ok()
+    }
+
+    pub fn embedded_digest(provider: &str) -> Option<String> {
+        Some(digest(embedded::COMPONENTS[embedded_index(Kind::Provider, provider)?].2))
     }
 
     /// The provider as its files describe it, granted or not.
@@ -190,6 +198,15 @@ impl Catalog {
         let file = if is_plain { file.into_owned() } else { format!("'{}'", file.replace('\'', r"'\''")) };
         format!("tabcouncil plugin add {file}")
     }
+}
+
+/// The sites that come with tabcouncil.
+pub fn embedded_providers() -> impl Iterator<Item = String> {
+    embedded_names(Kind::Provider).filter(|name| *name != GENERIC).map(String::from)
+}
+
+fn embedded_index(kind: Kind, name: &str) -> Option<usize> {
+    embedded::COMPONENTS.iter().position(|(own, known, _)| (*own, *known) == (kind, name))
 }
 
 fn embedded_names<'a>(kind: Kind) -> impl Iterator<Item = &'a str> {

@@ -78,6 +78,14 @@ impl Loaded {
         Ok(Self { name, digest, content })
     }
 
+    /// Only a component has one.
+    pub fn version(&self) -> Option<String> {
+        match &self.content {
+            PluginContent::Component(guest) => Some(guest.identity().version.clone()),
+            PluginContent::Site(_) | PluginContent::Perspective(_) => None,
+        }
+    }
+
     pub fn kind(&self) -> Kind {
         match &self.content {
             PluginContent::Component(guest) => guest.kind(),

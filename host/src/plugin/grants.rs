@@ -1,19 +1,12 @@
 //! Origins, and which of them the person has approved for which plugin.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::ErrorKind;
-use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
-use super::one_line;
+use super::state_file::StateFile;
 use crate::input::quoted;
-use crate::model::UserError;
-use crate::platform;
-use crate::platform::write_whole;
-
-const HEADER: &str = "# The origins that you approved, by plugin. Delete a line to take an approval back.\n";
 
 /// The origin of an `http` or `https` address, spelled as a browser does.
 pub fn origin_of(address: &str) -> Result<String, String> {
@@ -44,34 +37,13 @@ pub struct Grants {
     pub origins: BTreeMap<String, BTreeSet<String>>,
 }
 
-impl Grants {
-    pub fn read(path: &Path) -> Result<Self, String> {
-        match std::fs::read_to_string(path) {
-            Ok(text) => toml::from_str(&text).map_err(|error| one_line(error.message(), 200)),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self::default()),
-            Err(error) => Err(error.to_string()),
-        }
-    }
+impl StateFile for Grants {
+    const HEADER: &str = "The origins that you approved, by plugin. Delete a line to take an approval back.";
+}
 
+impl Grants {
     pub fn allow(&self, plugin: &str, origin: &str) -> bool {
         self.origins.get(plugin).is_some_and(|origins| origins.contains(origin))
-    }
-
-    /// Changes the file under a lock, so that two commands lose neither's change.
-    pub fn update<T>(path: &Path, change: impl FnOnce(&mut Self) -> T) -> Result<T, UserError> {
-        let update = || -> Result<T, Box<dyn std::error::Error>> {
-            let _lock = platform::lock_file(&path.with_extension("lock"))?;
-            let mut grants = Self::read(path)?;
-            let result = change(&mut grants);
-            write_whole(path, format!("{HEADER}{}", toml::to_string(&grants)?).as_bytes())?;
-            Ok(result)
-        };
-        update().map_err(|error| {
-            UserError::plugin(
-                format!("cannot change {}: {error}", path.display()),
-                "mend or delete that file",
-            )
-        })
     }
 }
 

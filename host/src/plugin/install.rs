@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
+use url::Url;
 
 use super::catalog::Catalog;
+use super::download::Download;
 use super::folder::{self, Loaded, PluginContent, PluginFile};
 use super::grants::Grants;
+use super::installed::{FetchRecord, InstallRecord, InstallRecords};
 use super::sandbox::Guest;
+use super::state_file::StateFile;
 use super::{Kind, Registry, SiteFile, check_name};
 use crate::input::choices_hint;
 use crate::model::UserError;
@@ -25,26 +29,42 @@ pub struct CheckedPluginFile {
     pub unapproved: Vec<String>,
     /// Where it will be.
     pub path: PathBuf,
+    /// Only a component has one.
+    pub version: Option<String>,
+    pub sha256: String,
     bytes: Arc<[u8]>,
+    source: FileSource,
+}
+
+enum FileSource {
+    File(PathBuf),
+    Address(Url),
+    /// `repair` or `learn` wrote it.
+    Generated,
 }
 
 impl Registry {
     pub async fn inspect_file(&self, file: &Path) -> Result<CheckedPluginFile, UserError> {
-        let bytes = folder::read(file).await.map_err(|reason| unusable(file, &reason))?;
-        self.inspect(file, bytes).await
+        let bytes = folder::read(file).await.map_err(|reason| unusable(file.display(), &reason))?;
+        self.inspect(file, bytes, FileSource::File(file.into())).await
+    }
+
+    pub async fn inspect_download(&self, download: &Download) -> Result<CheckedPluginFile, UserError> {
+        let Download { url, file_name, bytes } = download;
+        self.inspect(Path::new(file_name), bytes.clone(), FileSource::Address(url.clone())).await
     }
 
     /// `text` is the `.toml` of the provider `name`: [`SiteFile::to_toml`], perhaps under a comment.
     pub async fn inspect_site_file(&self, name: &str, text: &str) -> Result<CheckedPluginFile, UserError> {
         check_name(name).map_err(|reason| UserError::usage(reason, "choose another name"))?;
-        self.inspect(Path::new(&format!("{name}.toml")), text.as_bytes().into()).await
+        self.inspect(Path::new(&format!("{name}.toml")), text.as_bytes().into(), FileSource::Generated).await
     }
 
     /// The plugins as they would be with `text` installed as the `.toml` of the provider `name`. Nothing is written.
     pub async fn with_site_file(&self, name: &str, text: &str) -> Result<Self, UserError> {
         let CheckedPluginFile { path, bytes, .. } = self.inspect_site_file(name, text).await?;
         let loaded = Loaded::from_bytes(&self.0.sandbox, &path, bytes).await;
-        let loaded = loaded.map_err(|reason| unusable(&path, &reason))?;
+        let loaded = loaded.map_err(|reason| unusable(path.display(), &reason))?;
         let now = self.catalog();
         let others = now.files.iter().filter(|file| file.path != path).cloned();
         let files = others.chain([PluginFile::new(path.clone(), Some(loaded))]).collect();
@@ -58,14 +78,30 @@ impl Registry {
         files.iter().find(|(path, ..)| self.is_in_home(path)).map(|(_, file, _)| (*file).clone())
     }
 
-    fn is_in_home(&self, path: &Path) -> bool {
+    pub(super) fn install_records(&self) -> Result<InstallRecords, UserError> {
+        let path = self.0.home.install_records();
+        InstallRecords::read(&path).map_err(|reason| {
+            UserError::plugin(format!("cannot read {}: {reason}", path.display()), "mend or delete that file")
+        })
+    }
+
+    pub(super) fn is_in_home(&self, path: &Path) -> bool {
         path.parent() == Some(&self.0.home.plugins())
     }
 
-    async fn inspect(&self, file: &Path, bytes: Arc<[u8]>) -> Result<CheckedPluginFile, UserError> {
-        let refuse = |reason: String| unusable(file, &reason);
+    async fn inspect(
+        &self,
+        file: &Path,
+        bytes: Arc<[u8]>,
+        source: FileSource,
+    ) -> Result<CheckedPluginFile, UserError> {
+        let refuse = |reason: String| match &source {
+            FileSource::Address(url) => unusable(url, &reason),
+            FileSource::File(_) | FileSource::Generated => unusable(file.display(), &reason),
+        };
         let loaded = Loaded::from_bytes(&self.0.sandbox, file, bytes.clone()).await.map_err(refuse)?;
         let (name, kind) = (loaded.name.clone(), loaded.kind());
+        let (version, sha256) = (loaded.version(), loaded.digest.clone());
         let extension = match loaded.content {
             PluginContent::Component(_) => "wasm",
             PluginContent::Site(_) => "toml",
@@ -78,7 +114,7 @@ impl Registry {
         };
         let folder = self.0.home.plugins();
         // A file that was dropped in is added only to approve it, and must not gain a twin.
-        let dropped_in = file.file_name().map(|name| folder.join(name)).filter(|own| is_same_file(own, file));
+        let dropped_in = file.file_name().map(|name| folder.join(name)).filter(|own| source.is_file(own));
         let path = dropped_in.unwrap_or_else(|| folder.join(format!("{name}.{extension}")));
 
         let now = self.catalog();
@@ -95,7 +131,7 @@ impl Registry {
         };
         let asked: IndexSet<_> = origins.iter().cloned().chain(own_origins).collect();
         let unapproved = then.unconfirmed(&name, &Vec::from_iter(asked)).await;
-        Ok(CheckedPluginFile { name, kind, origins, unapproved, path, bytes })
+        Ok(CheckedPluginFile { name, kind, origins, unapproved, path, version, sha256, bytes, source })
     }
 
     /// Those of `origins` that need the person's approval for the plugin `name`.
@@ -130,13 +166,14 @@ impl Registry {
 
     /// Writes the file, and grants nothing. Returns where a different file that was in its place has been kept.
     pub async fn install(&self, candidate: &CheckedPluginFile) -> Result<Option<PathBuf>, UserError> {
-        let CheckedPluginFile { path, bytes, .. } = candidate;
-        let earlier = folder::read(path).await.ok().filter(|earlier| earlier != bytes);
-        let kept_at = path.with_added_extension("previous");
-        let kept = earlier.map(|earlier| write_whole(&kept_at, &earlier).map(|()| kept_at)).transpose();
-        let kept = kept.and_then(|kept| write_whole(path, bytes).map(|()| kept));
+        let path = &candidate.path;
+        let kept = InstallRecords::update(&self.0.home.install_records(), |records| {
+            let kept = candidate.write()?;
+            candidate.record_in(records);
+            Ok(kept)
+        });
         self.refresh().await;
-        kept.map_err(|error| cannot_change(path, &error))
+        kept?.map_err(|error| cannot_change(path, &error))
     }
 
     /// Deletes a plugin's files in the home folder, and its approvals. A file's name picks that file alone.
@@ -149,6 +186,10 @@ impl Registry {
             catalog.files.iter().filter(is_meant).partition(|file| self.is_in_home(&file.path));
         for file in &own {
             fs::remove_file(&file.path).map_err(|error| cannot_change(&file.path, &error))?;
+            // A record without its file is never used, so this must not keep a plugin from being removed.
+            let forget =
+                |records: &mut InstallRecords| records.files.remove(&InstallRecords::key(&file.path));
+            let _ = InstallRecords::update(&self.0.home.install_records(), forget);
         }
         self.refresh().await;
         let plugin = own.first().map_or(name.to_lowercase(), |file| name_of(file));
@@ -177,13 +218,39 @@ impl Registry {
     }
 }
 
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    dunce::canonicalize(one).is_ok_and(|one| dunce::canonicalize(other).is_ok_and(|other| one == other))
+impl CheckedPluginFile {
+    fn write(&self) -> std::io::Result<Option<PathBuf>> {
+        let earlier = self.path.is_file().then(|| fs::read(&self.path)).transpose()?;
+        let earlier = earlier.filter(|earlier| **earlier != *self.bytes);
+        let kept_at = self.path.with_added_extension("previous");
+        let kept = earlier.map(|earlier| write_whole(&kept_at, &earlier).map(|()| kept_at)).transpose()?;
+        write_whole(&self.path, &self.bytes).map(|()| kept)
+    }
+
+    fn record_in(&self, records: &mut InstallRecords) {
+        let key = InstallRecords::key(&self.path);
+        let fetched = match &self.source {
+            FileSource::Address(url) => Some(FetchRecord { url: url.clone(), sha256: self.sha256.clone() }),
+            source @ FileSource::File(_) if !source.is_file(&self.path) => None,
+            FileSource::File(_) | FileSource::Generated => {
+                records.files.get(&key).and_then(|old| old.fetched.clone())
+            }
+        };
+        let embedded_sha256 = Catalog::embedded_digest(&self.name);
+        records.files.insert(key, InstallRecord { sha256: self.sha256.clone(), embedded_sha256, fetched });
+    }
 }
 
-fn unusable(file: &Path, reason: &str) -> UserError {
+impl FileSource {
+    fn is_file(&self, path: &Path) -> bool {
+        let Self::File(own) = self else { return false };
+        dunce::canonicalize(own).is_ok_and(|own| dunce::canonicalize(path).is_ok_and(|path| own == path))
+    }
+}
+
+fn unusable(file: impl std::fmt::Display, reason: &str) -> UserError {
     UserError::plugin(
-        format!("{} cannot be used: {reason}", file.display()),
+        format!("{file} cannot be used: {reason}"),
         "give a .wasm component, a PROVIDER.toml or a ROLE.md; nothing was installed",
     )
 }

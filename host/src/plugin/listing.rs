@@ -7,7 +7,9 @@ use serde::Serialize;
 
 use super::catalog::Catalog;
 use super::folder::PluginContent;
-use super::{Kind, Registry};
+use super::installed::InstallRecords;
+use super::superseded::why_superseded;
+use super::{FetchedFile, Kind, Registry};
 
 const EMBEDDED: &str = "embedded";
 
@@ -28,6 +30,8 @@ pub struct ListedPlugin {
     pub overrides: Vec<String>,
     /// The `.toml` files that are applied to it.
     pub fixes: Vec<String>,
+    /// Those of its files that came from an address.
+    pub fetched: Vec<FetchedFile>,
     pub origins: Vec<String>,
     /// Origins that wait for the person's approval. Until then the provider is not used.
     pub unapproved: Vec<String>,
@@ -51,15 +55,48 @@ impl Registry {
     pub async fn listing(&self) -> Listing {
         let catalog = self.catalog();
         let (mut plugins, mut problems) = (Vec::new(), self.problems().await);
+        let records = self.install_records().unwrap_or_else(|error| {
+            problems.push(Problem::new(&self.0.home.install_records(), error.message));
+            InstallRecords::default()
+        });
+        let fetched = self.fetched_files().await.unwrap_or_default();
         for kind in [Kind::Provider, Kind::Role] {
             for name in catalog.names(kind) {
                 match entry(&catalog, kind, &name).await {
-                    Ok(entry) => plugins.push(entry),
+                    Ok(mut entry) => {
+                        let is_its_own = |file: &&FetchedFile| file.name == name && file.kind == Some(kind);
+                        entry.fetched = fetched.iter().filter(is_its_own).cloned().collect();
+                        if kind == Kind::Provider {
+                            entry.warnings.extend(self.superseded_files(&catalog, &name, &records).await);
+                        }
+                        plugins.push(entry);
+                    }
                     Err(reason) => problems.push(Problem::new(Path::new(&name), reason)),
                 }
             }
         }
         Listing { plugins, problems }
+    }
+
+    /// A warning for each file that hides a newer embedded provider.
+    async fn superseded_files(&self, catalog: &Catalog, name: &str, records: &InstallRecords) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for file in &catalog.files {
+            let loaded = file.good.as_ref().filter(|good| good.name == name && good.kind() == Kind::Provider);
+            let (key, is_in_home) = (InstallRecords::key(&file.path), self.is_in_home(&file.path));
+            let record = records.files.get(&key).filter(|_| is_in_home);
+            if let Some(loaded) = loaded
+                && let Some(why) = why_superseded(catalog, &file.path, loaded, record).await
+            {
+                let remedy = match is_in_home {
+                    true => format!("run `tabcouncil plugin remove {key}`"),
+                    false => "delete it".into(),
+                };
+                warnings
+                    .push(format!("{key} hides a newer built-in {name}: {why}. To do without it, {remedy}"));
+            }
+        }
+        warnings
     }
 
     /// Files that are not in use as they stand.
@@ -142,6 +179,7 @@ async fn entry(catalog: &Catalog, kind: Kind, name: &str) -> Result<ListedPlugin
         source,
         overrides: sources,
         fixes,
+        fetched: Vec::new(),
         origins: Vec::new(),
         unapproved: Vec::new(),
         description: String::new(),

@@ -1,10 +1,12 @@
 //! Providers and roles: where they come from, what they may reach, and the sandbox that they run in.
 
 mod catalog;
+mod download;
 mod embedded;
 mod folder;
 mod grants;
 mod install;
+mod installed;
 mod listing;
 mod page;
 mod perspective;
@@ -15,8 +17,11 @@ mod sandbox;
 mod scaffold;
 mod site;
 mod site_file;
+mod state_file;
+mod superseded;
 #[cfg(test)]
 mod tests;
+mod update;
 mod watch;
 
 use std::path::PathBuf;
@@ -27,6 +32,8 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+pub use catalog::embedded_providers;
+pub use download::{download, parse_address};
 pub use grants::origin_of;
 pub use install::CheckedPluginFile;
 pub use listing::{ListedPlugin, Listing, Problem};
@@ -36,6 +43,8 @@ pub use registry::Registry;
 pub use role::{Brief, Judgement, Role, RoleInfo};
 pub use scaffold::scaffold;
 pub use site_file::SiteFile;
+pub use superseded::repair_heading;
+pub use update::{FetchedFile, FileVersion, Update};
 
 use crate::home::Home;
 use crate::model::{Failure, Outcome, UserError};

@@ -11,6 +11,7 @@ use super::catalog::Catalog;
 use super::folder::Folder;
 use super::grants::Grants;
 use super::sandbox::Sandbox;
+use super::state_file::StateFile;
 use super::watch::FolderWatcher;
 use super::{Kind, Provider, Role, fault};
 use crate::home::Home;
@@ -137,6 +138,14 @@ impl Registry {
     /// Whether a provider has code of its own, rather than only a `.toml`.
     pub fn has_component(&self, name: &str) -> bool {
         Catalog::is_embedded(Kind::Provider, name) || !self.catalog().sources(Kind::Provider, name).is_empty()
+    }
+
+    /// Whether the person put this provider in place, which a mere fix for an embedded one does not show.
+    pub fn was_added(&self, name: &str) -> bool {
+        let catalog = self.catalog();
+        !Catalog::is_embedded(Kind::Provider, name)
+            || !catalog.sources(Kind::Provider, name).is_empty()
+            || catalog.site_files(name).iter().any(|(_, file, _)| file.url.is_some())
     }
 
     /// `None` if there is no such plugin.

@@ -4,7 +4,7 @@ use console::{Alignment, measure_text_width, pad_str};
 
 use crate::cli::terminal;
 use crate::model::{Exit, UserError};
-use crate::plugin::{Kind, ListedPlugin, Listing, Problem};
+use crate::plugin::{FetchedFile, Kind, ListedPlugin, Listing, Problem};
 use crate::render;
 use crate::request::Context;
 
@@ -60,5 +60,9 @@ fn notes(entry: &ListedPlugin) -> impl Iterator<Item = String> {
     let notes = labelled
         .into_iter()
         .flat_map(|(label, texts)| texts.iter().map(move |text| format!("{label} {text}")));
-    file.into_iter().chain(notes)
+    let fetched = entry.fetched.iter().map(|FetchedFile { file, url, edited, .. }| {
+        let since = if *edited { ", and has local changes" } else { "" };
+        format!("{} came from {url}{since}", file.file_name().unwrap_or_default().display())
+    });
+    file.into_iter().chain(fetched).chain(notes)
 }

@@ -8,6 +8,7 @@ mod new;
 mod probing;
 mod remove;
 mod repair;
+mod update;
 
 use crate::model::{Exit, UserError};
 use crate::plugin::{Plugins, Registry};
@@ -27,6 +28,7 @@ enum PluginAction {
     New(new::Args),
     Check(check::Args),
     Add(add::Args),
+    Update(update::Args),
     Remove(remove::Args),
     Repair(repair::Args),
     Learn(learn::Args),
@@ -41,6 +43,7 @@ impl Args {
             PluginAction::Repair(args) => args.run(context).await,
             PluginAction::Learn(args) => args.run(context).await,
             PluginAction::Add(args) => args.run(context).await,
+            PluginAction::Update(args) => args.run(context).await,
             PluginAction::Remove(args) => args.run(context).await,
         }
     }

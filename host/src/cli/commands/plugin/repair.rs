@@ -5,6 +5,7 @@ use serde_json::json;
 use super::probing::{Options, Trial, known_provider, report_failure};
 use crate::cli::terminal;
 use crate::model::{Exit, UserError};
+use crate::plugin::repair_heading;
 use crate::request::Context;
 
 /// Mend a provider whose site has changed: write its new selectors to PROVIDER.toml (sends two short prompts)
@@ -46,12 +47,7 @@ impl Args {
         if let Err(failure) = trial.prove(&file, &studied.findings).await? {
             return failed(failure);
         }
-        trial
-            .install(
-                &registry,
-                &file,
-                "From `tabcouncil plugin repair`. Others can install it with `plugin add`.",
-            )
-            .await
+        let version = registry.site(&name).await.map(|site| site.version).unwrap_or_default();
+        trial.install(&registry, &file, &repair_heading(&version)).await
     }
 }
