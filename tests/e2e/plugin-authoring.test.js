@@ -50,7 +50,7 @@ test('plugins that were compiled for contract 1.0.0 still get an answer', async 
 
 test('the examples install, and the list says where each comes from', async () => {
   const home = world.newHome();
-  const components = await Promise.all(['grok', 'perplexity', 'estimator', 'deepseek_fix'].map(guest));
+  const components = await Promise.all(['estimator', 'deepseek_fix'].map(guest));
   const files = ['deepseek.toml', 'accessibility.md'].map((name) => path.join(ROOT, 'examples/plugins/files', name));
   for (const file of [...components, ...files]) await succeed(['plugin', 'add', file, '--yes'], home);
   const broken = home.write('state/plugins/kimi.wasm', 'junk');
@@ -59,8 +59,6 @@ test('the examples install, and the list says where each comes from', async () =
   const installed = plugins.filter(({ source }) => source !== 'embedded');
   assert.deepEqual(installed.map(({ name, source, origins, overrides, fixes }) => [name, path.basename(source), origins, overrides, fixes.length]), [
     ['deepseek', 'deepseek.wasm', ['https://chat.deepseek.com'], ['embedded'], 1],
-    ['grok', 'grok.wasm', ['https://grok.com'], [], 0],
-    ['perplexity', 'perplexity.wasm', ['https://www.perplexity.ai'], [], 0],
     ['accessibility', 'accessibility.md', [], [], 0],
     ['estimator', 'estimator.wasm', [], [], 0],
   ]);

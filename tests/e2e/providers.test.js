@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import MarkdownIt from 'markdown-it';
 import { testBySite } from '../support/by-site.js';
-import { LAYOUTS, useWorld } from '../support/index.js';
+import { LAYOUTS, OPT_IN_LAYOUTS, useWorld } from '../support/index.js';
 
 const world = useWorld({ reset: false });
 
@@ -46,7 +46,8 @@ That is all.`;
 
 const MATH = 'Euler wrote $e^{i\\pi} + 1 = 0$ once.\n\n$$\n\\frac{a}{b}\n$$\n\nThat is all.';
 const SOURCES = [{ url: 'https://example.org/source', title: 'Example source' }];
-const SHOWS_SOURCES = ['gemini/default', 'chatgpt/old', 'claude/old', 'qwen/studio', 'kimi/default', 'deepseek/default'];
+const SHOWS_SOURCES = ['gemini/default', 'chatgpt/old', 'claude/old', 'qwen/studio', 'kimi/default', 'deepseek/default', 'perplexity/old'];
+const EVERY_LAYOUT = [...LAYOUTS, ...OPT_IN_LAYOUTS];
 
 const html = (markdown) => new MarkdownIt().render(markdown);
 const count = (text, part) => text.split(part).length - 1;
@@ -89,9 +90,9 @@ async function takesLongPrompt(site) {
   assert.equal((await answerTo(site, prompt)).answer, site.received[0].answer);
 }
 
-const firstOfSite = ({ site, layout }) => LAYOUTS.find((each) => each.site === site).layout === layout;
+const firstOfSite = ({ site, layout }) => EVERY_LAYOUT.find((each) => each.site === site).layout === layout;
 
-testBySite('providers', world, LAYOUTS.flatMap((each) => [
+testBySite('providers', world, EVERY_LAYOUT.flatMap((each) => [
   { ...each, name: 'a formatted prompt and answer stay intact', run: keepsFormatting },
   // Kimi's page holds no TeX.
   each.site !== 'kimi' && { ...each, name: 'each formula is its TeX, once', run: keepsFormulas },

@@ -8,7 +8,7 @@ import { CATALOG } from './server/catalog.js';
 import { route } from './server/routes.js';
 import { Site } from './server/site.js';
 
-export { LAYOUTS, PLAIN_SITES, PROVIDERS } from './server/catalog.js';
+export { LAYOUTS, OPT_IN_LAYOUTS, OPT_IN_SITES, PLAIN_SITES, PROVIDERS } from './server/catalog.js';
 export { Gate } from './server/gate.js';
 export { STRANGE_HOST, png } from './server/outputs.js';
 

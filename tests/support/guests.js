@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { ROOT } from './home.js';
 
 const run = promisify(execFile);
-const EXAMPLES = ['estimator', 'grok', 'perplexity'];
+const EXAMPLES = ['estimator'];
 export const WASM_BUILD = ['build', '--target', 'wasm32-wasip2', '--profile', 'plugin'];
 
 /** Runs cargo in the build folder of the embedded plugins, where the SDK's dependencies are already compiled. */

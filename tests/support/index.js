@@ -2,7 +2,7 @@
 import { after, before, beforeEach } from 'node:test';
 import { World } from './world.js';
 
-export { Gate, LAYOUTS, PLAIN_SITES, PROVIDERS } from '../sites/index.js';
+export { Gate, LAYOUTS, OPT_IN_LAYOUTS, OPT_IN_SITES, PLAIN_SITES, PROVIDERS } from '../sites/index.js';
 export { QUIET_ARGS, chromiumPath } from './chromium.js';
 export { BINARY, ROOT, isAlive } from './home.js';
 export { until } from './wait.js';

@@ -54,7 +54,8 @@ pub fn once_settled(state: &PageState, timer: &mut ConditionTimer) -> Polled<Sig
     if !(view.loaded && !is_fetching && timer.lasted("quiet", QUIET_FOR) || has_waited) {
         return Ok(None);
     }
-    let knows_marker = state.has_selector(Part::SignedOut) || !state.layout().sign_in_labels.is_empty();
+    let knows_marker = (state.has_selector(Part::SignedOut) && !site.signed_out_after_send)
+        || !state.layout().sign_in_labels.is_empty();
     // Where the editor's selector is stale, the marker's may be too, and its absence says nothing.
     let is_proven = site.requires_sign_in || (knows_marker && !view.healed.contains(&Part::Editor));
     Ok(Some(if is_proven { SignIn::SignedIn } else { SignIn::Unknown }))

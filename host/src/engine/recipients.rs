@@ -46,17 +46,19 @@ pub struct Recipients<'a> {
     pub spec: &'a StepSpec,
     pub settings: &'a Settings,
     pub options: &'a RunOptions,
+    /// The person installed the step's `primary` themselves.
+    pub primary_was_added: bool,
 }
 
 impl Recipients<'_> {
     /// Why the site may not get the step. `--only` is left to the route, which knows the first choice.
     pub fn restriction(self, provider: &str) -> Option<Restriction> {
-        let Self { spec, settings, options } = self;
+        let Self { spec, settings, options, primary_was_added } = self;
         if is_excluded(settings, options, provider) {
             return Some(Restriction::Excluded);
         }
         if spec.primary.as_deref() == Some(provider) {
-            let is_allowed = !spec.primary_is_planned || plan_may_name(settings, provider);
+            let is_allowed = !spec.primary_is_planned || plan_may_name(settings, provider, primary_was_added);
             return (!is_allowed).then_some(Restriction::NotInChain);
         }
         if spec.primary.is_some() && !spec.primary_is_planned && !settings.chain_is_set {
@@ -90,9 +92,11 @@ pub fn is_excluded(settings: &Settings, options: &RunOptions, provider: &str) ->
     has(&settings.exclude, provider) || has(&options.exclude, provider)
 }
 
-/// A plan may be someone else's, so `chain` limits it. A site that is not built in was installed on purpose.
-pub fn plan_may_name(settings: &Settings, provider: &str) -> bool {
-    !settings.chain_is_set || has(&settings.chain, provider) || !BUILT_IN_ORDER.contains(&provider)
+/// A plan may be someone else's, so `chain` limits it. A site that the person added was installed on purpose.
+pub fn plan_may_name(settings: &Settings, provider: &str, was_added: bool) -> bool {
+    !settings.chain_is_set
+        || has(&settings.chain, provider)
+        || (was_added && !BUILT_IN_ORDER.contains(&provider))
 }
 
 fn has(providers: &[String], provider: &str) -> bool {
@@ -109,8 +113,10 @@ mod tests {
         if let Some(chain) = chain {
             (settings.chain, settings.chain_is_set) = (chain.iter().map(|&name| name.into()).collect(), true);
         }
-        let recipients = Recipients { spec, settings: &settings, options: &RunOptions::default() };
-        let sites = ["gemini", "claude", "qwen", "mimo", "llama"].into_iter();
+        let primary_was_added = spec.primary.as_deref() == Some("llama");
+        let recipients =
+            Recipients { spec, settings: &settings, options: &RunOptions::default(), primary_was_added };
+        let sites = ["gemini", "claude", "qwen", "mimo", "grok", "llama"].into_iter();
         let mark = |site| format!("{site}{}", if recipients.allows_guest(site) { "*" } else { "" });
         sites.filter(|site| recipients.restriction(site).is_none()).map(mark).collect::<Vec<_>>().join(" ")
     }
@@ -125,6 +131,8 @@ mod tests {
             (step().primary(site("mimo")), "", "claude*"),
             (step().planned(site("qwen")), "gemini claude qwen*", "claude*"),
             (step().planned(site("llama")), "gemini claude qwen llama*", "claude* llama*"),
+            (step().planned(site("grok")), "gemini claude qwen grok*", "claude*"),
+            (step().prefer("grok"), "gemini claude qwen", "claude*"),
             (step().prefer("qwen"), "gemini claude qwen", "claude*"),
             (judge(false), "qwen*", "claude*"),
             (judge(true), "qwen*", "qwen*"),

@@ -52,6 +52,11 @@ impl Route {
             ruled_out: Vec::new(),
         };
         let mut installed = scope.registry.provider_names();
+        // Nobody expects a site to be used that they have neither added nor named.
+        installed.retain(|name| {
+            let is_named = scope.settings.chain.contains(name) || spec.primary.as_ref() == Some(name);
+            is_named || BUILT_IN_ORDER.contains(&name.as_str()) || scope.registry.was_added(name)
+        });
         installed
             .sort_by_key(|name| BUILT_IN_ORDER.iter().position(|known| known == name).unwrap_or(usize::MAX));
         for provider in installed {

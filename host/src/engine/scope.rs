@@ -27,11 +27,12 @@ impl RunScope {
     }
 
     pub fn plan_may_name(&self, provider: &str) -> bool {
-        recipients::plan_may_name(&self.settings, provider)
+        recipients::plan_may_name(&self.settings, provider, self.registry.was_added(provider))
     }
 
     pub(super) fn recipients<'a>(&'a self, spec: &'a StepSpec) -> Recipients<'a> {
-        Recipients { spec, settings: &self.settings, options: &self.options }
+        let primary_was_added = spec.primary.as_ref().is_some_and(|primary| self.registry.was_added(primary));
+        Recipients { spec, settings: &self.settings, options: &self.options, primary_was_added }
     }
 
     /// The chain, less what is excluded or has no plugin.

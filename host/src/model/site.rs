@@ -33,6 +33,9 @@ pub struct Site {
     /// The site shows its editor only to a person who is signed in.
     #[serde(default)]
     pub requires_sign_in: bool,
+    /// The `signed_out` part shows only once a guest has sent a prompt, so a new chat proves nothing by lacking it.
+    #[serde(default)]
+    pub signed_out_after_send: bool,
     /// Several can be live at once. The page decides which one applies.
     pub layouts: Vec<Layout>,
     pub notices: Vec<Notice>,

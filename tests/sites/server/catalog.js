@@ -53,6 +53,12 @@ const BRANDED = {
   },
 };
 
+/** Built in, and outside the built-in order. */
+const OPT_IN = {
+  grok: { start: 'https://grok.com/', hosts: ['grok.com'], layouts: { new: 'grok', old: 'grok' } },
+  perplexity: { start: 'https://www.perplexity.ai/', hosts: ['www.perplexity.ai'], layouts: { new: 'perplexity', old: 'perplexity' } },
+};
+
 const PLAIN = Object.fromEntries([
   plain('fetch', { format: 'lines' }),
   plain('sse', { format: 'event-source' }),
@@ -68,7 +74,10 @@ const PLAIN = Object.fromEntries([
   plain('wall', { signedOut: true }),
 ]);
 
-export const CATALOG = { ...BRANDED, ...PLAIN };
+export const CATALOG = { ...BRANDED, ...OPT_IN, ...PLAIN };
 export const PROVIDERS = Object.keys(BRANDED);
+export const OPT_IN_SITES = Object.keys(OPT_IN);
 export const PLAIN_SITES = Object.keys(PLAIN);
-export const LAYOUTS = PROVIDERS.flatMap((site) => Object.keys(BRANDED[site].layouts).map((layout) => ({ site, layout })));
+const layoutsOf = (site) => Object.keys(CATALOG[site].layouts).map((layout) => ({ site, layout }));
+export const LAYOUTS = PROVIDERS.flatMap(layoutsOf);
+export const OPT_IN_LAYOUTS = OPT_IN_SITES.flatMap(layoutsOf);

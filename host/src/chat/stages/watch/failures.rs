@@ -60,6 +60,13 @@ pub fn shown_failure(
     if view.signed_out && view.covered && !is_whole && !state.is_working() {
         return found("sign-in", SIGN_IN_DIALOG_DEBOUNCE, signed_out("a dialog asks for a sign-in"));
     }
+    if view.signed_out && state.rules.site.signed_out_after_send && state.text.is_empty() {
+        return found(
+            "sign-in",
+            BLOCKER_DEBOUNCE,
+            signed_out("the site asks for a sign-in in place of an answer"),
+        );
+    }
     if let Some((status, retry_after)) = state.network.send().and_then(|request| request.http_error) {
         return found("refused", BLOCKER_DEBOUNCE, http_error(status, retry_after, state));
     }

@@ -10,6 +10,7 @@ use crate::cli::terminal;
 use crate::input::{choices_hint, quoted};
 use crate::model::{ChromeSettings, Settings, UserError};
 use crate::platform::path_from_env;
+use crate::plugin::embedded_providers;
 
 const OWN: &str =
     "Your own Chrome, where you are signed in already. It asks you to allow tabcouncil each time it starts";
@@ -20,11 +21,14 @@ const OPEN_PORT: &str = "On Windows your own Chrome is the safer choice: the sep
     users of this computer can reach.";
 
 pub async fn ask_sites(questions: &mut Questions, settings: &Settings) -> Result<Vec<String>, UserError> {
-    let known: IndexSet<_> =
-        Settings::default().chain.into_iter().chain(settings.chain.iter().cloned()).collect();
+    let known = Settings::default().chain.into_iter().chain(embedded_providers());
+    let known: IndexSet<_> = known.chain(settings.chain.iter().cloned()).collect();
     let known: Vec<_> = known.into_iter().filter(|name| !settings.exclude.contains(name)).collect();
     let usual: Vec<_> = settings.chain.iter().filter(|name| known.contains(name)).cloned().collect();
-    let default = if usual.len() == known.len() { "all of them".into() } else { usual.join(", ") };
+    let default = match usual.len() {
+        count if count > 3 && known.starts_with(&usual) => format!("the first {count}"),
+        _ => usual.join(", "),
+    };
     list("Which sites do you have an account on?", &known);
     loop {
         let answer =

@@ -1,6 +1,9 @@
-//! Grok. Built from public evidence of September 2026, and not run against the live site.
+//! Grok. Questions and answers have the same markup, but for a test id on newer pages and their side on older ones.
 
-use tabcouncil_sdk::{Layout, Provider, Site};
+use tabcouncil_sdk::{Layout, Provider, Setting, Site};
+
+/// A guest can send, and gets this in place of an answer.
+const SIGN_UP_CARD: &str = "[data-testid='anon-paywall-sign-up-card']";
 
 struct Grok;
 
@@ -13,15 +16,22 @@ impl Provider for Grok {
             .stop(["button[aria-label='Stop model response']", "button[aria-label*='停止']"])
             // Both sides' messages have such a wrapper, and the action bar is in it.
             .exchange(["[id^='response-']"])
-            .user_turn(["[data-testid='user-message']"])
-            .assistant_turn(["[data-testid='assistant-message']"])
+            .user_turn(["[data-testid='user-message']", "[id^='response-'].items-end .message-bubble"])
+            .assistant_turn([
+                "[data-testid='assistant-message']",
+                "[id^='response-'].items-start .message-bubble",
+            ])
             .answer([".response-content-markdown"])
             .finished(["button[aria-label='Regenerate']", ".action-buttons button[aria-label='Copy']"])
             .model(["button[aria-label='Model select']", "#model-select-trigger"])
-            // A guest can send, and gets this in place of an answer.
-            .signed_out(["[data-testid='anon-paywall-sign-up-card']"])
+            .signed_out([SIGN_UP_CARD])
+            .exclude([SIGN_UP_CARD])
+            .file_input(["input[type='file']"])
             .send_requests([r"/rest/app-chat/conversations/(new|[^/]+/responses)(\?|$)"]);
-        Site::new("grok", "https://grok.com/").chat_urls([r"^https://grok\.com/c/[\w-]+"]).layout(layout)
+        Site::new("grok", "https://grok.com/")
+            .chat_urls([r"^https://grok\.com/c/[\w-]+"])
+            .set("signed_out_after_send", Setting::Flag(true))
+            .layout(layout)
     }
 }
 

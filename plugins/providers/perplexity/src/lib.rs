@@ -1,4 +1,4 @@
-//! Perplexity. Built from public evidence of October 2026, and not run against the live site.
+//! Perplexity. Nothing is known of its stop control or its signed-out page, so healing finds the one and `login` asks.
 
 use tabcouncil_sdk::{Input, Layout, Provider, Site};
 
@@ -16,6 +16,10 @@ impl Provider for Perplexity {
             .assistant_turn(["div[id^='markdown-content-']", ".prose[data-renderer='lm']"])
             .answer([".prose[data-renderer='lm']", "div[id^='markdown-content-'] .prose"])
             .finished(["button[aria-label='Rewrite Thread']", "button[aria-label='Helpful']"])
+            // The wrapper also holds a space of no width.
+            .sources(["span:has(> .citation)", ".citation"])
+            .exclude([".citation-nbsp"])
+            .file_input(["input[type='file']"])
             .code_block(["pre.not-prose"])
             .code_language(["[data-testid='code-language-indicator']"])
             .send_requests([r"/rest/sse/perplexity_ask(\?|$)"]);
