@@ -57,7 +57,7 @@ test('a report starts with the verified disputes, conflicts and gaps, and the ju
   assert.deepEqual([sent.files, world.sites.received.length], [[], 5]);
 
   const report = (await world.run(['show', json.run_id])).stdout;
-  assert.match(report, /^Run .*4 of 4.*\n\n## Arbitration\n[^]*- Dispute: verify denies that bicycles may enter\.\n {2}- research: “[^]*Judge: kimi.*4 of its points[^]*## research/);
+  assert.match(report, /^Run .*4 of 4.*\n\n## Result: synthesize[^]*\n## Arbitration\n[^]*- Dispute: verify denies that bicycles may enter\.\n {2}- research: “[^]*Judge: kimi.*4 of its points[^]*## research/);
   const page = (await world.run(['report', json.run_id, '--out', '-'])).stdout;
   assert.match(page, /They differ on safety[^]*Judged by kimi/);
   assert.doesNotMatch(report + page, /invented|is free|Rely/);

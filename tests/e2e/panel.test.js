@@ -5,7 +5,7 @@ import { Terminal } from '../support/terminal.js';
 
 const world = useWorld();
 
-const DIFF = '--- a/db.py\n+++ b/db.py\n@@ -1,2 +1,2 @@\n-    old()\n+    run("SELECT * FROM t WHERE n = \'" + name + "\'")';
+const DIFF = '--- a/db.py\n+++ b/db.py\n@@ -1,2 +1,2 @@\n def find(name):\n-    old()\n+    run("SELECT * FROM t WHERE n = \'" + name + "\'")';
 const SEATS = { correctness: 'gemini', security: 'chatgpt', performance: 'claude', maintainability: 'qwen' };
 const TWO = ['--perspective', 'correctness=gemini', '--perspective', 'security=deepseek'];
 
@@ -37,14 +37,14 @@ test('four perspectives get the raw input at once, and their findings are merged
   for (const site of Object.values(SEATS)) assert.ok(received(site)[0].text.includes(DIFF), site);
   assert.ok(json.steps.every((step) => step.answer === null));
   const { summary, blocking_issues, critical_findings, perspectives } = json.result;
-  assert.deepEqual(blocking_issues, ['[critical] b/db.py 第2行: 存在 SQL 注入。 (correctness, security)']);
+  assert.deepEqual(blocking_issues, ['[critical] db.py:2: 存在 SQL 注入。 (correctness, security)']);
   assert.deepEqual(critical_findings, [`[critical] db.py:2: ${scan.detail} (performance)`]);
-  assert.match(summary, /^4 perspectives found 2 issues: 1 blocking, 2 critical\./);
+  assert.match(summary, /^4 perspectives found 2 issues: 2 critical, 1 raised by several\./);
   assert.deepEqual([perspectives.maintainability.status, perspectives.maintainability.findings], ['done', []]);
 
   const run = String(json.number);
   const report = (await world.run(['show', run])).stdout;
-  assert.match(report, /4 perspectives found[^]*## Blocking issues[^]*## Critical[^]*## Suggested actions/);
+  assert.match(report, /4 perspectives found[^]*## Raised by several[^]*## Critical[^]*## Perspectives/);
   assert.ok(report.includes(`- ${blocking_issues[0]}\n  - db.py:2: ${concatenation.detail} (correctness)\n`), report);
   assert.match((await world.run(['show', run, 'correctness'])).stdout, /Hope it helps/);
   world.site('gemini').once("Try the name O'Brien.");
@@ -88,7 +88,7 @@ test('the chair sees unnamed reviews, and only its matches of real findings from
   assert.equal(result.compared_by, 'judge');
   assert.doesNotMatch(received('gemini')[1].text, /correctness|security|gemini|deepseek/);
   assert.equal(result.summary, 'Refunds can be claimed twice in pay.py.');
-  assert.deepEqual(result.blocking_issues, ['[critical] pay.py:9: Refunds can be claimed twice. (correctness, security)']);
+  assert.deepEqual(result.blocking_issues, ['[critical] pay.py:9 (unverified): Refunds can be claimed twice. (correctness, security)']);
   assert.deepEqual([result.chair, result.issues.length], ['partly_used', 2]);
   assert.match((await panel(TWO)).json.result.summary, /^2 perspectives found 2 issues/);
 });

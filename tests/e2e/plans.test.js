@@ -67,7 +67,7 @@ test('a fallback gets its own suffix, honours exclusions, shows in the report an
   assert.deepEqual(outcomes(step), ['deepseek signed_out no', 'chatgpt answered yes']);
   assert.deepEqual(json.needs, [{ provider: 'deepseek', reason: 'signed_out', command: 'tabcouncil login deepseek' }]);
   assert.deepEqual(world.sites.received.map(({ text }) => text), ['天空为什么是蓝色的？\n\n直接输出完整报告，不要解释方法论。']);
-  assert.match((await world.run(['show', json.run_id])).stdout, /chatgpt, in place of deepseek · DEGRADED/);
+  assert.match((await world.run(['show', json.run_id])).stdout, /chatgpt, in place of deepseek · fell back/);
 });
 
 test('a rejected answer is never passed on, and the step that misses it says so', async () => {
@@ -97,7 +97,7 @@ test('when every provider fails, or Chrome is unreachable, there is a receipt an
   for (const site of ['deepseek', 'claude']) await world.site(site).set({ signedOut: true });
   const failed = await home.run(['run', plan([{ id: 'a', prompt: 'Hi' }])]);
   assert.equal(failed.status, 2);
-  assert.match(failed.stdout, /deepseek: signed_out, sent: no[^]*claude: signed_out, sent: no[^]*"exit":2/);
+  assert.match(failed.stdout, /deepseek: signed_out \(nothing was sent\)[^]*claude: signed_out \(nothing was sent\)[^]*"exit":2/);
 
   const lost = await home.run(['ask', 'Hi', '--json', '--cdp', `http://127.0.0.1:${world.sites.port}`]);
   assert.deepEqual([lost.status, outcomes(lost.json.steps[0])], [2, ['deepseek browser_lost no']]);

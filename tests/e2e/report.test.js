@@ -57,9 +57,10 @@ test('a plan shows its graph, fallback, arbitration and rendered answers', async
   const texts = await report('plan', ['run', FOUR_ROLES]);
   world.home.write('state/config.toml', '');
 
+  assert.deepEqual((await texts('h2, #final h3')).slice(0, 4), ['Result', 'synthesize', 'Arbitration', 'Steps']);
   assert.deepEqual(await texts('#graph .caption'), ['kimi', 'gemini → claude', 'qwen', 'chatgpt']);
   assert.equal((await texts('#graph .edge')).length, 4);
-  assert.match((await texts('#timeline .bad'))[0], /analyze on gemini\s+site_error/);
+  assert.match((await texts('#timeline .bad'))[0], /analyze on gemini\s+site error/);
   assert.match((await texts('#result blockquote')).join(), /281 TB/);
   assert.deepEqual(await texts('.cards:nth-of-type(2) h3'), ['analyze', 'verify']);
   assert.deepEqual(await texts('mfrac'), ['λμ', '502000']);

@@ -9,14 +9,14 @@ const ids = (run) => run.steps.map((step) => step.id);
 const PASS = '**Verdict**: PASS';
 const FAIL = '**Verdict**: FAIL\n\n**Findings**\n\n- The date is missing.';
 
-test('the prompt has the five parts, and concerns come before the work', async () => {
+test('the prompt has the five parts, and concerns come after the work', async () => {
   const mimo = world.site('mimo').reply('The notes.\n\n**DONE_WITH_CONCERNS**：the dates are guesses');
   const parts = { context: 'for 2.0', goal: 'be short', constraint: 'no jargon', format: 'a list', 'done-when': 'all is in' };
   const { status, json } = await task(...Object.entries(parts).flatMap(([flag, text]) => [`--${flag}`, text]));
   assert.equal(status, 0);
   for (const text of Object.values(parts)) assert.ok(mimo.received[0].text.includes(text), text);
   assert.deepEqual(json.result, { status: 'DONE_WITH_CONCERNS', detail: 'the dates are guesses', answer: 'The notes.', reviews: [] });
-  assert.match((await world.run(['show', json.run_id])).stdout, /the dates are guesses\n\nThe notes\./);
+  assert.match((await world.run(['show', json.run_id])).stdout, /with concerns\.\n\n## Result\n\nThe notes\.\n\n## Concerns\n\nthe dates are guesses/);
 });
 
 test('a question waits without holding a slot, and the reply goes to the same chat', async () => {

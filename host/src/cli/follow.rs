@@ -4,7 +4,7 @@ use super::progress::ProgressDisplay;
 use super::terminal;
 use crate::model::{Exit, RunView, UserError};
 use crate::render::{self, Focus};
-use crate::request::{Context, PreparedRun};
+use crate::request::{Context, Format, PreparedRun};
 use crate::service::{ClientHandler, Event, FollowOutcome, HostRequest};
 use crate::store::RunRef;
 
@@ -68,10 +68,10 @@ pub async fn follow_run(
 
 pub fn conclude(context: &Context, followed: FollowOutcome, focus: Focus) -> Exit {
     match followed {
-        FollowOutcome::Ended(run) => {
-            print_run(context, &run, focus);
-            run.exit()
-        }
+        FollowOutcome::Ended(run) => match (print_run(context, &run, focus), run.exit()) {
+            (Exit::Success, exit) | (Exit::NoResult, exit @ Exit::Stopped) => exit,
+            (unprinted, _) => unprinted,
+        },
         FollowOutcome::HostStopped => {
             terminal::say(
                 "the host was stopped; the run carries on with the next command, such as `tabcouncil list`",
@@ -81,13 +81,21 @@ pub fn conclude(context: &Context, followed: FollowOutcome, focus: Focus) -> Exi
     }
 }
 
-pub fn print_run(context: &Context, run: &RunView, focus: Focus) {
+/// Gives `Success`, unless the run does not have what `--answer` or `--output` asks for.
+pub fn print_run(context: &Context, run: &RunView, focus: Focus) -> Exit {
     if context.json() {
         terminal::print_json(run);
         render::receipt(run).inspect(|line| terminal::say(line));
-    } else {
-        let text = render::run(run, focus);
-        terminal::print(&text.result);
-        terminal::say(&text.aside);
+        return Exit::Success;
     }
+    let text = match render::formatted(run, focus, context.format) {
+        Ok(text) => text,
+        Err(error) => {
+            terminal::print_error(&error, false);
+            return Exit::BadInput;
+        }
+    };
+    terminal::print(&text.result);
+    terminal::say(&text.aside);
+    if text.result.is_empty() && context.format != Format::Report { Exit::NoResult } else { Exit::Success }
 }

@@ -3,6 +3,7 @@
 mod agentchat;
 mod commands;
 mod follow;
+mod format;
 mod progress;
 #[cfg(test)]
 mod reference;
@@ -11,7 +12,7 @@ mod terminal;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::{Command, McpServer};
 
@@ -43,8 +44,10 @@ pub fn main(serve_mcp: impl McpServer) -> ExitCode {
 }
 
 fn execute(arguments: Vec<OsString>, wants_json: bool, serve_mcp: impl McpServer) -> Result<Exit, UserError> {
-    let Cli { command, globals } = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
+    let parsed = (Cli::command().try_get_matches_from(arguments))
+        .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, format::chosen(&matches))));
+    let (Cli { command, globals }, format) = match parsed {
+        Ok(parsed) => parsed,
         Err(error) if error.use_stderr() && wants_json => return Err(usage_error(&error)),
         Err(error) if error.use_stderr() => {
             let _ = error.print();
@@ -55,7 +58,8 @@ fn execute(arguments: Vec<OsString>, wants_json: bool, serve_mcp: impl McpServer
             return Ok(Exit::Success);
         }
     };
-    let context = Context::new(globals, terminal::say)?;
+    let mut context = Context::new(globals, terminal::say)?;
+    context.format = format?;
     // Where it cannot be written, as in a sandbox, the command still works.
     let _ = context.home.leave_pointer(matches!(command, Command::Login(_)));
     let runtime = command.runtime().enable_all().build().map_err(|error| {

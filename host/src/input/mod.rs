@@ -12,6 +12,7 @@ mod reader;
 pub mod secrets;
 pub mod stdin;
 mod text;
+mod title;
 
 pub use attachment::TextAttachment;
 pub use duration::parse_duration;
@@ -22,3 +23,4 @@ pub use reader::{Reader, expand_home, unreadable};
 pub use text::{
     check_prompt_size, choices_hint, estimate_tokens, fenced, is_chinese, nearest, place, quoted,
 };
+pub use title::{shortened, title};

@@ -12,7 +12,7 @@ use super::tools::{Call, ToolRequest};
 use super::watch::watch;
 use crate::model::{RunKind, RunState, UserError};
 use crate::render;
-use crate::request::{PreparedReply, WaitRequest};
+use crate::request::{Format, PreparedReply, WaitRequest};
 use crate::service::{Attach, HostRequest};
 
 /// However long a call asks to wait. An agent that is kept longer looks hung to its user.
@@ -21,7 +21,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(10 * 60);
 impl Server {
     pub(super) async fn call(
         &self,
-        Call { request, wait, page }: Call,
+        Call { request, wait, page, format }: Call,
         caller: &RequestContext<RoleServer>,
     ) -> Result<CallToolResult, UserError> {
         let context = &self.context.for_one_request();
@@ -32,15 +32,15 @@ impl Server {
                     return Document::plain(render::dry_run(&run, &run.dry_run(context).await?), None)
                         .page(1);
                 }
-                self.follow(run.start_request(context, true)?, wait, &run.notes, caller).await
+                self.follow(run.start_request(context, true)?, wait, format, &run.notes, caller).await
             }
             ToolRequest::Reply(reply) => {
                 let PreparedReply { request, notes, .. } = reply.prepare(context, true).await?;
-                self.follow(request, wait, &notes, caller).await
+                self.follow(request, wait, format, &notes, caller).await
             }
-            ToolRequest::Wait(WaitRequest { run, timeout }) => {
+            ToolRequest::Wait(WaitRequest { run, timeout, .. }) => {
                 let request = HostRequest::Wait { run: context.find_run(run).await?, attach: Attach::Watch };
-                self.follow(request, timeout, &[], caller).await
+                self.follow(request, timeout, format, &[], caller).await
             }
             ToolRequest::Stop(stop) => {
                 let request = stop.host_request(context).await?;
@@ -56,6 +56,9 @@ impl Server {
             ToolRequest::Show(show) => {
                 let run = show.fetch(context).await?;
                 match &run.steps[..] {
+                    _ if format != Format::Report => {
+                        Document::formatted(&run, show.step.as_deref(), format)?.page(page)
+                    }
                     [step] if show.step.is_some() => Document::of_step(&run, step).page(page),
                     _ => Document::of_run(&run).page(page),
                 }
@@ -72,6 +75,7 @@ impl Server {
         &self,
         request: HostRequest,
         wait: Option<Duration>,
+        format: Format,
         notes: &[String],
         caller: &RequestContext<RoleServer>,
     ) -> Result<CallToolResult, UserError> {
@@ -79,6 +83,9 @@ impl Server {
         let run = watch(&self.context.client(), request, wait, caller).await?;
         let is_finished = !run.state.is_active() && run.kind != RunKind::Ask;
         let document = match run.steps.last().filter(|step| is_finished && step.is_follow_up()) {
+            step if format != Format::Report => {
+                Document::formatted(&run, step.map(|step| &*step.id), format)?
+            }
             Some(follow_up) => Document::of_step(&run, follow_up),
             None => Document::of_run(&run),
         };

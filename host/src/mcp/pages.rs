@@ -5,6 +5,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use crate::input::estimate_tokens;
 use crate::model::{RunView, StepView, UserError};
 use crate::render::{self, Focus};
+use crate::request::Format;
 
 /// By our estimate, which runs low on code. Clients start to warn or to cut at about 10,000.
 const PAGE_TOKENS: usize = 6000;
@@ -40,6 +41,16 @@ impl Document {
         )
     }
 
+    /// For `answer` and `output`. `step` names the run's last step, if only that is wanted.
+    pub fn formatted(run: &RunView, step: Option<&str>, format: Format) -> Result<Self, UserError> {
+        let text = render::formatted(run, step.map_or(Focus::Run, |_| Focus::Step), format)?;
+        let step = step.map(|id| format!(", step {id:?}")).unwrap_or_default();
+        let source = format!("`show` with run {}{step} and the same `answer` or `output`", run.number);
+        let remarks =
+            text.aside.strip_suffix(&render::receipt(run).unwrap_or_default()).unwrap_or(&text.aside);
+        Ok(Self::about(run, &text.result, source).noting(&[remarks.trim_end().into()]))
+    }
+
     fn about(run: &RunView, body: &str, source: String) -> Self {
         let RunView { number, state, .. } = run;
         let next = if state.is_active() { format!(" Call `wait` with run {number}.") } else { String::new() };
@@ -53,7 +64,7 @@ impl Document {
     }
 
     pub fn noting(self, notes: &[String]) -> Self {
-        let notes = notes.join("\n");
+        let notes = render::lines([self.notes.clone(), notes.join("\n")]);
         Self { notes: notes[..fitting(&notes, FOOTER_TOKENS / 3)].into(), ..self }
     }
 

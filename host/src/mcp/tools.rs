@@ -12,8 +12,9 @@ use super::arguments::{self, ArgumentType, deserialize, find};
 use crate::input::{choices_hint, quoted};
 use crate::model::UserError;
 use crate::request::{
-    AskRequest, Context, CouncilRequest, ListRequest, PanelRequest, PlanRequest, PreparedRun, RefineRequest,
-    ReplyRequest, ShowRequest, StartRequest, StopRequest, TaskRequest, UndoRequest, WaitRequest, values,
+    AskRequest, Context, CouncilRequest, Format, FormatFlags, ListRequest, PanelRequest, PlanRequest,
+    PreparedRun, RefineRequest, ReplyRequest, ShowRequest, StartRequest, StopRequest, TaskRequest,
+    UndoRequest, WaitRequest, values,
 };
 
 pub(super) struct Tool {
@@ -49,7 +50,8 @@ fn start<T: StartRequest + DeserializeOwned + Send + 'static>(
 const RUN_FLAGS: [&str; 8] =
     ["file", "attach", "tier", "only", "exclude", "background", "dry_run", "timeout"];
 /// Accepted too, but left out of the schemas, which every conversation pays for.
-const UNLISTED: [&str; 5] = ["no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix"];
+const UNLISTED: [&str; 7] =
+    ["no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix", "answer", "output"];
 
 const TOOLS: [Tool; 12] = [
     Tool {
@@ -169,6 +171,8 @@ struct CallOptions {
     #[serde(deserialize_with = "values::duration")]
     wait: Option<Duration>,
     page: Option<usize>,
+    #[serde(flatten)]
+    format: FormatFlags,
 }
 
 /// A tool's arguments, read and checked.
@@ -176,6 +180,7 @@ pub(super) struct Call {
     pub request: ToolRequest,
     pub wait: Option<Duration>,
     pub page: usize,
+    pub format: Format,
 }
 
 pub(super) fn named(name: &str) -> Result<&'static Tool, UserError> {
@@ -249,8 +254,8 @@ impl Tool {
         if let Some(message) = arguments::broken_rule(&declaration, &given) {
             return Err(UserError::usage(message, format!("{} takes: {}", self.name, listed.join(", "))));
         }
-        let CallOptions { wait, page } = deserialize(&given)?;
-        Ok(Call { request: (self.parse)(&given)?, wait, page: page.unwrap_or(1) })
+        let CallOptions { wait, page, format } = deserialize(&given)?;
+        Ok(Call { request: (self.parse)(&given)?, wait, page: page.unwrap_or(1), format: format.format() })
     }
 
     fn unavailable(&self, name: &str) -> UserError {

@@ -1,4 +1,4 @@
-//! The arbitration that opens a plan's report.
+//! What is disputed among a plan's answers.
 
 use super::{bullets, judge, paragraphs};
 use crate::model::RunView;
@@ -6,15 +6,14 @@ use crate::workflow::arbitration::Arbitration;
 
 pub fn section(run: &RunView) -> String {
     let found: Arbitration = serde_json::from_value(run.result.clone()).unwrap_or_default();
-    if found.strategy.is_empty() {
+    if found.strategy.is_empty() || found.trust.len() == 1 {
         return String::new();
     }
-    let trust: Vec<String> = found.trust.iter().map(|(step, trust)| format!("{step} {trust}")).collect();
     let lists = [("Dispute", &found.disputes), ("Conflict", &found.conflicts), ("Gap", &found.gaps)];
     let entries = (lists.iter()).flat_map(|(kind, entries)| {
         entries.iter().map(move |entry| format!("{kind}: {}", judge::entry(entry)))
     });
     let limits = found.limits.iter().map(|limit| format!("Limit: {limit}"));
-    let list = bullets([format!("Trust: {}", trust.join(", "))].into_iter().chain(entries).chain(limits));
+    let list = bullets(entries.chain(limits));
     paragraphs(["## Arbitration", &found.strategy, &list, &judge::credit(run, "Judge", found.judge.as_ref())])
 }

@@ -1,25 +1,41 @@
-//! Turns a run into plain text that reads as Markdown, or into [`html`]. The command line and MCP both print this.
+//! Turns a run into plain text that reads as Markdown, which the command line and MCP both print. It has the result
+//! first, then what is disputed, then the steps. A run can also be a page, a document, a comment or a SARIF log.
 
+mod answer;
 mod arbitration;
+mod comment;
 mod council;
 mod dry_run;
+mod format;
 pub mod html;
+mod inert;
 mod judge;
 mod list;
+mod markdown;
+mod nesting;
 mod panel;
 mod plan;
 mod refine;
+mod sarif;
+pub mod sharing;
 mod steps;
 mod task;
+#[cfg(test)]
+mod tests;
 
 pub use dry_run::{dry_run, dry_run_json};
+pub use format::formatted;
 pub use list::{ListedRun, list};
+pub use markdown::markdown;
 pub use refine::undone;
-pub use steps::step_in_full;
+pub use steps::{standing, step_in_full};
 pub use task::task_work;
+
+use serde_json::json;
 
 use crate::clock::format_millis;
 use crate::model::{Receipt, RunKind, RunState, RunView, StepView};
+use crate::workflow::task::TaskStatus;
 
 /// What the reader asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +43,16 @@ pub enum Focus {
     Run,
     /// Only what came of the newest reply.
     Reply,
+    /// Only its last step, as when it was fetched with one.
+    Step,
+}
+
+impl Focus {
+    /// Whether the result is the last step's answer, which is printed bare.
+    fn is_on_newest_step(self, run: &RunView) -> bool {
+        let is_follow_up = self == Self::Reply && run.steps.last().is_some_and(StepView::is_follow_up);
+        run.kind == RunKind::Ask || self == Self::Step || is_follow_up
+    }
 }
 
 #[derive(Debug, Default)]
@@ -59,12 +85,15 @@ fn listed(heading: &str, items: impl IntoIterator<Item = impl AsRef<str>>) -> St
 }
 
 pub fn run(run: &RunView, focus: Focus) -> Text {
+    if let (Focus::Step, Some(step)) = (focus, run.steps.last()) {
+        return Text { result: step_in_full(step), aside: String::new() };
+    }
     if run.state.is_active() {
         return Text { result: paragraphs([headline(run), steps::overview(run)]), aside: warnings(run) };
     }
     let receipt = receipt(run).unwrap_or_default();
     let newest = run.steps.last();
-    if run.kind == RunKind::Ask || (focus == Focus::Reply && newest.is_some_and(StepView::is_follow_up)) {
+    if focus.is_on_newest_step(run) {
         let problem = if run.state == RunState::Done { String::new() } else { headline(run) };
         let remarks = newest.map(|step| steps::aside(run, step)).unwrap_or_default();
         return Text {
@@ -72,9 +101,9 @@ pub fn run(run: &RunView, focus: Focus) -> Text {
             aside: lines([problem, remarks, warnings(run), needs(run), receipt]),
         };
     }
-    let report = paragraphs([headline(run), warnings(run), body(run), needs(run)]);
+    let report = paragraphs([headline(run), body(run), warnings(run), needs(run)]);
     match focus {
-        Focus::Run => Text { result: paragraphs([report, receipt]), aside: String::new() },
+        Focus::Run | Focus::Step => Text { result: paragraphs([report, receipt]), aside: String::new() },
         Focus::Reply => Text { result: report, aside: receipt },
     }
 }
@@ -93,7 +122,8 @@ fn body(run: &RunView) -> String {
 pub fn headline(run: &RunView) -> String {
     let RunView { number, kind, state, .. } = run;
     let answered = run.steps.iter().filter(|step| step.provider_used.is_some()).count();
-    let count = format!("{answered} of {} steps answered", run.steps.len());
+    let steps = if run.steps.len() == 1 { "step" } else { "steps" };
+    let count = format!("{answered} of {} {steps} answered", run.steps.len());
     let time = format_millis(run.receipt.as_ref().map_or(0, |receipt| receipt.total_ms));
     let detail = run.detail.as_deref().unwrap_or_default();
     let stuck = if run.stuck { ", and stuck" } else { "" };
@@ -103,6 +133,9 @@ pub fn headline(run: &RunView) -> String {
         }
         RunState::Waiting => format!("is waiting for you{stuck}."),
         RunState::Done if *kind == RunKind::Plan => format!("is done: {count} in {time}."),
+        RunState::Done if run.result["status"] == json!(TaskStatus::DoneWithConcerns) => {
+            format!("is done, in {time}, with concerns.")
+        }
         RunState::Done => format!("is done, in {time}."),
         RunState::Failed => format!("failed: {detail}."),
         RunState::Cancelled => format!("was stopped: {count}."),

@@ -1,36 +1,55 @@
-//! The body of a panel's report: the summary, what blocks, what to do, and a line for each perspective.
+//! The body of a panel's report: the summary, each issue with its fix, and a line for each perspective.
 
+use super::nesting::{nested, section};
 use super::{listed, paragraphs, steps};
 use crate::model::RunView;
-use crate::workflow::judge::ComparedBy;
 use crate::workflow::panel::{BY_WORDS, Issue, PanelResult, PerspectiveResult, PerspectiveStatus};
 
+/// Of the issues that one perspective raised and did not find critical. More would bury the grave ones.
+const MOST_LESSER_ISSUES: usize = 10;
+
+pub fn result(run: &RunView) -> Option<PanelResult> {
+    serde_json::from_value(run.result.clone()).ok()
+}
+
 pub fn body(run: &RunView) -> String {
-    let Ok(panel) = serde_json::from_value::<PanelResult>(run.result.clone()) else {
-        return steps::overview(run);
-    };
-    let actions = listed("Suggested actions", &panel.suggested_actions);
-    let unlisted = match panel.issues.len().saturating_sub(panel.suggested_actions.len()) {
-        0 => String::new(),
-        count => format!("Lesser issues not listed here: {count}."),
-    };
-    let by_words = panel.compared_by == Some(ComparedBy::Words) && panel.issues.len() > 1;
+    let Some(panel) = result(run) else { return steps::overview(run) };
     let number = run.number;
     paragraphs([
-        panel.summary,
-        listed(
-            "Blocking issues",
-            panel.issues.iter().filter(|issue| issue.is_blocking()).map(Issue::in_full),
-        ),
-        listed("Critical, and seen by one perspective", &panel.critical_findings),
-        actions,
-        unlisted,
-        listed("Perspectives", panel.perspectives.iter().map(perspective).chain(panel.notes)),
-        if by_words { BY_WORDS.into() } else { String::new() },
-        format!("## Steps\n\n{}", steps::overview(run)),
+        findings(&panel, MOST_LESSER_ISSUES),
+        reviewers(run),
         format!(
             "For a whole review: tabcouncil show {number} ROLE\nTo ask about it: tabcouncil reply {number} \"…\" --step ROLE"
         ),
+    ])
+}
+
+/// What each perspective came to, and how its step went.
+pub fn reviewers(run: &RunView) -> String {
+    let perspectives = result(run).map(|panel| {
+        listed("Perspectives", panel.perspectives.iter().map(perspective).chain(panel.notes.iter().cloned()))
+    });
+    paragraphs([perspectives.unwrap_or_default(), section("Steps", &steps::overview(run))])
+}
+
+/// The summary and the issues.
+pub fn findings(panel: &PanelResult, most_lesser: usize) -> String {
+    let (shared, single): (Vec<_>, Vec<_>) =
+        panel.issues.iter().partition(|issue| issue.is_raised_by_several());
+    let (critical, lesser): (Vec<_>, Vec<_>) = single.into_iter().partition(|issue| issue.is_critical());
+    let unlisted = match lesser.len().saturating_sub(most_lesser) {
+        0 => String::new(),
+        count => format!("Lesser issues not listed here: {count}."),
+    };
+    let list =
+        |heading, issues: &[&Issue]| listed(heading, issues.iter().map(|issue| nested(&issue.in_full())));
+    paragraphs([
+        nested(&panel.summary),
+        list("Raised by several", &shared),
+        list("Critical, and raised by one", &critical),
+        list("Other issues", &lesser[..lesser.len().min(most_lesser)]),
+        unlisted,
+        if panel.may_repeat_issues() { BY_WORDS.into() } else { String::new() },
     ])
 }
 
@@ -38,9 +57,9 @@ fn perspective(
     (name, PerspectiveResult { status, summary, findings, .. }): (&String, &PerspectiveResult),
 ) -> String {
     let standing = match (status, findings.len()) {
-        (PerspectiveStatus::Failed, _) => "FAILED".into(),
+        (PerspectiveStatus::Failed, _) => "failed".into(),
         (PerspectiveStatus::Done, 1) => "1 finding".into(),
         (PerspectiveStatus::Done, count) => format!("{count} findings"),
     };
-    format!("{name} ({standing}): {summary}")
+    nested(&format!("{name} ({standing}): {summary}"))
 }

@@ -1,17 +1,14 @@
 //! The body of a refine's report: the conclusion, the files and the notes, but never a draft.
 
+use super::nesting::section;
 use super::{lines, listed, paragraphs, steps};
+use crate::input::decode;
 use crate::model::{RunState, RunView};
-use crate::workflow::refine::{ChangeAction, ChangeSummary, RefineResult, Undone};
+use crate::workflow::refine::{ChangeAction, ChangeSummary, Conclusion, RefineResult, Undone};
 
 pub fn body(run: &RunView) -> String {
     let Ok(result) = serde_json::from_value::<RefineResult>(run.result.clone()) else {
         return steps::overview(run);
-    };
-    let conclusion =
-        result.conclusion.map(|conclusion| format!("Conclusion: {conclusion} (retries: {})", result.retries));
-    let part = |heading: &str, text: &str| {
-        if text.is_empty() { String::new() } else { format!("## {heading}\n\n{text}") }
     };
     let number = run.number;
     let choices = match (run.state, result.conclusion) {
@@ -22,14 +19,33 @@ pub fn body(run: &RunView) -> String {
         _ => String::new(),
     };
     paragraphs([
-        lines(conclusion.into_iter().chain(files(&result, number))),
-        part("For you to decide", &result.escalation.unwrap_or_default()),
-        part("Notes", &result.notes),
+        outcome(&result, number),
+        section("For you to decide", &result.escalation.unwrap_or_default()),
+        section("Notes", &result.notes),
         listed("Residual risks", &result.residual_risks),
-        part("Next step", &result.next_step),
-        part("Steps", &steps::overview(run)),
+        section("Next step", &result.next_step),
+        section("Steps", &steps::overview(run)),
         choices,
     ])
+}
+
+fn outcome(result: &RefineResult, number: u64) -> String {
+    let conclusion =
+        result.conclusion.map(|conclusion| format!("Conclusion: {conclusion} (retries: {})", result.retries));
+    lines(conclusion.into_iter().chain(files(result, number)))
+}
+
+/// The text of a draft that passed. If it is not one file, the conclusion and the list of files.
+pub fn passed_draft(run: &RunView) -> Option<String> {
+    let result: RefineResult = serde_json::from_value(run.result.clone()).ok()?;
+    if result.conclusion != Some(Conclusion::Pass) {
+        return None;
+    }
+    let text = match result.rounds.last().map(|round| &round.drafts[..]) {
+        Some([file]) => std::fs::read(file).ok().and_then(|bytes| decode(&bytes, "the draft").ok()),
+        _ => None,
+    };
+    Some(text.unwrap_or_else(|| outcome(&result, run.number)))
 }
 
 fn files(result: &RefineResult, number: u64) -> Vec<String> {

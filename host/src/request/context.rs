@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::format::Format;
 use crate::browser::Desktop;
 use crate::config::Config;
 use crate::home::Home;
@@ -33,6 +34,7 @@ pub struct Context {
     pub home: Home,
     pub reader: Reader,
     pub globals: Globals,
+    pub format: Format,
     /// Writes a remark to standard error.
     say: fn(&str),
 }
@@ -45,7 +47,13 @@ impl Context {
                 "change to a folder that exists",
             )
         })?;
-        Ok(Self { home: Home::locate()?, reader: Reader::new(directory), globals, say })
+        Ok(Self {
+            home: Home::locate()?,
+            reader: Reader::new(directory),
+            globals,
+            format: Format::Report,
+            say,
+        })
     }
 
     /// For an agent: only the files and the runs of `project`, and nothing in the home folder.

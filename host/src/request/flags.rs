@@ -52,6 +52,9 @@ pub struct ExecutionFlags {
     /// Print the run's number and return at once
     #[arg(long)]
     pub background: bool,
+    /// Print only the final answer, and exit with 2 if there is none
+    #[arg(long)]
+    pub answer: bool,
     /// Never fall back to another provider
     #[arg(long)]
     pub only: bool,

@@ -2,6 +2,7 @@
 
 use super::context::Context;
 use super::flags::RunFlags;
+use super::format::ReviewFormat;
 use super::prepared::{PreparedRun, StartRequest};
 use crate::input::quoted;
 use crate::model::UserError;
@@ -23,6 +24,9 @@ pub struct PanelRequest {
     /// Exit with 3 if a finding is at least this grave, or a perspective fails
     #[arg(long, value_name = "SEVERITY")]
     pub fail_on: Option<Severity>,
+    /// Print the review as a pull-request comment, or as SARIF 2.1.0
+    #[arg(long, value_name = "FORMAT", conflicts_with = "answer")]
+    pub output: Option<ReviewFormat>,
     #[command(flatten)]
     #[serde(flatten)]
     pub flags: RunFlags,

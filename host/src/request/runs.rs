@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::context::Context;
+use super::format::FormatFlags;
 use super::values;
 use crate::input::parse_duration;
 use crate::model::{RunView, UserError};
@@ -47,6 +48,9 @@ pub struct ShowRequest {
     /// Print a refine's change, written or not, as a patch for `git apply`
     #[arg(long, conflicts_with = "step")]
     pub diff: bool,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub format: FormatFlags,
 }
 
 impl ShowRequest {
@@ -80,6 +84,9 @@ pub struct WaitRequest {
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     #[serde(deserialize_with = "values::duration")]
     pub timeout: Option<Duration>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub format: FormatFlags,
 }
 
 #[derive(Default, clap::Args, Deserialize)]

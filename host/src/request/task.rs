@@ -82,8 +82,9 @@ impl StartRequest for TaskRequest {
 impl TaskRequest {
     fn choose_background(&mut self, job: &TaskJob, config: &TaskConfig) -> String {
         let size = routing::size(job, self.steps, config);
+        let is_awaited = self.foreground || self.flags.execution.answer;
         let background = &mut self.flags.execution.background;
-        let why = if *background || self.foreground {
+        let why = if *background || is_awaited {
             "as asked".into()
         } else {
             *background = !size.is_small;

@@ -10,12 +10,10 @@ use super::connection::Subscription;
 use super::protocol::{Attach, DryRun, Submission};
 use crate::engine::{Restriction, RunScope};
 use crate::input::secrets::Masks;
-use crate::input::{choices_hint, quoted};
+use crate::input::{choices_hint, quoted, title};
 use crate::model::{RunOptions, RunState, Settings, UserError};
 use crate::platform;
 use crate::store::{RunRef, RunStatus, StoreError};
-
-const TITLE_CHARS: usize = 60;
 
 impl Service {
     pub(super) async fn scope(
@@ -161,15 +159,6 @@ fn fingerprint(Submission { job, options, directory, .. }: &Submission) -> Strin
     hex::encode(Sha256::digest(asked))
 }
 
-fn title(subject: &str) -> String {
-    let words = subject.split_whitespace().flat_map(|word| word.chars().chain([' ']));
-    let start: String = words.take(TITLE_CHARS + 2).collect();
-    match start.trim_end().char_indices().nth(TITLE_CHARS) {
-        Some((end, _)) => format!("{}…", &start[..end]),
-        None => start.trim_end().into(),
-    }
-}
-
 /// A step that runs later, or after a crash, must upload what the caller saw.
 fn copy_attachments(attachments: &mut [PathBuf], folder: &Path) -> std::io::Result<()> {
     for (index, path) in attachments.iter_mut().enumerate() {
@@ -180,14 +169,4 @@ fn copy_attachments(attachments: &mut [PathBuf], folder: &Path) -> std::io::Resu
         *path = copy;
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_title_is_one_short_line() {
-        assert_eq!(super::title("  Why\n\tis it so? "), "Why is it so?");
-        assert_eq!(super::title(&"字".repeat(60)), "字".repeat(60));
-        assert_eq!(super::title(&"字".repeat(61)), "字".repeat(60) + "…");
-    }
 }

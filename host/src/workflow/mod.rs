@@ -6,7 +6,7 @@ pub mod council;
 pub mod judge;
 pub mod panel;
 pub mod plan;
-mod planner;
+pub mod planner;
 pub mod refine;
 pub mod task;
 

@@ -5,7 +5,7 @@ use crate::input::{FileSet, Plan, plan};
 use crate::model::{Trust, UserError};
 
 /// The name of both the role and its step.
-const PLANNER: &str = "planner";
+pub const PLANNER: &str = "planner";
 const FIXED_PLAN_ENGLISH: &str = include_str!("../../../plugins/roles/planner/fixed-plan.en.json");
 const FIXED_PLAN_CHINESE: &str = include_str!("../../../plugins/roles/planner/fixed-plan.zh.json");
 

@@ -7,20 +7,23 @@ use serde_json::json;
 use crate::cli::terminal;
 use crate::model::{Exit, RunView, UserError};
 use crate::platform;
+use crate::render::{self, sharing};
 use crate::request::Context;
 use crate::service::{Detail, HostRequest};
 use crate::store::RunRef;
 
-/// Write a run as one HTML page, with its answers, that needs no network
+/// Write a run with its answers as one HTML page that needs no network, or as Markdown
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  tabcouncil report 7 --out report.html")]
+#[command(
+    after_help = "Examples:\n  tabcouncil report 7 --out report.html\n  tabcouncil report 7 --out notes.md --prompts"
+)]
 pub struct Args {
     /// The run's number or id
     run: String,
-    /// The file to write, or - for standard output [default: tabcouncil-RUN.html]
+    /// The file to write, as Markdown if it ends in .md, or - for standard output [default: tabcouncil-RUN.html]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Include the prompts, with the files and history that went into them
+    /// Include the prompts with their files and history, the models' reasoning, and links to the chats
     #[arg(long)]
     prompts: bool,
 }
@@ -30,13 +33,11 @@ impl Args {
         let request = HostRequest::Show { run: RunRef(self.run), detail: Detail::Everything };
         let mut run: RunView = context.client().call(&request).await?;
         if !self.prompts {
-            leave_out_prompts(&mut run);
+            sharing::leave_out_inputs(&mut run, context.home.root());
         }
-        let page = crate::render::html::page(&run).map_err(|error| {
-            let hint = format!("`tabcouncil show {}` prints it as text", run.number);
-            UserError::run(format!("cannot lay out run {}: {error}", run.number), hint)
-        })?;
+        sharing::mask_secrets(&mut run);
         let out = self.out.unwrap_or_else(|| format!("tabcouncil-{}.html", run.number).into());
+        let page = if is_markdown(&out) { render::markdown(&run) } else { html(&run)? };
         if out == Path::new("-") {
             terminal::print(&page);
             return Ok(Exit::Success);
@@ -61,8 +62,13 @@ impl Args {
     }
 }
 
-fn leave_out_prompts(run: &mut RunView) {
-    // The title is the start of the first prompt.
-    run.title = format!("Run {}", run.number);
-    run.steps.iter_mut().for_each(|step| step.prompt = None);
+fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ["md", "markdown"].iter().any(|it| ending.eq_ignore_ascii_case(it)))
+}
+
+fn html(run: &RunView) -> Result<String, UserError> {
+    render::html::page(run).map_err(|error| {
+        let hint = format!("`tabcouncil show {}` prints it as text", run.number);
+        UserError::run(format!("cannot lay out run {}: {error}", run.number), hint)
+    })
 }

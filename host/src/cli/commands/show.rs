@@ -3,7 +3,7 @@
 use crate::cli::follow::print_run;
 use crate::cli::terminal;
 use crate::model::{Exit, UserError};
-use crate::render::{self, Focus};
+use crate::render::Focus;
 use crate::request::{Context, ShowRequest};
 
 /// Show a run as it stands, or one of its steps in full
@@ -27,12 +27,6 @@ impl Args {
             return Ok(Exit::Success);
         }
         let run = self.request.fetch(context).await?;
-        match &run.steps[..] {
-            [step] if self.request.step.is_some() && !context.json() => {
-                terminal::print(&render::step_in_full(step))
-            }
-            _ => print_run(context, &run, Focus::Run),
-        }
-        Ok(Exit::Success)
+        Ok(print_run(context, &run, if self.request.step.is_some() { Focus::Step } else { Focus::Run }))
     }
 }

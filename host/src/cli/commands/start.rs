@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal};
 use crate::cli::follow;
 use crate::model::{Exit, UserError};
 use crate::request::{
-    AskRequest, Context, CouncilRequest, PanelRequest, PlanRequest, RefineRequest, StartRequest, TaskRequest,
+    AskRequest, Context, CouncilRequest, Format, PanelRequest, PlanRequest, RefineRequest, StartRequest,
+    TaskRequest,
 };
 use crate::workflow::panel::DEFAULT_PERSPECTIVES;
 
@@ -32,6 +33,7 @@ pub enum StartCommand {
     #[command(after_help = "Examples:
   git diff | tabcouncil panel -
   git diff --cached | tabcouncil panel - --no-chair --fail-on critical
+  git diff main... | tabcouncil panel - --output markdown | gh pr comment --body-file -
   tabcouncil panel design.md --perspective security=claude")]
     Panel(PanelRequest),
     /// Have one site create or change something and another review it, until it passes
@@ -67,7 +69,7 @@ impl StartCommand {
 
 /// A script, a hook or a pipe must never wait for a key.
 fn may_ask(request: &PanelRequest, context: &Context) -> bool {
-    let is_scripted = context.json() || request.fail_on.is_some();
+    let is_scripted = context.json() || context.format != Format::Report || request.fail_on.is_some();
     !is_scripted && io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use crate::cli::follow::{conclude, print_run};
+use crate::cli::follow::conclude;
 use crate::cli::progress::ProgressDisplay;
 use crate::model::{Exit, RunView, UserError};
 use crate::render::Focus;
 use crate::request::{Context, WaitRequest};
-use crate::service::{Attach, HostRequest};
+use crate::service::{Attach, FollowOutcome, HostRequest};
 
 /// Wait until a run ends or needs you, and exit as it does; Ctrl-C leaves it running
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let WaitRequest { run, timeout } = self.request;
+        let WaitRequest { run, timeout, .. } = self.request;
         let (client, run) = (context.client().within(timeout), context.find_run(run).await?);
         let mut display = ProgressDisplay::new();
         let request = HostRequest::Wait { run: run.clone(), attach: Attach::Watch };
@@ -30,7 +30,8 @@ impl Args {
             return Ok(conclude(context, followed?, Focus::Run));
         }
         let run: RunView = client.call(&HostRequest::Wait { run, attach: Attach::No }).await?;
-        print_run(context, &run, Focus::Run);
-        Ok(if run.state.is_active() { Exit::StillRunning } else { run.exit() })
+        let is_active = run.state.is_active();
+        let exit = conclude(context, FollowOutcome::Ended(Box::new(run)), Focus::Run);
+        Ok(if is_active { Exit::StillRunning } else { exit })
     }
 }

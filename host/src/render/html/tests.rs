@@ -1,14 +1,7 @@
 use serde_json::{Value, json};
 
 use super::*;
-
-fn run(kind: &str, steps: Value, result: Value) -> RunView {
-    let run = json!({
-        "run_id": "ac-1", "number": 1, "kind": kind, "state": "done", "stuck": false, "title": "<b>title",
-        "created_at": 0, "warnings": [], "steps": steps, "needs": [], "result": result,
-    });
-    serde_json::from_value(run).unwrap()
-}
+use crate::render::tests::stored as run;
 
 fn attempt(provider: &str, started_at: u64, ms: u64) -> Value {
     json!({"provider": provider, "outcome": "answered", "sent": "yes", "plugin": "", "started_at": started_at, "ms": ms})

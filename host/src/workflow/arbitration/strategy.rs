@@ -33,10 +33,7 @@ pub fn advise(found: &Arbitration, why_not_compared: Option<String>) -> String {
             "Check the figures on which {} differ; how many steps give one proves nothing.",
         ),
         (named_in(&found.gaps), "Read the gaps before you use the result; they quote {}."),
-        (
-            with_trust(Trust::Degraded),
-            "Take more care with {}: see the step for the fallback, repair or missing input.",
-        ),
+        (with_trust(Trust::Degraded), "Take more care with {}, which did not go as planned."),
         (with_trust(Trust::Missing), "No answer came from {}, so that part is not covered."),
     ];
     let given = advice.iter().filter(|(steps, _)| !steps.is_empty());

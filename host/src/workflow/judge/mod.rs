@@ -55,7 +55,7 @@ impl JudgeReport {
     pub fn failed(run: &Run, step: &str, result: &StepResult) -> Result<(Self, String), RunError> {
         let last_attempt = run.recorded(step)?.and_then(|mut record| record.view.attempts.pop());
         let provider = last_attempt.map(|attempt| attempt.provider);
-        let reason = result.reason.as_deref().unwrap_or("its role parsed nothing");
+        let reason = result.reason.as_deref().unwrap_or("its reply could not be read");
         let why = format!(
             "the judge failed ({reason}). `tabcouncil resume {} --redo {step}` asks it again",
             run.number()

@@ -47,7 +47,7 @@ pub async fn consult(
     let result =
         run.step(step(&format!("{reviews:#}"), answered, all_named).depends_on(perspectives)).await?;
     let Ok(ruling) = PanelChairReply::deserialize(&result.parsed) else {
-        let reason = result.reason.as_deref().unwrap_or("its role parsed nothing");
+        let reason = result.reason.as_deref().unwrap_or("its reply could not be read");
         let notes =
             vec![format!("the chair failed ({reason}), so findings were matched by their wording alone")];
         return Ok(Advice { usage: ChairUse::Failed, summary: None, notes });

@@ -47,8 +47,14 @@ pub struct Wording {
 }
 
 impl Issue {
-    pub fn is_blocking(&self) -> bool {
+    pub fn is_raised_by_several(&self) -> bool {
         self.perspectives.len() > 1
+    }
+
+    /// The perspective in whose words it is given.
+    pub fn main_perspective(&self) -> &str {
+        let is_main = |name: &&String| self.also.iter().all(|other| other.perspective != **name);
+        self.perspectives.iter().find(is_main).map_or("", String::as_str)
     }
 
     pub fn is_critical(&self) -> bool {
@@ -76,7 +82,10 @@ impl<'a> Merge<'a> {
     /// For a panel with no chair: joins findings at the same place that share their wording.
     pub fn join_by_wording(&mut self) {
         let findings = Vec::from_iter(self.raised.iter().take(COMPARED).map(|raised| raised.finding));
-        let places = Vec::from_iter(findings.iter().map(|finding| FindingLocation::new(&finding.location)));
+        let locations = Vec::from_iter(findings.iter().map(|finding| {
+            finding.verified.line.and(finding.verified.text()).unwrap_or_else(|| finding.location.clone())
+        }));
+        let places = Vec::from_iter(locations.iter().map(|location| FindingLocation::new(location)));
         let closeness = |one: usize, other: usize| {
             let shared = || wording::similarity(&findings[one].detail, &findings[other].detail).shared;
             places[one].is_same(&places[other]).then(shared).filter(|shared| *shared >= SHARED_WORDING)
@@ -122,6 +131,13 @@ impl<'a> Merge<'a> {
         if finding.location.is_empty() {
             finding.location = findings().map(|other| other.location.clone()).max_by_key(String::len)?;
         }
+        let precision =
+            |finding: &&Finding| (finding.verified.line.is_some(), finding.verified.file.is_some());
+        if let Some(best) =
+            findings().rev().max_by_key(precision).filter(|best| precision(best) > precision(&&finding))
+        {
+            (finding.location, finding.verified) = (best.location.clone(), best.verified.clone());
+        }
         finding.suggestion =
             finding.suggestion.or_else(|| findings().find_map(|other| other.suggestion.clone()));
         let perspectives = group.iter().map(|finding| self.raised[*finding].perspective.to_owned()).collect();
@@ -139,7 +155,8 @@ mod tests {
     use super::*;
 
     fn finding(severity: Severity, location: &str, detail: &str) -> Finding {
-        Finding { severity, location: location.into(), detail: detail.into(), suggestion: None }
+        let (location, detail) = (location.into(), detail.into());
+        Finding { severity, location, detail, suggestion: None, verified: Default::default() }
     }
 
     fn raised<'a>(findings: &'a [(&'a str, Finding)]) -> Vec<AttributedFinding<'a>> {

@@ -1,9 +1,12 @@
 //! `panel`: several perspectives review the same raw input side by side, and their findings are merged.
 
 mod chair;
+mod diff;
 mod location;
 mod merge;
+mod place;
 mod result;
+mod reviewed;
 
 use futures::future::{BoxFuture, join_all, try_join_all};
 use serde::{Deserialize, Serialize};
@@ -15,6 +18,7 @@ use self::merge::{AttributedFinding, Merge, PerspectiveReview};
 pub use self::result::{
     BY_WORDS, ChairUse, Finding, PanelResult, PerspectiveResult, PerspectiveStatus, Severity,
 };
+use self::reviewed::ReviewedFile;
 use super::Workflow;
 use super::judge::ComparedBy;
 use crate::engine::{Run, RunError, RunScope, StepResult, StepSpec};
@@ -46,8 +50,8 @@ impl PanelJob {
         let steps = self.steps(&run.scope).await;
         run.expect(&steps)?;
         let results = try_join_all(steps.into_iter().map(|step| run.step(step))).await?;
-        let reviews: Vec<_> =
-            results.iter().map(|step| PerspectiveReview::deserialize(&step.parsed).ok()).collect();
+        let files = reviewed::files(&self.input, &run.directory());
+        let reviews: Vec<_> = results.iter().map(|step| verified_review(run, step, &files)).collect();
         let raised = self.findings(&reviews);
         let answered = reviews.iter().flatten().count();
 
@@ -73,7 +77,8 @@ impl PanelJob {
         let perspectives =
             names.zip(results.iter().zip(&reviews).map(|(step, review)| perspective(step, review.as_ref())));
         let panel = PanelResult::new(self.task(), perspectives.collect(), merge.issues(), advice);
-        let panel = PanelResult { compared_by: (answered > 1).then_some(compared_by), ..panel };
+        let files = Some(files.into_iter().filter(|file| !file.is_deleted).map(|file| file.path).collect());
+        let panel = PanelResult { compared_by: (answered > 1).then_some(compared_by), files, ..panel };
 
         let flagged = self.fail_on.is_some_and(|least| panel.trips(least));
         Ok(match answered {
@@ -127,10 +132,21 @@ impl PanelJob {
     }
 }
 
+/// Each finding's place is the host's own, whatever the role gave for it.
+fn verified_review(run: &Run, step: &StepResult, files: &[ReviewedFile]) -> Option<PerspectiveReview> {
+    let mut parsed = step.parsed.clone();
+    for finding in parsed.get_mut("findings")?.as_array_mut()? {
+        let said = |key: &str| finding[key].as_str().unwrap_or_default();
+        let place = json!(place::verify(said("location"), &run.unmask(said("quote")), files));
+        finding.as_object_mut()?.extend(place.as_object()?.clone());
+    }
+    serde_json::from_value(parsed).ok()
+}
+
 fn perspective(step: &StepResult, review: Option<&PerspectiveReview>) -> PerspectiveResult {
     let provider = step.provider.clone();
     let Some(review) = review else {
-        let reason = step.reason.as_deref().unwrap_or("its role parsed no list of findings");
+        let reason = step.reason.as_deref().unwrap_or("its reply has no list of findings");
         return PerspectiveResult {
             status: PerspectiveStatus::Failed,
             provider,

@@ -6,13 +6,14 @@ use strum::Display;
 
 use super::chair::Advice;
 use super::merge::{Issue, Wording};
+use super::place::{self, VerifiedPlace};
 use crate::workflow::in_prose;
 use crate::workflow::judge::ComparedBy;
 
 const ACTIONS: usize = 10;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, Serialize, Deserialize, clap::ValueEnum,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, Serialize, Deserialize, clap::ValueEnum,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -26,9 +27,12 @@ pub enum Severity {
 pub struct Finding {
     pub severity: Severity,
     pub detail: String,
+    /// In the reviewer's words, which may be wrong.
     #[serde(default)]
     pub location: String,
     pub suggestion: Option<String>,
+    #[serde(flatten)]
+    pub verified: VerifiedPlace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +68,7 @@ pub struct PanelResult {
     /// The first words of the input.
     pub task: String,
     pub perspectives: IndexMap<String, PerspectiveResult>,
+    /// Raised by several perspectives.
     pub blocking_issues: Vec<String>,
     /// Critical, and seen by only one perspective.
     pub critical_findings: Vec<String>,
@@ -75,10 +80,14 @@ pub struct PanelResult {
     /// None if there were no two reviews to compare.
     #[serde(default)]
     pub compared_by: Option<ComparedBy>,
+    /// The files in the input. None in a stored run whose places were not verified.
+    #[serde(default)]
+    pub files: Option<Vec<String>>,
 }
 
 /// Said of a panel whose findings no chair matched.
-pub const BY_WORDS: &str = "Compared by words alone, so one issue may be listed twice, and not as blocking.";
+pub const BY_WORDS: &str =
+    "Compared by words alone, so an issue that several raised may be listed once for each.";
 
 impl PanelResult {
     pub(super) fn new(
@@ -92,13 +101,14 @@ impl PanelResult {
             summary: String::new(),
             task,
             perspectives,
-            blocking_issues: lines(|issue| issue.is_blocking()),
-            critical_findings: lines(|issue| issue.is_critical() && !issue.is_blocking()),
+            blocking_issues: lines(|issue| issue.is_raised_by_several()),
+            critical_findings: lines(|issue| issue.is_critical() && !issue.is_raised_by_several()),
             suggested_actions: issues.iter().take(ACTIONS).map(Issue::action).collect(),
             issues,
             chair: advice.usage,
             notes: advice.notes,
             compared_by: None,
+            files: None,
         };
         // Only our own summary says that a perspective failed.
         let summary = advice.summary.filter(|summary| !summary.is_empty() && result.failed().is_empty());
@@ -128,6 +138,15 @@ impl PanelResult {
         failed.map(|(name, _)| name.as_str()).collect()
     }
 
+    pub fn has_review(&self) -> bool {
+        self.failed().len() < self.perspectives.len()
+    }
+
+    /// Whether [`BY_WORDS`] applies.
+    pub fn may_repeat_issues(&self) -> bool {
+        self.compared_by == Some(ComparedBy::Words) && self.issues.len() > 1
+    }
+
     /// A perspective that failed may have missed anything, so it trips `--fail-on` too.
     pub fn trips(&self, least: Severity) -> bool {
         !self.failed().is_empty() || self.issues.iter().any(|issue| issue.finding.severity >= least)
@@ -143,10 +162,12 @@ impl PanelResult {
             None if answered == 0 => {}
             None => sentences.push(format!("{reviewers} found nothing to report.")),
             Some(gravest) => {
-                let (issues, blocking) = (counted(self.issues.len(), "issue"), self.blocking_issues.len());
-                sentences
-                    .push(format!("{reviewers} found {issues}: {blocking} blocking, {critical} critical."));
-                let place = gravest.finding.place().map(|place| format!(", at {place}")).unwrap_or_default();
+                let (issues, shared) = (counted(self.issues.len(), "issue"), self.blocking_issues.len());
+                sentences.push(format!(
+                    "{reviewers} found {issues}: {critical} critical, {shared} raised by several."
+                ));
+                let place =
+                    gravest.finding.known_place().map(|place| format!(", at {place}")).unwrap_or_default();
                 sentences
                     .push(format!("The gravest was raised by {}{place}.", in_prose(&gravest.perspectives)));
             }
@@ -163,8 +184,24 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Finding {
-    fn place(&self) -> Option<&str> {
-        Some(self.location.as_str()).filter(|location| !location.is_empty())
+    /// Where it is, with no file or line that was not verified. A function or a section is as the reviewer named it.
+    pub fn known_place(&self) -> Option<String> {
+        match (&self.verified.file, self.verified.line) {
+            (Some(file), None) => Some(
+                place::remainder(&self.location, file)
+                    .map_or_else(|| file.clone(), |rest| format!("{file}, {rest}")),
+            ),
+            (Some(_), Some(_)) => self.verified.text(),
+            (None, _) => {
+                Some(self.location.clone()).filter(|words| !words.is_empty() && !place::is_checkable(words))
+            }
+        }
+    }
+
+    /// That, or else the reviewer's words, marked as such.
+    pub fn place(&self) -> Option<String> {
+        let unverified = || (!self.location.is_empty()).then(|| format!("{} (unverified)", self.location));
+        self.known_place().or_else(unverified)
     }
 
     /// `text`, after the finding's location if it has one.
@@ -174,12 +211,13 @@ impl Finding {
 }
 
 impl Issue {
-    /// Its line, over a list of how the others put it.
+    /// Its line, over a list of how the others put it, and its fix.
     pub fn in_full(&self) -> String {
         let others = self.also.iter().map(|Wording { perspective, finding }| {
             format!("\n- {} ({perspective})", finding.placed(&finding.detail))
         });
-        self.line() + &String::from_iter(others)
+        let fix = self.finding.suggestion.iter().map(|fix| format!("\n- Fix: {}", fix.replace('\n', "\n  ")));
+        self.line() + &String::from_iter(others.chain(fix))
     }
 
     fn line(&self) -> String {
@@ -189,7 +227,7 @@ impl Issue {
 
     fn action(&self) -> String {
         let Self { finding, perspectives, .. } = self;
-        let verb = if self.is_blocking() || self.is_critical() { "Fix" } else { "Consider" };
+        let verb = if self.is_raised_by_several() || self.is_critical() { "Fix" } else { "Consider" };
         let action = finding.suggestion.clone().unwrap_or_else(|| format!("{verb} this: {}", finding.detail));
         format!("{} ({})", finding.placed(&action), perspectives.join(", "))
     }

@@ -8,16 +8,21 @@ use tabcouncil_sdk::{Brief, Judgement, Profile, Role, Value, json};
 const ANSWER_FORMAT: &str = r#"Answer with one JSON object in a code fence, and nothing else:
 
 ```json
-{"summary": "one or two sentences", "findings": [{"severity": "critical|risk|smell", "detail": "what is wrong and why", "location": "file:line, or the section", "suggestion": "the fix, in one sentence"}]}
+{"summary": "one or two sentences", "findings": [{"severity": "critical|risk|smell", "detail": "what is wrong and why", "file": "its path, as the input gives it", "line": 12, "end_line": 14, "quote": "the first of those lines, copied exactly", "location": "the function or section", "suggestion": "the fix, in one sentence"}]}
 ```
 
-`critical` does harm as it stands, `risk` may do harm, and `smell` is only worth improving. Give each problem its own finding. If you find none, leave the list empty."#;
+`critical` does harm as it stands, `risk` may do harm, and `smell` is only worth improving. Give each problem its own finding. If you find none, leave the list empty.
+
+In a diff, number the lines as they are after the change: under `@@ -7,3 +10,4 @@` the first is line 10, and a line that starts with `-` is not counted. In a file, line 1 is the first inside its code block. The `quote` is used to correct your count, so give it whenever you can. For `file`, `line` and `quote`, null is better than a guess."#;
 
 const SEVERITIES: [(&str, &str); 3] = [
     ("critical", "critical|blocker|blocking|high|severe|严重|致命|高"),
     ("risk", "risk|major|medium|moderate|warning|风险|中"),
     ("smell", "smell|code smell|minor|low|nit|info|suggestion|异味|坏味道|建议|低"),
 ];
+
+/// What models write where they mean null.
+const NO_VALUE: [&str; 7] = ["null", "none", "n/a", "unknown", "-", "0", "无"];
 
 struct Perspective;
 
@@ -75,20 +80,40 @@ fn finding(value: &Value) -> Result<Value, &'static str> {
         .ok_or("a finding's severity is not critical, risk or smell")?;
     let detail = text_at(object, &["detail", "details", "description", "issue", "message"])
         .ok_or("a finding has no detail")?;
-    let location = text_at(object, &["location"]).unwrap_or_else(|| {
-        [text_at(object, &["file"]), text_at(object, &["line"])]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(":")
-    });
     let suggestion = text_at(object, &["suggestion", "fix"]);
     Ok(json!({
         "severity": severity,
         "detail": detail,
-        "location": location,
+        "location": location(object),
+        "quote": text_at(object, &["quote", "snippet", "code"]),
         "suggestion": suggestion,
     }))
+}
+
+/// All that a finding says of its place, as `file:12-14, function`. The host checks it against the input.
+fn location(finding: &Object) -> String {
+    let said =
+        |keys: &[&str]| text_at(finding, keys).filter(|text| !NO_VALUE.contains(&&*text.to_lowercase()));
+    if let Some(nested) = finding.get("location").and_then(Value::as_object) {
+        return location(nested);
+    }
+    let listed = ["line", "lines"].iter().find_map(|key| finding.get(*key)?.as_array());
+    let of_list = |pick: fn(&[Value]) -> Option<&Value>| pick(listed?)?.as_u64().map(|line| line.to_string());
+    let first =
+        said(&["line", "lines", "start_line", "startLine", "line_number"]).or_else(|| of_list(<[_]>::first));
+    let last = said(&["end_line", "endLine"]).or_else(|| of_list(<[_]>::last));
+    let lines = match (first, last) {
+        (Some(first), Some(last)) if first != last && !first.contains('-') => Some(format!("{first}-{last}")),
+        (first, _) => first,
+    };
+    let (file, words) = (said(&["file", "path", "filename", "file_path"]), said(&["location"]));
+    let repeats_file = file.as_ref().zip(words.as_ref()).is_some_and(|(file, words)| words.contains(file));
+    let parts = match (file, lines) {
+        (Some(file), Some(lines)) => [Some(format!("{file}:{lines}")), words.filter(|_| !repeats_file)],
+        (file, None) => [file.filter(|_| !repeats_file), words],
+        (None, Some(lines)) => [words, Some(format!("line {lines}"))],
+    };
+    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 tabcouncil_sdk::role!(Perspective);
@@ -114,6 +139,22 @@ mod tests {
                 [&finding["severity"], &finding["detail"], &finding["location"]],
                 ["critical", "Leaks.", "a.c:3"]
             );
+        }
+    }
+
+    #[test]
+    fn a_place_is_read_however_it_is_laid_out() {
+        for (fields, expected) in [
+            (json!({"file": "a.c", "line": 3, "end_line": 5, "location": "main()"}), "a.c:3-5, main()"),
+            (json!({"file": "a.c", "line": "3", "end_line": 3, "location": "a.c:3"}), "a.c:3"),
+            (json!({"file": "a.c", "line": "L3-L5", "end_line": 5}), "a.c:L3-L5"),
+            (json!({"path": "a.c", "lines": [3, 4, 5]}), "a.c:3-5"),
+            (json!({"file": "a.c", "line": 0, "location": "a.c line 3"}), "a.c line 3"),
+            (json!({"file": "N/A", "line": null, "location": "Section 4"}), "Section 4"),
+            (json!({"location": "a.c", "line": 3}), "a.c, line 3"),
+            (json!({"location": {"file": "a.c", "startLine": 3, "endLine": 5}}), "a.c:3-5"),
+        ] {
+            assert_eq!(location(fields.as_object().unwrap()), expected);
         }
     }
 
