@@ -1,7 +1,7 @@
 //! Write a tabcouncil plugin: implement [`Provider`] and call [`provider!`], or implement [`Role`] and call [`role!`].
 //!
 //! The crate is a `cdylib`, built with `--target wasm32-wasip2`. On any other target the macros export nothing, so
-//! plain `cargo test` works; [`testing`] has a page to run hooks on.
+//! plain `cargo test` works; [`testing`] has a page to run hooks on. A provider can also [`decode`] its site's responses.
 //!
 //! ```
 //! use tabcouncil_sdk::{Layout, Provider, Site};
@@ -26,6 +26,7 @@
 //! ```
 #![deny(missing_docs)]
 
+pub mod decode;
 mod error;
 mod layout;
 mod page;

@@ -63,6 +63,12 @@ impl Site {
         self.set("reopen_query", Setting::Text(query.into()))
     }
 
+    /// Patterns for the addresses of the responses and WebSockets that the provider's
+    /// [`Decoder`](crate::decode::Decoder) is fed.
+    pub fn decoded_requests<'a>(self, patterns: impl IntoIterator<Item = &'a str>) -> Self {
+        self.set("decoded_requests", Setting::texts(patterns))
+    }
+
     /// The site answers a visitor who is not signed in.
     pub fn answers_guests(self) -> Self {
         self.set("answers_guests", Setting::Flag(true))

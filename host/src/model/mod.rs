@@ -5,6 +5,7 @@ mod error;
 pub mod limits;
 mod outcome;
 mod output;
+mod quota;
 mod run;
 mod settings;
 mod site;
@@ -13,6 +14,7 @@ pub use check::{Check, Health};
 pub use error::{ErrorKind, UserError};
 pub use outcome::{Failure, Outcome, Sent, Source, Tier, TierWish};
 pub use output::{Output, OutputKind};
+pub use quota::Quota;
 pub use run::{
     Attempt, Ending, Exit, Need, Progress, Receipt, Reply, RunKind, RunState, RunView, StepState, StepView,
     Trust,

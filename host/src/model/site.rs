@@ -27,6 +27,9 @@ pub struct Site {
     pub provisional_url_ms: Option<u32>,
     /// A query, such as `from=history`, that a saved chat needs in order to load.
     pub reopen_query: Option<String>,
+    /// Regular expressions for the addresses of the responses and WebSockets that the provider's decoder is fed.
+    #[serde(default)]
+    pub decoded_requests: Vec<String>,
     /// The site answers a visitor who is not signed in.
     #[serde(default)]
     pub answers_guests: bool,

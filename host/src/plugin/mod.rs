@@ -1,6 +1,7 @@
 //! Providers and roles: where they come from, what they may reach, and the sandbox that they run in.
 
 mod catalog;
+mod decoder;
 mod download;
 mod embedded;
 mod folder;
@@ -33,6 +34,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 pub use catalog::embedded_providers;
+pub use decoder::{DecodedResponse, ResponseDecoder, ResponseEnd};
 pub use download::{download, parse_address};
 pub use grants::origin_of;
 pub use install::CheckedPluginFile;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::PageAccess;
 use super::sandbox::ProviderGuest;
 use super::sandbox::provider::Hook;
+use super::{PageAccess, ResponseDecoder};
 use crate::model::{Failure, Site, Tier};
 
 pub struct Provider {
@@ -31,6 +31,15 @@ impl Provider {
     /// Returns the label of the model that the page then shows.
     pub async fn select_tier(&self, page: Arc<dyn PageAccess>, tier: Tier) -> Result<String, Failure> {
         self.guest.run(Hook::SelectTier(tier), page, &self.site).await
+    }
+
+    /// Starts a decoder for one turn. `None` if the provider has none, nothing is to be fed to it, or it fails to start.
+    pub async fn decoder(&self, prompt: &str) -> Option<ResponseDecoder> {
+        if self.site.decoded_requests.is_empty() {
+            return None;
+        }
+        let instance = self.guest.start_decoder(prompt).await?.ok()?;
+        Some(ResponseDecoder::new(&self.site.name, instance))
     }
 
     /// Makes the file input appear.

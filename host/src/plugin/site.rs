@@ -44,7 +44,7 @@ pub fn settle(site: &mut Site) -> Result<(), String> {
     site.origins = origins;
 
     let addresses = site.sign_in_urls.iter().chain(&site.challenge_urls).chain(&site.chat_urls);
-    let requests = site.layouts.iter().flat_map(|layout| &layout.send_requests);
+    let requests = site.layouts.iter().flat_map(|layout| &layout.send_requests).chain(&site.decoded_requests);
     for pattern in addresses.chain(requests).chain(site.notices.iter().map(|notice| &notice.pattern)) {
         match regex_lite::Regex::new(pattern) {
             Ok(_) if pattern.is_empty() => return Err("a pattern is empty, and would match anything".into()),

@@ -12,8 +12,15 @@ use crate::input::{choices_hint, place, quoted};
 use crate::model::{InputMethod, Layout, Notice, Part, Site, Suffix};
 
 /// Lists, other than parts, that `replace` can name.
-const LISTS: [&str; 6] =
-    ["origins", "sign_in_urls", "challenge_urls", "chat_urls", "send_requests", "notices"];
+const LISTS: [&str; 7] = [
+    "origins",
+    "sign_in_urls",
+    "challenge_urls",
+    "chat_urls",
+    "decoded_requests",
+    "send_requests",
+    "notices",
+];
 
 /// Lists go before the plugin's own, and other values take their place, in each of its layouts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +32,7 @@ pub struct SiteFile {
     pub sign_in_urls: Vec<String>,
     pub challenge_urls: Vec<String>,
     pub chat_urls: Vec<String>,
+    pub decoded_requests: Vec<String>,
     pub reopen_query: Option<String>,
     pub input: Option<InputMethod>,
     pub enter_sends: Option<bool>,
@@ -125,6 +133,7 @@ fn clear(site: &mut Site, name: &str) -> Result<(), String> {
         ("sign_in_urls", _) => site.sign_in_urls.clear(),
         ("challenge_urls", _) => site.challenge_urls.clear(),
         ("chat_urls", _) => site.chat_urls.clear(),
+        ("decoded_requests", _) => site.decoded_requests.clear(),
         ("send_requests", _) => site.layouts.iter_mut().for_each(|layout| layout.send_requests.clear()),
         ("notices", _) => site.notices.clear(),
         _ => {
@@ -221,6 +230,7 @@ mod tests {
             ("name = 'x'", "there is no setting"),
             ("replace = ['anser']", "no part or list"),
             ("chat_urls = ['(']", "no regular expression"),
+            ("decoded_requests = ['']", "would match anything"),
             ("url = 'file:///etc'", "http"),
             ("paste_chunk = 0", "above 0"),
         ] {

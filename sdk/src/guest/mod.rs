@@ -1,4 +1,5 @@
 //! Joins the traits to the generated bindings. Only the macros use this.
 
+pub mod decoder;
 pub mod provider;
 pub mod role;

@@ -34,6 +34,7 @@ pub struct StoreData<S> {
     pub scope: S,
     /// Set while the guest waits for the page.
     pub on_page: Arc<AtomicBool>,
+    stderr_tail: StderrTail,
     wasi: WasiCtx,
     table: ResourceTable,
     memory: MemoryLimiter,
@@ -55,14 +56,15 @@ pub struct CallMonitor {
 impl Runtime {
     /// A store with no files, environment or network.
     pub(super) fn store<S: Send + 'static>(&self, scope: S) -> (Store<StoreData<S>>, CallMonitor) {
-        let (on_page, stderr_tail) = (Arc::<AtomicBool>::default(), StderrTail::default());
+        let stderr_tail = StderrTail::default();
         let mut wasi = WasiCtx::builder();
         wasi.allow_tcp(false).allow_udp(false).max_random_size(MIB as u64).stderr(stderr_tail.clone());
         let mut table = ResourceTable::new();
         table.set_max_capacity(HANDLES);
         let state = StoreData {
             scope,
-            on_page: on_page.clone(),
+            on_page: Arc::default(),
+            stderr_tail,
             wasi: wasi.build(),
             table,
             memory: MemoryLimiter(0),
@@ -75,7 +77,14 @@ impl Runtime {
         store.epoch_deadline_callback(|_| {
             Ok(UpdateDeadline::YieldCustom(1, Box::pin(tokio::task::yield_now())))
         });
-        (store, CallMonitor { on_page, stderr_tail, _clock: self.clock.run() })
+        let monitor = self.monitor(&store);
+        (store, monitor)
+    }
+
+    /// For a further call in the same store.
+    pub(super) fn monitor<S>(&self, store: &Store<StoreData<S>>) -> CallMonitor {
+        let StoreData { on_page, stderr_tail, .. } = store.data();
+        CallMonitor { on_page: on_page.clone(), stderr_tail: stderr_tail.clone(), _clock: self.clock.run() }
     }
 }
 
@@ -86,13 +95,23 @@ impl CallMonitor {
         function: &str,
         call: impl Future<Output = wasmtime::Result<T>>,
     ) -> Result<T, String> {
+        self.watch_within(function, PLUGIN_CPU_PER_CALL, call).await.map(|(value, _)| value)
+    }
+
+    /// The same with another limit on CPU time. Also returns the CPU time that the call took.
+    pub async fn watch_within<T>(
+        self,
+        function: &str,
+        cpu_limit: Duration,
+        call: impl Future<Output = wasmtime::Result<T>>,
+    ) -> Result<(T, Duration), String> {
         let used = Mutex::new(Duration::ZERO);
         let reason = tokio::select! {
             biased;
-            ended = metered(call, &used) => match ended {
-                Some(Ok(value)) => return Ok(value),
+            ended = metered(call, &used, cpu_limit) => match ended {
+                Some(Ok(value)) => return Ok((value, *used.lock())),
                 Some(Err(error)) => self.explain(&error),
-                None => format!("used more than {} s of CPU", PLUGIN_CPU_PER_CALL.as_secs()),
+                None => format!("used more than {} s of CPU", cpu_limit.max(PLUGIN_CPU_PER_CALL).as_secs()),
             },
             () = self.idle_limit_reached(&used) => format!("slept for more than {} s", IDLE_LIMIT.as_secs()),
             () = tokio::time::sleep(CALL_TIMEOUT) => format!("took more than {} s", CALL_TIMEOUT.as_secs()),
@@ -133,7 +152,7 @@ impl CallMonitor {
 
 /// `None` once `call` has run for too long. A guest yields at each tick of the clock. Only CPU time counts,
 /// so neither waiting nor a busy machine can fault a healthy guest.
-async fn metered<T>(call: impl Future<Output = T>, used: &Mutex<Duration>) -> Option<T> {
+async fn metered<T>(call: impl Future<Output = T>, used: &Mutex<Duration>, limit: Duration) -> Option<T> {
     let mut call = pin!(call);
     poll_fn(|context| {
         let started = thread_time();
@@ -141,7 +160,7 @@ async fn metered<T>(call: impl Future<Output = T>, used: &Mutex<Duration>) -> Op
         let mut used = used.lock();
         *used += thread_time().saturating_sub(started);
         match state {
-            Poll::Pending if *used > PLUGIN_CPU_PER_CALL => Poll::Ready(None),
+            Poll::Pending if *used > limit => Poll::Ready(None),
             state => state.map(Some),
         }
     })

@@ -1,7 +1,8 @@
-//! Compiles components, and runs each call in a fresh instance under limits.
+//! Compiles components, and runs them under limits: each hook in a fresh instance, and a decoder in one for its turn.
 
 mod call;
 mod clock;
+pub mod decoder;
 mod describe;
 pub mod provider;
 pub mod role;
@@ -20,7 +21,7 @@ pub use provider::ProviderGuest;
 pub use role::RoleGuest;
 
 /// The version of the package in `wit/`.
-const CONTRACT: [u32; 3] = [1, 0, 0];
+const CONTRACT: [u32; 3] = [1, 1, 0];
 const PACKAGE: &str = "tabcouncil:plugin/";
 
 /// A component that has been compiled, linked and asked to describe itself.
@@ -170,6 +171,12 @@ fn contract_of(component: &Component) -> Result<(Kind, [u32; 3]), String> {
         }
     });
     found.unwrap_or_else(|| Err("it is a Wasm component, but neither a provider nor a role".into()))
+}
+
+/// Whether a component has one of the contract's optional exports, at any version.
+fn exports_interface(component: &Component, interface: &str) -> bool {
+    let prefix = format!("{PACKAGE}{interface}@");
+    component.component_type().exports(component.engine()).any(|(name, _)| name.starts_with(&prefix))
 }
 
 fn other_contract(version: [u32; 3]) -> String {

@@ -9,6 +9,7 @@ use wasmtime::component::{Component, HasSelf, Linker, Resource};
 
 use self::tabcouncil::plugin::pages;
 use super::call::StoreData;
+use super::decoder::{self, DecoderInstance, LinkedDecoder, ReportBuilder};
 use super::describe::SiteBuilder;
 use super::{Identity, Runtime};
 use crate::model::{Failure, Outcome, Site, Tier};
@@ -48,6 +49,7 @@ pub enum Hook {
 #[derive(Default)]
 pub struct ProviderCall {
     pub(super) draft: SiteBuilder,
+    pub(super) report: ReportBuilder,
     page: Option<(Arc<dyn PageAccess>, Vec<String>)>,
     /// Set once the tab has gone or left its origins. It decides the outcome, whatever the guest makes of it.
     cut_off: Option<PageError>,
@@ -57,32 +59,37 @@ pub struct ProviderGuest {
     pub identity: Identity,
     pub site: Site,
     runtime: Arc<Runtime>,
-    linked: ProviderPre<StoreData<ProviderCall>>,
+    linked: LinkedProvider,
+}
+
+/// A component's `provider` world, and each optional export that it has.
+pub(super) struct LinkedProvider {
+    hooks: ProviderPre<StoreData<ProviderCall>>,
+    decoder: Option<LinkedDecoder>,
 }
 
 pub(super) fn linker(engine: &Engine) -> wasmtime::Result<Linker<StoreData<ProviderCall>>> {
     let mut linker = Linker::new(engine);
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
     Provider::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    decoder::add_to_linker(&mut linker)?;
     Ok(linker)
 }
 
 impl ProviderGuest {
-    pub(super) fn link(
-        runtime: &Runtime,
-        component: &Component,
-    ) -> wasmtime::Result<ProviderPre<StoreData<ProviderCall>>> {
-        ProviderPre::new(runtime.providers.instantiate_pre(component)?)
+    pub(super) fn link(runtime: &Runtime, component: &Component) -> wasmtime::Result<LinkedProvider> {
+        let linked = runtime.providers.instantiate_pre(component)?;
+        Ok(LinkedProvider { decoder: decoder::link(&linked)?, hooks: ProviderPre::new(linked)? })
     }
 
     pub(super) async fn describe(
         runtime: Arc<Runtime>,
-        linked: ProviderPre<StoreData<ProviderCall>>,
+        linked: LinkedProvider,
         digest: &str,
     ) -> Result<Self, String> {
         let (mut store, monitor) = runtime.store(ProviderCall::default());
         let call = async {
-            let instance = linked.instantiate_async(&mut store).await?;
+            let instance = linked.hooks.instantiate_async(&mut store).await?;
             instance
                 .tabcouncil_plugin_provider_plugin()
                 .call_describe(&mut store, Resource::new_borrow(0))
@@ -102,12 +109,17 @@ impl ProviderGuest {
         Ok(Self { identity, site, runtime, linked })
     }
 
+    /// `None` if it has no decoder. The error says how that misbehaved.
+    pub async fn start_decoder(&self, prompt: &str) -> Option<Result<DecoderInstance, String>> {
+        Some(DecoderInstance::start(self.runtime.clone(), self.linked.decoder.as_ref()?, prompt).await)
+    }
+
     /// Returns the model's label for `SelectTier`, and nothing for the other hooks.
     pub async fn run(&self, hook: Hook, page: Arc<dyn PageAccess>, site: &Site) -> Result<String, Failure> {
         let scope = ProviderCall { page: Some((page, site.origins.clone())), ..ProviderCall::default() };
         let (mut store, monitor) = self.runtime.store(scope);
         let call = async {
-            let instance = self.linked.instantiate_async(&mut store).await?;
+            let instance = self.linked.hooks.instantiate_async(&mut store).await?;
             let (guest, page) = (instance.tabcouncil_plugin_provider_plugin(), Resource::new_borrow(0));
             wasmtime::Result::Ok(match hook {
                 Hook::Prepare => guest.call_prepare(&mut store, page).await?.map(|()| String::new()),

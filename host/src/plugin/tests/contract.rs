@@ -118,7 +118,7 @@ async fn a_newer_plugin_loads_unless_it_needs_more_and_then_both_versions_are_na
     reasons.sort();
     let host = env!("CARGO_PKG_VERSION");
     let needs = |version| {
-        format!("it needs plugin contract {version}, and tabcouncil {host} has 1.0.0: upgrade tabcouncil")
+        format!("it needs plugin contract {version}, and tabcouncil {host} has 1.1.0: upgrade tabcouncil")
     };
     assert_eq!(reasons, [needs("1.7.0"), needs("2.0.0")]);
 }
