@@ -1,5 +1,6 @@
 // The behaviour that every stand-in page shares. A skin gives the markup, the editor and the addresses.
 import { Composer } from './composer.js';
+import { Controls } from './controls.js';
 import { call, connect } from './network.js';
 import { Transcript } from './transcript.js';
 import { View } from './view.jsx';
@@ -21,6 +22,7 @@ class App {
     this.options = {};
     this.transcript = new Transcript(this);
     this.composer = new Composer(this);
+    this.controls = new Controls(this);
     this.view = new View(this);
     this.network = connect(skin.transport, this, (event) => this.transcript.apply(event));
     this.#applyOptions(options);
@@ -57,12 +59,20 @@ class App {
   }
 
   choose({ model = this.model, effort = this.effort }, { keepMenu = false } = {}) {
-    if (!this.options.stuckModel && !this.models.find((row) => row.name === model)?.locked) {
+    const isStuck = this.options.stuckModel === true || (this.options.stuckModel === 'with-text' && !this.composer.empty);
+    if (!isStuck && !this.models.find((row) => row.name === model)?.locked) {
       Object.assign(this, { model, effort });
-      call('choose', { model, effort });
+      call('choose', { choice: { model, effort } });
     }
     if (!keepMenu) this.menu = null;
     this.draw();
+  }
+
+  /** Takes the account's choices. */
+  loadSettings(options) {
+    this.model = options.model ?? this.skin.model;
+    this.effort = options.effort ?? this.skin.effort;
+    this.controls.load(options);
   }
 
   toggleMenu = (name = 'models') => this.showMenu(this.menu ? null : name);
@@ -87,7 +97,7 @@ class App {
     if (this.options.signedOut) return this.showDialog({ kind: 'signIn' });
     const chat = (this.chat ??= this.skin.newId());
     const { id } = this.transcript.add(crypto.randomUUID());
-    this.network.send({ id, chat, ...this.composer.message(), model: this.model, effort: this.effort });
+    this.network.send({ id, chat, ...this.composer.message(), model: this.model, effort: this.effort, ...this.controls.inForce() });
   };
 
   stop = (event) => {
@@ -105,6 +115,7 @@ class App {
   showAddress() {
     const { skin, chat } = this;
     if (skin.chatId(location) === chat) return;
+    if (this.controls.temporary) return skin.temporaryAddress && history.pushState(null, '', skin.temporaryAddress(chat));
     history.pushState(null, '', skin.chatAddress(skin.provisionalId?.() ?? chat));
     if (!skin.provisionalId) return;
     setTimeout(() => this.chat === chat && history.replaceState(null, '', skin.chatAddress(chat)), this.options.provisionalMs ?? PROVISIONAL_MS);
@@ -125,7 +136,9 @@ class App {
   async #openAddress() {
     const chat = (this.chat = this.skin.chatId(location) ?? null);
     this.transcript.turns = [];
+    this.controls.startChat();
     this.draw();
+    if (this.options.lostChats && this.skin.isProject?.(location)) setTimeout(() => this.newChat(), this.options.historyMs);
     if (!chat || this.skin.loadsHistory?.(location) === false) return;
     const turns = await call('history', { chat });
     if (this.chat !== chat) return;
@@ -138,8 +151,7 @@ class App {
     const before = this.options;
     this.options = options;
     this.ignored = 0;
-    this.model = options.model ?? this.skin.model;
-    this.effort = options.effort ?? this.skin.effort;
+    this.loadSettings(options);
     if (!options.signedOut && this.dialog?.kind === 'signIn') this.dialog = null;
     for (const kind of ['announcement', 'limit', 'challenge']) {
       if (options[kind] && !before[kind]) this.dialog = { kind };

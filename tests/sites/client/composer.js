@@ -77,6 +77,7 @@ export class Composer {
     this.text = (autoformat ? entered.replace(/^(#+|[-*]) /gm, '') : entered).slice(0, cutAt);
     if (this.text !== entered) this.editor.setText(this.text);
     this.app.skin.onTyping?.(this.app);
+    this.app.controls.onTyping();
     this.app.draw();
   };
 

@@ -61,7 +61,7 @@ const CALLS = {
   async history(site, call, response) {
     await sleep(site.options.historyMs ?? 0);
     const turns = site.options.lostChats ? null : site.chats.get(call.chat);
-    answer(response, turns?.map((turn) => turn.events) ?? null);
+    answer(response, turns && !turns[0].record.temporary ? turns.map((turn) => turn.events) : null);
   },
   async upload(site, { id, name, base64, pasted }, response) {
     const bytes = Buffer.from(base64, 'base64');
@@ -73,8 +73,9 @@ const CALLS = {
     site.changed();
     answer(response, { accepted: file.accepted });
   },
-  choose(site, { model, effort }, response) {
-    Object.assign(site.options, { model, effort });
+  choose(site, { choice }, response) {
+    Object.assign(site.options, choice);
+    site.choices.push(choice);
     site.changed();
     answer(response);
   },

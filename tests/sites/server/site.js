@@ -100,10 +100,10 @@ export class Site {
   }
 
   /** Takes a prompt from a page and starts the reply. */
-  accept({ id, chat, typed, uploads, model, effort }) {
+  accept({ id, chat, typed, uploads, model, effort, modes, temporary, product, from }) {
     const files = uploads.map((upload) => this.uploads.find((file) => file.id === upload)).filter((file) => file?.accepted);
     const text = [...files.filter((file) => file.pasted).map((file) => file.text), typed].filter(Boolean).join('\n\n');
-    const record = { site: this.name, number: ++prompts, id, chat, text, typed, files, model, effort };
+    const record = { site: this.name, number: ++prompts, id, chat, text, typed, files, model, effort, modes, temporary, product, from };
     Object.assign(record, { startedAt: Date.now(), endedAt: null, answer: null, stopped: false, failed: null });
     const turn = new Turn(this, record);
     this.chats.set(chat, [...(this.chats.get(chat) ?? []), turn]);
@@ -126,6 +126,6 @@ export class Site {
     this.options = { layout: Object.keys(this.entry.layouts)[0], ...this.entry.options };
     this.chats.clear();
     Object.assign(this, { standing: defaultReply, queue: [], rules: [], holds: [] });
-    Object.assign(this, { received: [], loads: [], uploads: [], touched: [] });
+    Object.assign(this, { received: [], loads: [], uploads: [], touched: [], choices: [] });
   }
 }

@@ -3,7 +3,7 @@ import { start } from '../client/app.js';
 import { Katex, highlight } from '../client/content.jsx';
 import { prosemirror } from '../client/editors/prosemirror.js';
 import { Chips, Editor, FOLDED, FileInput, HIDDEN, IconButton, ROW, SCREEN_READER, SentFiles, Shell } from '../client/parts.jsx';
-import { ErrorText, PowerMenu, Sidebar, chatgpt, citation } from './chatgpt.jsx';
+import { ErrorText, Header, PowerMenu, Sidebar, Tools, chatgpt, citation } from './chatgpt.jsx';
 import { Canvases, FileOffers, Outputs, withDiagrams } from './chatgpt-outputs.jsx';
 
 const EDITOR = { 'data-composer-markdown': '', role: 'textbox', 'aria-label': 'Ask ChatGPT' };
@@ -60,8 +60,9 @@ const Composer = ({ app }) => (
       <FileInput app={app} id="_r_2_" />
       <Chips app={app} />
       <div style={ROW}>
+        <Tools app={app} data-composer-navigation-target="add-context" />
         <Editor app={app} attributes={EDITOR} />
-        <button type="button" data-composer-navigation-target="reasoning" aria-haspopup="menu" aria-label="Select ChatGPT model" onClick={() => app.toggleMenu()}>{app.model}</button>
+        <button hidden={app.options.thinkPill} type="button" data-composer-navigation-target="reasoning" aria-haspopup="menu" aria-label="Select ChatGPT model" onClick={() => app.toggleMenu()}>{app.model}</button>
         <Action app={app} />
       </div>
     </form>
@@ -75,5 +76,5 @@ start({
   pasteChipOver: 10_000,
   marks,
   turn,
-  page: (app, turns) => <Shell sidebar={<Sidebar app={app} />} composer={<Composer app={app} />}>{turns}</Shell>,
+  page: (app, turns) => <Shell sidebar={<Sidebar app={app} />} header={<Header app={app} />} composer={<Composer app={app} />}>{turns}</Shell>,
 });

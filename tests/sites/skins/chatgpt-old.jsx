@@ -2,7 +2,7 @@
 import { start } from '../client/app.js';
 import { prosemirror } from '../client/editors/prosemirror.js';
 import { Chips, Editor, FOLDED, FileInput, HIDDEN, Icon, IconButton, ROW, SCREEN_READER, SentFiles, Shell, lines } from '../client/parts.jsx';
-import { ErrorText, PowerMenu, Sidebar, chatgpt, citation } from './chatgpt.jsx';
+import { ErrorText, Header, PowerMenu, Sidebar, Tools, chatgpt, citation } from './chatgpt.jsx';
 import { Canvases, FileOffers, Outputs, withDiagrams } from './chatgpt-outputs.jsx';
 
 const marks = {
@@ -63,9 +63,10 @@ const Composer = ({ app }) => (
       <FileInput app={app} id="upload-files" />
       <Chips app={app} />
       <div style={ROW}>
+        <Tools app={app} data-testid="composer-plus-btn" aria-haspopup="menu" />
         <textarea class="wcDTda_fallbackTextarea" name="prompt-textarea" style={app.composer.mounted ? HIDDEN : null} onInput={() => app.touch('decoy editor')} />
         <Editor app={app} attributes={{ id: 'prompt-textarea', role: 'textbox', 'aria-label': 'Chat with ChatGPT' }} />
-        <button type="button" class="__composer-pill" aria-haspopup="menu" onClick={() => app.toggleMenu()}>{app.model}</button>
+        <button hidden={app.options.thinkPill} type="button" class="__composer-pill" aria-haspopup="menu" onClick={() => app.toggleMenu()}>{app.model}</button>
         <Action app={app} />
       </div>
     </form>
@@ -80,5 +81,5 @@ start({
   pasteChipOver: 10_000,
   marks,
   turn,
-  page: (app, turns) => <Shell sidebar={<Sidebar app={app} />} composer={<Composer app={app} />}><div id="thread">{turns}</div></Shell>,
+  page: (app, turns) => <Shell sidebar={<Sidebar app={app} />} header={<Header app={app} />} composer={<Composer app={app} />}><div id="thread">{turns}</div></Shell>,
 });

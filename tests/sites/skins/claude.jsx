@@ -29,14 +29,20 @@ export const claudeMarks = (codeWrapper) => ({
   ),
 });
 
+const MORE_MODELS = ['Sonnet 4.6'];
+
+const ModelRow = ({ app, name, locked }) => (
+  <div role="menuitemradio" aria-checked={name === app.model} onClick={() => (locked ? app.touch('upgrade') : app.choose({ model: name }))}>
+    <span>{name}</span><span>{'\u200bFor everyday work'}</span>
+    {locked && <button>Upgrade</button>}
+  </div>
+);
+
 const Menu = ({ app }) => app.menu && (
   <div role="menu" style={MENU}>
-    {app.models.map(({ name, chosen, locked }) => (
-      <div role="menuitemradio" aria-checked={chosen} onClick={() => app.choose({ model: name })}>
-        <span>{name}</span><span>{'\u200bFor everyday work'}</span>
-        {locked && <button onClick={() => app.touch('upgrade')}>Upgrade</button>}
-      </div>
-    ))}
+    {app.models.map((model) => <ModelRow app={app} {...model} />)}
+    <div role="menuitem" aria-haspopup="menu" onClick={() => app.showMenu('more')}>More models</div>
+    {app.menu === 'more' && <div role="menu">{MORE_MODELS.map((name) => <ModelRow app={app} name={name} />)}</div>}
     <div role="menuitem" aria-haspopup="menu" onClick={() => app.showMenu('effort')}>Effort<span>{app.effort}</span></div>
     {app.menu === 'effort' && (
       <div role="menu">
@@ -74,6 +80,10 @@ const Sidebar = ({ app }) => (
   </>
 );
 
+const Header = ({ app }) => (app.controls.temporary
+  ? <div>Incognito chat</div>
+  : app.turns.length === 0 && <IconButton label="Use incognito" onClick={() => app.newChat(null, '/new?incognito')} />);
+
 export const claude = ({ testIds }) => ({
   title: 'Claude',
   home: '/new',
@@ -86,6 +96,8 @@ export const claude = ({ testIds }) => ({
   models: ['Fable 5.1', 'Opus 5.5', 'Sonnet 5.5', 'Haiku 5.5'],
   model: 'Opus 5.5',
   effort: 'Medium',
+  temporaryQuery: 'incognito',
+  isProject: ({ pathname }) => pathname.startsWith('/project/'),
   wording: {
     limit: '5-hour limit reached - resets 6:00 PM',
     limitDialog: "You've reached your weekly limit",
@@ -94,7 +106,7 @@ export const claude = ({ testIds }) => ({
     tooLong: 'Your message will exceed the length limit for this chat.',
   },
   page: (app, turns) => (
-    <Shell sidebar={<Sidebar app={app} />} composer={<Composer app={app} testIds={testIds} />}>
+    <Shell sidebar={<Sidebar app={app} />} header={<Header app={app} />} composer={<Composer app={app} testIds={testIds} />}>
       <div role="feed" aria-label="Chat messages">{turns}</div>
       <ArtifactPanel app={app} />
     </Shell>

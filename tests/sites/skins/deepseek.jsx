@@ -72,7 +72,7 @@ function Composer({ app }) {
       <Editor app={app} attributes={{ class: '_27c9245 ds-scroll-area', name: 'search', placeholder: 'Message DeepSeek' }} />
       <div class="ec4f5d61" style={ROW}>
         <Toggle on={thinking} onClick={() => app.choose({ effort: thinking ? 'plain' : 'DeepThink' })}>DeepThink</Toggle>
-        <Toggle on onClick={() => app.touch('search toggle')}>Search</Toggle>
+        <Toggle on={app.controls.isOn('search')} onClick={() => app.controls.toggle('search')}>Search</Toggle>
         <div role="button" class="ds-button ds-button--icon ds-button--capsule" tabindex="0" style={CONTROL} onClick={() => app.touch('attach')}><Icon /></div>
         <FileInput app={app} />
         <div role="button" class={classes('ds-button ds-button--primary ds-button--circle', disabled && 'ds-button--disabled')} part={app.busy ? 'stop' : 'send'}
@@ -100,6 +100,7 @@ start({
   pastedName: () => `Pasted Content_${Date.now()}.txt`,
   mountedTurns: 3,
   effort: 'plain',
+  toggles: ['search'],
   signIn: { url: '/sign_in' },
   labels: { 'zh-CN': { 'Message DeepSeek': '给 DeepSeek 发送消息 ', DeepThink: '深度思考', Search: '智能搜索', Continue: '继续生成' } },
   wording: {

@@ -101,6 +101,17 @@ const ModeMenu = ({ app }) => (
   </div>
 );
 
+const TOOLS = { research: 'Deep Research', image: 'Create image' };
+
+const ToolMenu = ({ app: { controls } }) => (
+  <div role="menu" style={MENU}>
+    {Object.keys(TOOLS).filter(controls.offers).map((mode) => (
+      <button role="menuitemcheckbox" aria-checked={controls.isOn(mode)} onClick={() => controls.pickTool(mode)}>{TOOLS[mode]}</button>
+    ))}
+    <button role="menuitemcheckbox" aria-checked="false" onClick={() => controls.pickTool('canvas')}>Canvas</button>
+  </div>
+);
+
 function UploadMenu({ app }) {
   const pick = ({ currentTarget }) => currentTarget.nextElementSibling.click();
   return (
@@ -111,11 +122,14 @@ function UploadMenu({ app }) {
   );
 }
 
+const MENUS = { upload: UploadMenu, tools: ToolMenu, models: ModeMenu, effort: ModeMenu };
+
 const Composer = ({ app }) => (
   <input-area-v2 style={BLOCK}>
     <Chips app={app} />
     <div class="text-input-field" style={ROW}>
       <IconButton label="Upload and tools" aria-haspopup="menu" onClick={() => app.toggleMenu('upload')} />
+      <button class="toolbox-drawer-button" aria-haspopup="menu" onClick={() => app.toggleMenu('tools')}>Tools</button>
       <Editor app={app} tag="rich-textarea" attributes={{ class: 'textarea', role: 'textbox', 'aria-label': 'Enter a prompt for Gemini', 'data-placeholder': 'Ask Gemini' }} />
       <button data-test-id="bard-mode-menu-button" aria-label={`Open mode picker, currently ${app.model}`} onClick={() => app.toggleMenu()}>{app.model.replace(/^[\d.]+ /, '')}</button>
       <gem-icon-button class="send-button" part="send-outer" style={app.busy ? HIDDEN : null}>
@@ -123,7 +137,7 @@ const Composer = ({ app }) => (
       </gem-icon-button>
       <button aria-label="Stop response" part="stop" style={app.busy ? null : HIDDEN} onClick={app.stop}><mat-icon fonticon="stop" data-mat-icon-name="stop"><Icon /></mat-icon></button>
     </div>
-    {app.menu && (app.menu === 'upload' ? <UploadMenu app={app} /> : <ModeMenu app={app} />)}
+    {MENUS[app.menu]?.({ app })}
     <p data-test-id="disclaimer">Gemini is AI and can make mistakes.</p>
   </input-area-v2>
 );
@@ -131,6 +145,9 @@ const Composer = ({ app }) => (
 const Header = ({ app }) => (
   <div style={ROW}>
     <button onClick={() => app.touch('upgrade')}>Upgrade</button>
+    {app.turns.length === 0 && (
+      <IconButton label="Temporary chat" data-test-id="temp-chat-button" class={app.controls.temporary ? 'temp-chat-on' : null} onClick={app.controls.pressTemporary} />
+    )}
     {app.signedOut ? <a href={SIGN_IN}>Sign in</a> : <a href="https://accounts.google.com/SignOutOptions">Account</a>}
   </div>
 );

@@ -48,7 +48,7 @@ export const mimo = ({ action, listId }) => ({
   editor: textarea,
   cutAt: MAX_LENGTH,
   blocksSend: (app) => app.options.signedOut,
-  models: ['MiMo-V2.6-Pro', 'MiMo-V2.6'],
+  models: ['MiMo-V2.6-Pro', 'MiMo-V2.6', 'MiMo-V2.6-Flash'],
   model: 'MiMo-V2.6',
   page: (app, turns) => <Shell sidebar={<Sidebar app={app} />} composer={<Composer app={app} action={action} />}><div id={listId}>{turns}</div></Shell>,
 });

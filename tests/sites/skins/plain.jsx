@@ -21,6 +21,7 @@ const turn = (turn, app) => [
 const Composer = ({ app }) => (
   <form class="compose" style={ROW} onSubmit={app.send}>
     <Editor app={app} attributes={{ class: 'draft', placeholder: 'Ask something' }} />
+    {app.options.toggles && <button type="button" class="web" aria-pressed={app.controls.isOn('web')} onClick={() => app.controls.toggle('web')}>Web</button>}
     {app.busy && !noStop
       ? <button key="stop" type="button" class="halt" part="stop" onClick={app.stop}>Stop</button>
       : <button key="send" type="submit" class="go" part="send" disabled={!noSigns && !app.composer.ready} onClick={app.send}>Send</button>}

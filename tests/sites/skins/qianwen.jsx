@@ -41,7 +41,18 @@ const turn = (turn) => (
   </div>
 );
 
+const TOOLS = { research: '深度研究', image: 'AI生图' };
+/** The names of its models. The modes of its other menu are `app.model`, so this is `app.effort`. */
+const CARDS = ['Qwen3.7-千问', 'Qwen3.7-Max'];
+
 const MENUS = {
+  cards: (app) => (
+    <div role="dialog" style={MENU}>
+      {CARDS.map((effort) => (
+        <div onClick={() => app.choose({ effort })}><div class="truncate">{effort}</div><button onClick={() => app.touch('make default')}>设为默认</button></div>
+      ))}
+    </div>
+  ),
   upload: (app) => <div role="menu" style={MENU}><label role="menuitem">上传文档<FileInput app={app} /></label></div>,
   modes: (app) => (
     <div role="menu" style={MENU}>
@@ -63,14 +74,17 @@ const Composer = ({ app }) => (
         ? <IconButton key="stop" label="停止回答" part="stop" onClick={app.stop} />
         : <IconButton key="send" label="发送消息" data-session-switch-target="send-query" part="send" disabled={!app.composer.ready} onClick={app.send} />}
     </div>
+    {Object.keys(TOOLS).filter(app.controls.offers).map((mode) => (
+      <button aria-pressed={app.controls.isOn(mode)} onClick={() => app.controls.pickTool(mode)}>{TOOLS[mode]}</button>
+    ))}
     {MENUS[app.menu]?.(app)}
   </div>
 );
 
 const Header = ({ app }) => (
   <div style={ROW}>
-    <div aria-haspopup="dialog"><div class="truncate">Qwen3.7-千问</div></div>
-    <div role="tab" aria-selected="true">日常</div>
+    <div aria-haspopup="dialog" onClick={() => app.toggleMenu('cards')}><div class="truncate">{app.effort}</div></div>
+    {['日常', '工作'].map((name) => <div role="tab" aria-selected={name === app.controls.product} onClick={() => app.controls.chooseProduct(name)}>{name}</div>)}
     {app.signedOut && <button>登录</button>}
   </div>
 );
@@ -83,6 +97,8 @@ start({
   editor: slate,
   models: ['快速', '思考研究'],
   model: '快速',
+  effort: CARDS[0],
+  product: '日常',
   signIn: { dialog: () => <div role="alert-biz-modal" style={PANEL}><iframe src="https://passport.qianwen.com/login" /></div> },
   challenge: { dialog: () => <Dialog class="baxia-dialog-content"><iframe src="https://chat2.qianwen.com/_____tmd_____/punish" /></Dialog> },
   marks,

@@ -61,10 +61,26 @@ const turn = (turn) => [
   </div>,
 ];
 
+const TOOLS = { research: 'Deep Research', image: 'Create Image', search: 'Web search' };
+
+const Tools = ({ app, app: { controls } }) => (
+  <div class="mode-select" style={ROW}>
+    <span class="ant-dropdown-trigger"><div class="mode-select-open" style={CONTROL} onClick={() => app.toggleMenu('tools')}><Icon /></div></span>
+    {controls.tool && <div class="mode-select-current-mode" onClick={() => controls.pickTool(controls.tool)}>{TOOLS[controls.tool]}</div>}
+    {app.menu === 'tools' && (
+      <ul style={MENU}>
+        <li class="mode-select-common-item" onClick={() => app.touch('upload')}>Upload attachment</li>
+        {Object.keys(TOOLS).filter(controls.offers).map((mode) => <li class="mode-select-common-item" onClick={() => controls.pickTool(mode)}>{TOOLS[mode]}</li>)}
+      </ul>
+    )}
+  </div>
+);
+
 const Composer = ({ app }) => (
   <div class="message-input-container">
     <Chips app={app} />
     <div class="message-input-container-area" style={ROW}>
+      <Tools app={app} />
       <FileInput app={app} id="filesUpload" />
       <Editor app={app} attributes={{ class: 'message-input-textarea', placeholder: 'How can I help you today?' }} />
       <div class="qwen-select-thinking-label" style={CONTROL} onClick={() => app.toggleMenu('modes')}><span class="qwen-select-thinking-label-text">{app.effort}</span></div>
@@ -97,6 +113,7 @@ start({
   models: ['Qwen3.8-Max', 'Qwen3.6-Plus'],
   model: 'Qwen3.6-Plus',
   effort: 'Auto',
+  temporaryQuery: 'temporary-chat=true',
   signIn: { url: '/auth' },
   wording: {
     error: 'Oops! There was an issue connecting to Qwen3.6-Plus. 网络错误',
