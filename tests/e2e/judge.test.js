@@ -169,7 +169,7 @@ test('a home from the release with the local model shows, reports, verifies and 
   assert.deepEqual((await run(['wait', '4'], home)).json.result.conflicts[0].steps, ['research', 'verify']);
 
   const runs = fs.readFileSync(path.join(kept, 'runs.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
-  const texts = [/verify contradicts research/, /Refunds can be claimed twice\. \(correctness, security\)/, /same issue came back/];
+  const texts = [/verify contradicts research/, /Raised by several[^]*Refunds can be claimed twice\.[^]*correctness, security/, /same issue came back/];
   for (const [index, { run_id: id, result, receipt }] of runs.entries()) {
     assert.deepEqual((await run(['show', id], home)).json.result, result);
     assert.match((await home.run(['show', id])).stdout, texts[index]);

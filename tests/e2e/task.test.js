@@ -53,7 +53,7 @@ test('a large task goes to the background and says why, unless told otherwise', 
   world.site('mimo').reply('DONE\n\nThe notes.');
   const large = await task('--steps', '4');
   assert.deepEqual([large.status, large.json.state, large.json.receipt], [0, 'running', null]);
-  assert.match(large.stderr, /in the background; steps: 4[^]*tier standard/);
+  assert.match(large.stderr, /in the background, as it has 4 steps[^]*the standard tier/);
   assert.equal((await world.run(['wait', large.json.run_id])).status, 0);
   assert.equal((await task('--steps', '4', '--foreground')).json.state, 'done');
 });

@@ -4,8 +4,17 @@ use unicode_segmentation::UnicodeSegmentation;
 
 const TITLE_CHARS: usize = 60;
 
-/// One line that names a run. The files that follow a prompt are no part of it, and a file alone gives its name.
+/// One line that names a run. The files that follow a prompt are no part of it, and a file or a diff alone
+/// gives the files' names.
 pub fn title(subject: &str) -> String {
+    if subject.starts_with("diff --git ") {
+        let headers = subject.lines().filter(|line| line.starts_with("diff --git "));
+        let paths =
+            Vec::from_iter(headers.filter_map(|line| Some(line.rsplit_once(" b/")?.1)).take(TITLE_CHARS));
+        if !paths.is_empty() {
+            return shortened(&format!("Changes to {}", paths.join(", ")), TITLE_CHARS);
+        }
+    }
     let mut parts = subject.split("\n\nFile: ");
     let prompt = parts.next().filter(|prompt| !prompt.trim().is_empty());
     let named = prompt.or_else(|| parts.next()?.lines().next()).unwrap_or_default();
@@ -43,6 +52,7 @@ mod tests {
         assert_eq!(title("  Why\n\tis it so? "), "Why is it so?");
         assert_eq!(title("Explain\n\nFile: a.rs\n```\nx\n```"), "Explain");
         assert_eq!(title("\n\nFile: a.rs\n```\nx\n```"), "a.rs");
+        assert_eq!(title("diff --git a/a.rs b/a.rs\n+x\ndiff --git a/b c b/b c\n"), "Changes to a.rs, b c");
     }
 
     #[test]

@@ -7,7 +7,7 @@ use crate::input::fenced;
 /// What was HTML is read as Markdown once it is escaped, and may hold more. Real text needs two passes.
 const MOST_PASSES: usize = 8;
 /// Invisible, and enough to keep `@name` from notifying someone and `#12` from marking an issue.
-const ZERO_WIDTH_SPACE: char = '\u{200b}';
+pub const ZERO_WIDTH_SPACE: char = '\u{200b}';
 
 /// Keeps the formatting. HTML shows as text, and an image becomes a link.
 pub fn document(markdown: &str) -> String {

@@ -156,5 +156,7 @@ fn warnings(run: &RunView) -> String {
 fn needs(run: &RunView) -> String {
     let mut commands = std::collections::HashSet::new();
     let needs = run.needs.iter().filter(|need| commands.insert(&need.command));
-    lines(needs.map(|need| format!("next: `{}` ({}: {})", need.command, need.provider, need.reason)))
+    lines(needs.map(|need| {
+        format!("next: `{}` ({}: {})", need.command, need.provider, need.reason.replace('_', " "))
+    }))
 }

@@ -46,8 +46,14 @@ pub fn findings(panel: &PanelResult, most_lesser: usize) -> String {
     paragraphs([
         nested(&panel.summary),
         list("Raised by several", &shared),
-        list("Critical, and raised by one", &critical),
-        list("Other issues", &lesser[..lesser.len().min(most_lesser)]),
+        list(
+            if panel.perspectives.len() > 1 { "Critical, and raised by one" } else { "Critical" },
+            &critical,
+        ),
+        list(
+            if lesser.len() < panel.issues.len() { "Other issues" } else { "Issues" },
+            &lesser[..lesser.len().min(most_lesser)],
+        ),
         unlisted,
         if panel.may_repeat_issues() { BY_WORDS.into() } else { String::new() },
     ])

@@ -8,16 +8,14 @@ use crate::workflow::planner::PLANNER;
 
 /// The steps that no other builds on. Their answers are the plan's result, and an earlier answer never stands in.
 pub fn final_steps(run: &RunView) -> Vec<&StepView> {
-    let inputs: HashSet<&String> = run.steps.iter().flat_map(|step| &step.depends_on).collect();
-    // A plan may have a step of its own by that name, which its result then lists.
-    let wrote_the_plan = |step: &StepView| {
-        step.id == PLANNER
-            && step.role.as_deref() == Some(PLANNER)
-            && run.result["trust"].get(PLANNER).is_none()
+    // The result lists the plan's own steps. The planner is not one, and nor is a step of a plan that it replaced.
+    let is_planned = |step: &&StepView| match run.result["trust"].as_object() {
+        Some(planned) => planned.contains_key(&step.id),
+        None => step.follows.is_none() && step.role.as_deref() != Some(PLANNER),
     };
-    let is_final =
-        |step: &&StepView| !inputs.contains(&step.id) && step.follows.is_none() && !wrote_the_plan(step);
-    run.steps.iter().filter(is_final).collect()
+    let planned = || run.steps.iter().filter(is_planned);
+    let inputs: HashSet<&String> = planned().flat_map(|step| &step.depends_on).collect();
+    planned().filter(|step| !inputs.contains(&step.id)).collect()
 }
 
 pub fn body(run: &RunView) -> String {

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::inert::without_mentions;
+use super::inert::{ZERO_WIDTH_SPACE, without_mentions};
 use super::paragraphs;
 use crate::model::RunView;
 use crate::workflow::panel::{Issue, PanelResult, Severity};
@@ -100,15 +100,10 @@ fn description(issue: &Issue) -> String {
     paragraphs([finding.detail.clone(), place.into()].into_iter().chain(fix).chain(others).chain([credit]))
 }
 
-/// In SARIF's plain text, brackets make a link and braces a placeholder.
+/// In SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder.
 fn message(text: &str) -> Value {
-    let escaped = text
-        .replace('\\', "\\\\")
-        .replace('[', "\\[")
-        .replace(']', "\\]")
-        .replace('{', "{{")
-        .replace('}', "}}");
-    json!({ "text": without_mentions(&escaped) })
+    let unlinked = text.replace("](", &format!("]{ZERO_WIDTH_SPACE}("));
+    json!({ "text": without_mentions(&unlinked.replace('{', "{{").replace('}', "}}")) })
 }
 
 /// GitHub refuses a whole log if one result has no file. So a finding that has none goes on the first that was

@@ -11,7 +11,8 @@ pub fn heading(step: &StepView) -> String {
     let name = role.map_or_else(|| step.id.clone(), |role| format!("{} ({role})", step.id));
     let provider = match (&step.provider_used, replaced_provider(step)) {
         (Some(used), Some(intended)) => Some(format!("{used}, in place of {intended}")),
-        (used, _) => used.clone(),
+        // A council's steps are named after their sites.
+        (used, _) => used.clone().filter(|used| *used != step.id),
     };
     [Some(name), provider, Some(standing(step))].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

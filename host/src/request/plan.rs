@@ -19,7 +19,7 @@ pub struct PlanRequest {
     /// Have a model write the plan for this request, or - for standard input
     #[arg(long, value_name = "TEXT", conflicts_with = "plan")]
     pub decompose: Option<String>,
-    /// Exit with 3 unless every step's trust is FULL
+    /// Exit with 3 unless every step was answered as planned
     #[arg(long)]
     pub strict: bool,
     #[command(flatten)]

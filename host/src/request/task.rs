@@ -85,25 +85,25 @@ impl TaskRequest {
         let is_awaited = self.foreground || self.flags.execution.answer;
         let background = &mut self.flags.execution.background;
         let why = if *background || is_awaited {
-            "as asked".into()
+            "as you asked".into()
         } else {
             *background = !size.is_small;
-            let (most_steps, most_tokens) = (config.foreground_steps, config.foreground_tokens);
-            format!(
-                "steps: {} (up to {most_steps} stay in front), tokens: about {} (up to {most_tokens})",
-                size.steps, size.tokens
-            )
+            match size.steps > config.foreground_steps {
+                _ if size.is_small => "as it is small".into(),
+                true => format!("as it has {} steps", size.steps),
+                false => format!("as it is long (about {} tokens)", size.tokens),
+            }
         };
-        format!("in the {}; {why}", if *background { "background" } else { "foreground" })
+        format!("it runs in the {}, {why}", if *background { "background" } else { "foreground" })
     }
 
     fn choose_tier(&self, job: &mut TaskJob, config: &TaskConfig) -> String {
         if let Some(tier) = self.flags.tier {
-            return format!("tier {tier}; as asked");
+            return format!("it uses the {tier} tier, as you asked");
         }
         let (tier, why) =
-            config.tier.map_or_else(|| routing::tier(job), |tier| (tier, "set in the config".into()));
+            config.tier.map_or_else(|| routing::tier(job), |tier| (tier, "the config says so".into()));
         job.tier = Some(TierWish::Preferred(tier));
-        format!("tier {tier}, where the site offers it; {why}")
+        format!("it prefers the {tier} tier, as {why}")
     }
 }

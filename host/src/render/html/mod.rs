@@ -66,11 +66,8 @@ fn failures(step: &StepView) -> Vec<String> {
 }
 
 /// A panel's issues: those that several raised, and those that one alone found critical.
-fn issues(run: &RunView) -> [Vec<String>; 2] {
+fn issues(run: &RunView) -> (Vec<Issue>, Vec<Issue>) {
     let issues = panel::result(run).map(|panel| panel.issues).unwrap_or_default();
-    let list = |keep: fn(&&Issue) -> bool| issues.iter().filter(keep).map(Issue::in_full).collect();
-    [
-        list(|issue| issue.is_raised_by_several()),
-        list(|issue| issue.is_critical() && !issue.is_raised_by_several()),
-    ]
+    let grave = issues.into_iter().filter(|issue| issue.is_raised_by_several() || issue.is_critical());
+    grave.partition(Issue::is_raised_by_several)
 }

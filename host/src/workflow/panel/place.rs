@@ -70,8 +70,10 @@ pub fn verify(location: &str, quote: &str, files: &[ReviewedFile]) -> VerifiedPl
     let location = plain(location);
     let (named, lines) = match files_named(&location, files) {
         Some((named, end)) => (named, claimed_lines(&location[end..]).or_else(|| claimed_lines(&location))),
+        // A bare line is the only file's, if that has it.
         None if files.len() == 1 && !FILE.is_match(&location) => {
-            (Vec::from_iter(files), claimed_lines(&location))
+            let lines = claimed_lines(&location).filter(|lines| files[0].shown(*lines).is_some());
+            (files.iter().filter(|_| lines.is_some()).collect(), lines)
         }
         None => (Vec::new(), None),
     };

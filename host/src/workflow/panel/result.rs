@@ -162,10 +162,12 @@ impl PanelResult {
             None if answered == 0 => {}
             None => sentences.push(format!("{reviewers} found nothing to report.")),
             Some(gravest) => {
-                let (issues, shared) = (counted(self.issues.len(), "issue"), self.blocking_issues.len());
-                sentences.push(format!(
-                    "{reviewers} found {issues}: {critical} critical, {shared} raised by several."
-                ));
+                let kinds = [(critical, "critical"), (self.blocking_issues.len(), "raised by several")];
+                let kinds = kinds.iter().filter(|(count, _)| *count > 0);
+                let kinds = Vec::from_iter(kinds.map(|(count, kind)| format!("{count} {kind}"))).join(", ");
+                let (issues, colon) =
+                    (counted(self.issues.len(), "issue"), if kinds.is_empty() { "" } else { ": " });
+                sentences.push(format!("{reviewers} found {issues}{colon}{kinds}."));
                 let place =
                     gravest.finding.known_place().map(|place| format!(", at {place}")).unwrap_or_default();
                 sentences

@@ -97,7 +97,7 @@ impl<'a> Trial<'a> {
         }
         if let Some(settle) = file.settle_ms {
             terminal::say(&format!(
-                "This site gives no sign that an answer has ended. One is taken after {settle} ms without change, as DEGRADED."
+                "This site gives no sign that an answer has ended. One is taken after {settle} ms without change, and marked as one that may be incomplete."
             ));
         }
         Ok(Exit::Success)
