@@ -22,13 +22,27 @@ const row = (top, text) => `<div class="view-line" style="top:${top}px;height:20
 const monaco = (rows, height) =>
   `<div class="monaco-editor" style="height:40px"><div class="view-lines" aria-hidden="true" style="height:${height}px">${rows}</div></div>`;
 
+/** Each comes back as it was written, from its drawing alone. */
+const REBUILT = [
+  'e^{i\\pi} + 1 = 0',
+  '\\sum_{i=1}^n \\alpha_i \\leq \\infty',
+  'x \\in \\mathbb{R}, \\quad \\sin x \\neq \\left(\\frac{1}{2}\\right)^{10}',
+];
+const labelled = (language, ...lines) =>
+  monaco(lines.map((line, i) => row(i * 20, line.replaceAll(' ', '&nbsp;'))).join(''), lines.length * 20).replace('<div', `<div data-lang="${language}"`);
+
 const READINGS = [
+  ['<pre><code>two blank lines\n\n</code></pre>', '```\ntwo blank lines\n\n\n```'],
+  [labelled('makefile', 'A = b \\', '    c', 'all:', '    cc    a.c', ''), '```makefile\nA = b \\\n    c\nall:\n\tcc    a.c\n\n```'],
+  [labelled('go', 'if a {', '    b := `', '    c`', '}'), '```go\nif a {\n\tb := `\n    c`\n}\n```'],
+  ['<p><a href="#top">top</a><sup><a href="#fn1">1</a></sup><a href="#here">¶</a></p>', '[top](#top)<sup>1</sup>¶'],
   [`<div><div><span>Rust</span><button>Copy</button></div><pre>a\tb  \n\n  c</pre></div>`, '```rust\na\tb  \n\n  c\n```'],
   [`<div class="cm-editor"><div class="cm-gutters">1 2 3</div><div class="cm-content"><div class="cm-line">a</div><div class="cm-line"><br></div><div class="cm-line">b</div></div></div>`, '```\na\n\nb\n```'],
   [monaco(row(20, '&nbsp;&nbsp;second') + row(0, 'first'), 40), '```\nfirst\n  second\n```'],
   [tex('x_1^2 + \\frac{a}{\\sqrt{b}}', 'htmlAndMathml'), '$x_1^2 + \\frac{a}{\\sqrt{b}}$'],
-  [tex('x_1^2 - y^3 + z_4 + \\frac{a}{\\sqrt{b}}', 'html'), '$x_{1}^{2}-y^{3}+z_{4}+\\frac{a}{\\sqrt{b}}$'],
-  ['<p><math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math></p>', '$\\frac{a}{b^{2}}$'],
+  [tex('x_1^2 - y^3 + z_4 + \\frac{a}{\\sqrt{b}}', 'html'), '$x_1^2 - y^3 + z_4 + \\frac{a}{\\sqrt{b}}$'],
+  ...REBUILT.map((source) => [tex(source, 'html'), `$${source}$`]),
+  ['<p><math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math></p>', '$\\frac{a}{b^2}$'],
   ['<p>Ask <button>Ada</button> about <span style="font-weight:700">it</span>.<span hidden>Unseen</span><button>Share</button></p>', 'Ask Ada about **it**.'],
   ['<p><a href="javascript:alert(1)">no link</a></p>', 'no link'],
   ['<div><template shadowrootmode="open"><p>In the shadow</p></template></div>', 'In the shadow'],

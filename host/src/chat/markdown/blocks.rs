@@ -7,7 +7,7 @@ use htmd::node::Node;
 use super::inline::InlineRun;
 use super::nodes::{MAX_DEPTH, attribute, children, has_class, is_block, text_of};
 use super::spelling::{InlinePlace, backticks};
-use super::table;
+use super::{nested_fences, table};
 
 /// The Markdown for an element that has one of the block tags.
 pub fn write(writer: BlockWriter, node: &Node) -> String {
@@ -18,6 +18,11 @@ pub fn write(writer: BlockWriter, node: &Node) -> String {
         Some("pre") => code_block(node),
         Some("table") => table::write(node),
         Some("hr") => "---".to_owned(),
+        Some("body") => {
+            let blocks = blocks(writer, node);
+            let texts: Vec<_> = blocks.iter().map(|block| block.text.as_str()).collect();
+            nested_fences::rejoin(&texts).unwrap_or_else(|| join(blocks, false))
+        }
         _ => flow(writer, node),
     }
 }

@@ -5,6 +5,7 @@ use htmd::node::{Node, NodeType};
 use super::nodes::{MAX_DEPTH, attribute, children, has_class, is_block, text_of};
 use super::pieces::{Mark, Piece, append};
 use super::spelling::{InlinePlace, spell};
+use super::underscores;
 
 /// White space seen since the last content. The widest wins.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -41,7 +42,8 @@ impl InlineRun {
         self.visit(node, 0);
     }
 
-    pub fn finish(self) -> String {
+    pub fn finish(mut self) -> String {
+        underscores::restore(&mut self.pieces);
         let paragraphs = self.pieces.split(|piece| *piece == Piece::NewParagraph);
         paragraphs.map(|pieces| spell(pieces, self.place)).collect::<Vec<_>>().join("\n\n")
     }
@@ -73,10 +75,22 @@ impl InlineRun {
                 self.visit_children(node, depth);
                 self.widen(Gap::Space);
             }
-            _ => match mark_of(node).filter(|mark| !self.marks.contains(mark)) {
+            _ => match self.new_mark(node) {
                 Some(mark) => self.marked(mark, node, depth),
                 None => self.visit_children(node, depth),
             },
+        }
+    }
+
+    fn new_mark(&self, node: &Node) -> Option<Mark> {
+        match mark_of(node)? {
+            mark if !self.marks.contains(&mark) => Some(mark),
+            // Nobody writes bold within bold, but `**see __init__**` is drawn so.
+            Mark::Strong if !self.marks.contains(&Mark::Underscores) => {
+                underscores::is_name_within(&text_of(node), &text_of(&node.parent()?))
+                    .then_some(Mark::Underscores)
+            }
+            _ => None,
         }
     }
 

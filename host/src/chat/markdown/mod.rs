@@ -2,12 +2,14 @@
 
 mod blocks;
 mod inline;
+mod nested_fences;
 mod nodes;
 mod pieces;
 mod spelling;
 mod table;
 #[cfg(test)]
 mod tests;
+mod underscores;
 
 use std::sync::LazyLock;
 
@@ -27,6 +29,17 @@ static CONVERTER: LazyLock<HtmlToMarkdown> = LazyLock::new(|| {
 
 pub fn from_html(html: &str) -> String {
     CONVERTER.convert(html).expect("converting a string does no I/O")
+}
+
+/// What the page did not keep of the text that `html` shows, as notes for whoever relies on that text.
+pub fn losses(html: &str) -> impl Iterator<Item = String> {
+    let notes = [
+        ("tabs", "the page draws a tab in code as spaces, so some spaces may stand for tabs"),
+        ("tex", "the page keeps no TeX, so the formulas were rebuilt from how they are drawn"),
+    ];
+    // A quotation mark in the answer's own text is an entity, so the answer cannot imitate this.
+    let lost = notes.into_iter().filter(|(kind, _)| html.contains(&format!(" data-lost=\"{kind}\"")));
+    lost.map(|(_, note)| note.into())
 }
 
 /// Takes off a quotation that holds all of `markdown`, as where a site sets its reasoning in one.

@@ -3,6 +3,8 @@
 #[derive(Clone, Debug, PartialEq)]
 pub enum Mark {
     Strong,
+    /// Strong, and written as in `__init__`.
+    Underscores,
     Emphasis,
     Struck,
     Superscript,

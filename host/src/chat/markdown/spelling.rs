@@ -2,6 +2,7 @@
 //! `snake\_case`; so each plainer spelling is tried first, and kept if a Markdown parser reads it back the same.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use serde::de::IgnoredAny;
 
 use super::pieces::{Mark, Piece, append};
 
@@ -22,35 +23,64 @@ enum Escapes {
 #[derive(Clone, Copy)]
 struct SpellingStyle {
     escapes: Escapes,
+    /// The signs that get no backslash, whatever `escapes` says.
+    plain: u32,
     /// Asterisks cannot say every nesting, nor a mark that starts with punctuation in mid-word.
     tags: bool,
     place: InlinePlace,
     has_math: bool,
 }
 
+/// The signs that may need a backslash. A style's `plain` has one bit for each.
+const SIGNS: &str = "\\_*`~[]&$#>-+=|.)!:";
+
 pub fn spell(pieces: &[Piece], place: InlinePlace) -> String {
     let has_math = pieces.iter().any(|piece| matches!(piece, Piece::Math(_)));
-    let style = |escapes, tags| SpellingStyle { escapes, tags, place, has_math };
-    let candidates = [false, true]
+    let style = |escapes, tags| SpellingStyle { escapes, plain: 0, tags, place, has_math };
+    let unescaped = write(pieces, style(Escapes::None, false));
+    if holds_json(&unescaped) {
+        return unescaped;
+    }
+    let mut candidates = [false, true]
         .into_iter()
         .flat_map(|tags| [Escapes::None, Escapes::Likely, Escapes::All].map(|escapes| style(escapes, tags)));
-    let mut faithful = candidates.filter(|&style| reads_back(pieces, style));
-    write(pieces, faithful.next().unwrap_or(style(Escapes::Likely, false)))
+    match candidates.find(|&style| reads_back(pieces, style)) {
+        Some(style) if style.escapes == Escapes::None => write(pieces, style),
+        Some(style) => write(pieces, with_fewest_escapes(pieces, style, &unescaped)),
+        None => write(pieces, style(Escapes::Likely, false)),
+    }
 }
 
-/// Chat sites let `**` touch Chinese, Japanese and Korean text where CommonMark does not, and models write it so.
-/// Such text is therefore also tried as if it were all letters, and as if it were all punctuation.
+/// A backslash would change such a text for the program that it is meant for.
+fn holds_json(text: &str) -> bool {
+    let (Some(start), Some(end)) = (text.find(['{', '[']), text.rfind(['}', ']'])) else { return false };
+    let is_json = |json: &str| json.contains('"') && serde_json::from_str::<IgnoredAny>(json).is_ok();
+    text.get(start..=end).is_some_and(is_json)
+}
+
+/// One sign that needs a backslash is no reason to give one to the others.
+fn with_fewest_escapes(pieces: &[Piece], style: SpellingStyle, text: &str) -> SpellingStyle {
+    let used = SIGNS.char_indices().filter(|(_, sign)| text.contains(*sign));
+    used.fold(style, |style, (bit, _)| {
+        let plainer = SpellingStyle { plain: style.plain | (1 << bit), ..style };
+        if reads_back(pieces, plainer) { plainer } else { style }
+    })
+}
+
+/// Chat sites differ from CommonMark in two ways, and models write for them. They show HTML as text, so `<` is tried as
+/// a sign with no meaning. They let `**` touch Chinese, Japanese and Korean text, which is therefore also tried as if it
+/// were all letters, and as if it were all punctuation.
 fn reads_back(pieces: &[Piece], style: SpellingStyle) -> bool {
     let is_wide = |character: char| matches!(character, '\u{2e80}'..='\u{d7ff}' | '\u{ff00}'..='\u{ffef}');
-    let same = |pieces: &[Piece]| read(&write(pieces, style), style).as_deref() == Some(pieces);
-    let disguised = |stand_in: &str| -> Vec<Piece> {
-        let disguise = |piece: &Piece| match piece {
-            Piece::Text(text) => Piece::Text(text.replace(is_wide, stand_in)),
-            other => other.clone(),
+    [None, Some("字"), Some("。")].into_iter().any(|wide| {
+        let disguise = |piece: &Piece| match (piece, wide) {
+            (Piece::Text(text), None) => Piece::Text(text.replace('<', "%")),
+            (Piece::Text(text), Some(wide)) => Piece::Text(text.replace('<', "%").replace(is_wide, wide)),
+            (other, _) => other.clone(),
         };
-        pieces.iter().map(disguise).collect()
-    };
-    same(pieces) || ["字", "。"].into_iter().any(|stand_in| same(&disguised(stand_in)))
+        let disguised: Vec<_> = pieces.iter().map(disguise).collect();
+        read(&write(&disguised, style), style) == Some(disguised)
+    })
 }
 
 fn write(pieces: &[Piece], style: SpellingStyle) -> String {
@@ -94,6 +124,8 @@ fn delimiters(mark: &Mark, tags: bool) -> [&'static str; 2] {
         (Mark::Strong, false) => ["**"; 2],
         (Mark::Emphasis, false) => ["*"; 2],
         (Mark::Struck, false) => ["~~"; 2],
+        (Mark::Underscores, false) => ["__"; 2],
+        (Mark::Underscores, true) => ["<b>", "</b>"],
         (Mark::Strong, true) => ["<strong>", "</strong>"],
         (Mark::Emphasis, true) => ["<em>", "</em>"],
         (Mark::Struck, true) => ["<del>", "</del>"],
@@ -127,7 +159,6 @@ fn escape(out: &mut String, text: &str, style: SpellingStyle, in_link: bool) {
             '\\' => after.is_none_or(|next| next.is_ascii_punctuation()),
             '[' => in_link,
             ']' => in_link || matches!(after, Some('(' | ':')),
-            '<' => after.is_some_and(|next| next.is_ascii_alphabetic() || "/!?".contains(next)),
             '&' => rest
                 .trim_start_matches(|next: char| next.is_ascii_alphanumeric() || next == '#')
                 .starts_with(';'),
@@ -139,9 +170,9 @@ fn escape(out: &mut String, text: &str, style: SpellingStyle, in_link: bool) {
         let needed = match style.escapes {
             Escapes::None => false,
             Escapes::Likely => likely,
-            Escapes::All => likely || "*~_\\[]<&!#|".contains(character) || (at == 0 && character == ':'),
+            Escapes::All => likely || "*~_\\[]&!#|".contains(character) || (at == 0 && character == ':'),
         };
-        if needed {
+        if needed && SIGNS.find(character).is_none_or(|bit| style.plain & (1 << bit) == 0) {
             out.push('\\');
         }
         out.push(character);
@@ -159,8 +190,9 @@ fn read(markdown: &str, style: SpellingStyle) -> Option<Vec<Piece>> {
         InlinePlace::Heading => format!("# {markdown}"),
         InlinePlace::Cell => format!("# {markdown} #"),
     };
-    let mut events = Parser::new_ext(&source, options);
-    match events.next()? {
+    let strong_at = |at: usize| if source[at..].starts_with('_') { Mark::Underscores } else { Mark::Strong };
+    let mut events = Parser::new_ext(&source, options).into_offset_iter();
+    match events.next()?.0 {
         Event::Start(Tag::Paragraph) => {}
         Event::Start(Tag::Heading { .. }) if style.place != InlinePlace::Paragraph => {}
         _ => return None,
@@ -168,7 +200,8 @@ fn read(markdown: &str, style: SpellingStyle) -> Option<Vec<Piece>> {
     let mut pieces = Vec::new();
     let mut link = String::new();
     loop {
-        let piece = match events.next()? {
+        let (event, span) = events.next()?;
+        let piece = match event {
             Event::End(TagEnd::Paragraph | TagEnd::Heading(_)) => {
                 return events.next().is_none().then_some(pieces);
             }
@@ -179,8 +212,8 @@ fn read(markdown: &str, style: SpellingStyle) -> Option<Vec<Piece>> {
             Event::SoftBreak => Piece::SoftBreak,
             Event::HardBreak => Piece::HardBreak,
             Event::InlineHtml(tag) => tag_piece(&tag)?,
-            Event::Start(Tag::Strong) => Piece::Open(Mark::Strong),
-            Event::End(TagEnd::Strong) => Piece::Close(Mark::Strong),
+            Event::Start(Tag::Strong) => Piece::Open(strong_at(span.start)),
+            Event::End(TagEnd::Strong) => Piece::Close(strong_at(span.start)),
             Event::Start(Tag::Emphasis) => Piece::Open(Mark::Emphasis),
             Event::End(TagEnd::Emphasis) => Piece::Close(Mark::Emphasis),
             Event::Start(Tag::Strikethrough) => Piece::Open(Mark::Struck),
@@ -191,7 +224,7 @@ fn read(markdown: &str, style: SpellingStyle) -> Option<Vec<Piece>> {
             }
             Event::End(TagEnd::Link) => Piece::Close(Mark::Link(link.clone())),
             Event::Start(Tag::Image { dest_url, .. }) => {
-                let texts = events.by_ref().map_while(|event| match event {
+                let texts = events.by_ref().map_while(|(event, _)| match event {
                     Event::Text(text) => Some(text.into_string()),
                     _ => None,
                 });
@@ -207,12 +240,12 @@ fn tag_piece(tag: &str) -> Option<Piece> {
     if tag == "<br>" {
         return Some(Piece::HardBreak);
     }
-    [Mark::Strong, Mark::Emphasis, Mark::Struck, Mark::Superscript, Mark::Subscript].into_iter().find_map(
-        |mark| {
+    [Mark::Strong, Mark::Underscores, Mark::Emphasis, Mark::Struck, Mark::Superscript, Mark::Subscript]
+        .into_iter()
+        .find_map(|mark| {
             let [open, close] = delimiters(&mark, true);
             if tag == open { Some(Piece::Open(mark)) } else { (tag == close).then_some(Piece::Close(mark)) }
-        },
-    )
+        })
 }
 
 /// A run of backticks longer than any in `text`.

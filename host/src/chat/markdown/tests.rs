@@ -29,10 +29,50 @@ fn usual_markdown_comes_back_as_it_was_written() {
         "| **a** | *b* |\n| --- | --- |\n| ~~c~~ | **2** |",
         "> quoted\n>\n> > twice",
         "Euler: $e^{i\\pi} + 1 = 0$\n\n$$\n\\sum_{i=1}^n a_i * b_i\n$$",
-        "1\\. not a list, \\*not\\* emphasis, \\<b> and ``a`b``",
+        "1\\. not a list, \\*not\\* emphasis and ``a`b``",
         "line  \nbreak, x<sup>2</sup>, ![a cat](https://example.org/cat.png)\n\n---\n\n- a\n\n* b",
     ] {
         assert_eq!(from_html(&render(markdown)), markdown);
+    }
+}
+
+#[test]
+fn the_underscores_of_a_name_come_back() {
+    for markdown in [
+        "**FILE: wc/__init__.py**",
+        "**__init__.py** and **the __call__ method**",
+        "FILE: wc/__main__.py, src/__tests__/a.js, __mocks__/ and self.__dict__",
+        "Call __init__ first.",
+        "**Yes**/**no**, the **main** point, and **done**.",
+    ] {
+        assert_eq!(from_html(&render(markdown)), markdown);
+    }
+    assert_eq!(from_html("<b><strong>twice</strong></b>"), "**twice**");
+}
+
+#[test]
+fn text_gets_no_backslash_that_it_can_do_without() {
+    for (text, markdown) in [
+        (r#"{"type": "Vec<String>", "glob": "*a*", "line": "a\n \"b\" \\"}"#, None),
+        ("<div> and Option<&str>, <T> or <!-- this -->", None),
+        (r"*a* in C:\ or _b, [c]: d", Some(r"\*a\* in C:\ or _b, [c]: d")),
+    ] {
+        let html = format!("<p>{}</p>", text.replace('&', "&amp;").replace('<', "&lt;"));
+        assert_eq!(from_html(&html), markdown.unwrap_or(text));
+    }
+}
+
+#[test]
+fn a_document_with_fences_in_a_fence_as_short_comes_back_whole() {
+    let document = "```markdown\n# Guide\n\n```sh\nmake\n```\n\nThen:\n\n```py\nrun()\n```\n\nThe end.\n```";
+    for markdown in [
+        document.to_owned(),
+        format!("Here:\n\n{document}\n\nAnything *else*?"),
+        format!("FILE: a.md\n\n{document}\n\nFILE: b.py\n```py\nb\n```\n\nDone."),
+        format!("{document}\n\n{document}"),
+        "````markdown\n```sh\n````\n\nA fence that is left open.".into(),
+    ] {
+        assert_eq!(from_html(&render(&markdown)), markdown);
     }
 }
 
@@ -73,7 +113,7 @@ fn a_megabyte_comes_back_whole() {
 
 /// Any text at all, with each ASCII sign escaped so that it is only text.
 fn text() -> impl Strategy<Value = String> {
-    "[a-c1é😀*_`~\\\\<>&#!|.:;()\\[\\]=+-]{1,6}".prop_map(|text| {
+    "[a-c1é😀*_`~\\\\>&#!|.:;()\\[\\]=+-]{1,6}".prop_map(|text| {
         text.chars()
             .flat_map(|sign| sign.is_ascii_punctuation().then_some('\\').into_iter().chain([sign]))
             .collect()

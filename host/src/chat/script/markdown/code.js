@@ -3,6 +3,7 @@
 import { matchesAny } from "../dom.js";
 import { CONTROLS, NON_CONTENT, PROSE, escapeHtml, isHidden, queryAll, textPieces, walkRendered } from "./content.js";
 import { MATH } from "./math.js";
+import { mayHaveHadTabs, withTabs } from "./tabs.js";
 /** @import { SnapshotState } from "./content.js" */
 
 const MONACO = ".monaco-editor, [role=code]:has(textarea)";
@@ -81,8 +82,9 @@ export function codeBlockHtml(frame, view, state) {
   const label = queryAll(frame, selectors.code_language)[0]?.textContent ?? textPieces(frame, body ?? view)[0] ?? "";
   const labelled = LANGUAGE_NAME.test(label.trim()) ? label.trim().toLowerCase() : "";
   const language = declaredLanguage(body ?? view, frame) || labelled;
-  const ended = text === "" || text.endsWith("\n") ? text : `${text}\n`;
-  return `<pre><code class="language-${escapeHtml(language)}">${escapeHtml(ended)}</code></pre>`;
+  const code = monaco ? withTabs(text, language) : text;
+  const lost = monaco && mayHaveHadTabs(text) ? ' data-lost="tabs"' : "";
+  return `<pre${lost}><code class="language-${escapeHtml(language)}">${escapeHtml(code)}</code></pre>`;
 }
 
 /**
@@ -154,7 +156,10 @@ function codeText(body, { selectors }) {
       };
     },
   });
-  return text;
+  // Most sites leave off the last line end, so that each one that is left stands before a blank line. One alone is
+  // more often that of a site which keeps it.
+  const isTrimmed = lines === 0 && text.endsWith("\n\n") && !matchesAny(body, selectors.code_untrimmed);
+  return lineOpen || isTrimmed ? `${text}\n` : text;
 }
 
 /**
@@ -193,7 +198,7 @@ function monacoText(editor, state) {
     if (index === 0) return text;
     return lineStarts.size === 0 || lineStarts.has(pixels(row, "top")) ? `\n${text}` : text.trimStart();
   });
-  return lines.join("");
+  return lines.length > 1 || lines[0] ? `${lines.join("")}\n` : "";
 }
 
 /** @param {SnapshotState} state */

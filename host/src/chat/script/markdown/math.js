@@ -1,6 +1,7 @@
 // Reads a formula's TeX: from the source where the page keeps it, and otherwise rebuilt from what is drawn.
 
 import { MAX_DEPTH, PROSE, escapeHtml } from "./content.js";
+import { asUsuallyWritten } from "./tex-spelling.js";
 
 const TEX_ATTRIBUTES = ["data-math", "data-math-source", "data-latex", "data-tex", "alttext"];
 export const MATH = `.katex-display, .katex, .katex-error, mjx-container, math, [${TEX_ATTRIBUTES.slice(0, -1).join("], [")}]`;
@@ -8,16 +9,25 @@ export const MATH = `.katex-display, .katex, .katex-error, mjx-container, math, 
 const TEX_ESCAPES = { "−": "-", "{": "\\{", "}": "\\}", "%": "\\%", "#": "\\#", "&": "\\&", $: "\\$", _: "\\_" };
 /** @type {Record<string, string>} */
 const TEX_ACCENTS = { "^": "hat", "~": "tilde", ˉ: "bar", "‾": "overline", "˙": "dot", "¨": "ddot", "⃗": "vec" };
+const TEX_FONTS = ["mathbb", "mathbf", "mathcal", "mathfrak"];
 
 /** @param {Element} formula */
 export function formulaHtml(formula) {
   const block = '.katex-display, [display="block"], [display="true"]';
   const display = formula.matches(`div, ${block}`) || formula.querySelector(block);
-  return `<span class="math math-${display ? "display" : "inline"}">${escapeHtml(texOf(formula).trim())}</span>`;
+  const source = sourceOf(formula);
+  const tex = escapeHtml((source ?? rebuiltTex(formula)).trim());
+  return `<span class="math math-${display ? "display" : "inline"}"${source ? "" : ' data-lost="tex"'}>${tex}</span>`;
 }
 
 /** @param {Element} formula */
-function texOf(formula) {
+function rebuiltTex(formula) {
+  const math = formula.matches("math") ? formula : formula.querySelector("math");
+  return asUsuallyWritten(math ? texFromMathml(math, 0) : texFromKatex(formula.querySelector(".katex-html") ?? formula, 0));
+}
+
+/** @param {Element} formula */
+function sourceOf(formula) {
   const math = formula.matches("math") ? formula : formula.querySelector("math");
   const given = TEX_ATTRIBUTES.map((name) => formula.getAttribute(name) ?? math?.getAttribute(name)).find(Boolean);
   const source = given ?? formula.querySelector('annotation[encoding="application/x-tex"]')?.textContent;
@@ -25,10 +35,10 @@ function texOf(formula) {
   if (math) {
     // A sanitiser that drops the annotation's tags leaves its text behind.
     const last = math.lastChild;
-    return (last?.nodeType === Node.TEXT_NODE && last.nodeValue?.trim()) || texFromMathml(math, 0);
+    return (last?.nodeType === Node.TEXT_NODE && last.nodeValue?.trim()) || undefined;
   }
   const drawn = formula.querySelector(".katex-html");
-  return drawn ? (texOnWrapper(formula, drawn) ?? texFromKatex(drawn, 0)) : (formula.textContent ?? "");
+  return drawn ? texOnWrapper(formula, drawn) : formula.textContent || undefined;
 }
 
 /**
@@ -96,6 +106,21 @@ function texFromMathml(element, depth) {
 }
 
 /**
+ * Whether both ends are brackets that grow with what they hold, and are drawn as characters.
+ * @param {Element} group
+ */
+function isBetweenDelimiters(group) {
+  const ends = [group.firstElementChild, group.lastElementChild];
+  return ends.every((end) => end?.matches(".delimcenter") && end.textContent?.length === 1);
+}
+
+/** @param {Element} space */
+function spaceFor(space) {
+  const ems = parseFloat(/** @type {HTMLElement} */ (space).style.marginRight);
+  return ems >= 2 ? " \\qquad " : ems >= 1 ? " \\quad " : ems > 0 ? " " : "";
+}
+
+/**
  * KaTeX stacks things in `.vlist` elements, from the bottom up.
  * @param {Element} element
  * @param {number} depth
@@ -103,6 +128,14 @@ function texFromMathml(element, depth) {
  */
 function texFromKatex(element, depth) {
   if (element.matches("svg")) return "";
+  // KaTeX leaves room around a sign that stands between two terms, as a writer does.
+  if (element.matches(".mspace")) return spaceFor(element);
+  const font = TEX_FONTS.find((name) => element.classList.contains(name));
+  if (font && element.childElementCount === 0) return `\\${font}{${escapedTex(element)}}`;
+  if (element.matches(".minner") && isBetweenDelimiters(element)) {
+    const parts = [...element.children].map((child) => texFromKatex(child, depth + 1));
+    return `\\left${parts.slice(0, -1).join("")}\\right${parts.at(-1)}`;
+  }
   if (element.matches(".text")) return `\\text{${escapedTex(element)}}`;
   if (element.childElementCount === 0 || depth > MAX_DEPTH) {
     const text = escapedTex(element);

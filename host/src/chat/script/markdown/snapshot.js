@@ -194,12 +194,18 @@ function breaksLine(element) {
 }
 
 /**
- * Where a link leads, unless that is a script or a place on this page.
+ * Where a link leads, unless that is a script, or the renderer made the link for a heading or a footnote.
  * @param {Element} link
  */
 function linkTarget(link) {
   const href = link.getAttribute("href")?.trim();
-  if (!href || href.startsWith("#")) return null;
+  if (!href) return null;
+  if (href.startsWith("#")) {
+    // A sanitiser puts this before the names of places.
+    const place = href.replace(/^#user-content-/, "#");
+    const isMade = /^#(fn(ref)?[-:\d].*)?$/.test(place) || link.closest("sup") || !/\p{L}/u.test(link.textContent ?? "");
+    return isMade ? null : place;
+  }
   return /^(javascript|data|blob|vbscript):/.test(URL.parse(href, link.baseURI)?.protocol ?? "") ? null : href;
 }
 
