@@ -15,6 +15,7 @@ use super::spec::StepSpec;
 use crate::chat::ChatTarget;
 use crate::input::TextAttachment;
 use crate::input::secrets::{Masks, Unmasked, describe, masks_in};
+use crate::input::uploads::with_upload_names;
 use crate::model::{Failure, Outcome};
 use crate::platform::write_whole;
 
@@ -53,6 +54,7 @@ pub async fn prepare_outbound(
         ChatTarget::Continue(_) => pass.scope.excludes(provider).then_some(Restriction::Excluded),
         ChatTarget::NewChat => {
             outbound.attachments = pass.scope.attachments(spec).to_vec();
+            outbound.prompt = with_upload_names(prompt, &outbound.attachments);
             outbound.allow_guest = recipients.allows_guest(provider);
             recipients.restriction(provider)
         }

@@ -50,6 +50,7 @@ impl RunScope {
         if let Some(name) = &provider {
             prompt = spec.suffixed(&prompt, self.registry.provider(name).await?.site().suffix.as_ref());
         }
+        prompt = crate::input::uploads::with_upload_names(&prompt, self.attachments(spec));
         let mut masked = Vec::new();
         if !self.options.allow_secrets {
             let message = outbound::mask(masks, &prompt, self.attachments(spec), spec.explains_masks)

@@ -13,6 +13,7 @@ pub mod secrets;
 pub mod stdin;
 mod text;
 mod title;
+pub mod uploads;
 
 pub use attachment::TextAttachment;
 pub use duration::parse_duration;

@@ -157,8 +157,11 @@ impl RunFlags {
             }
             std::fs::File::open(&file).map(|_| file).map_err(|error| refuse(error.to_string()))
         };
+        let mut attachments: Vec<_> = self.attach.iter().map(readable).collect::<Result<_, _>>()?;
+        let mut named = std::collections::HashSet::new();
+        attachments.retain(|path| named.insert(path.clone()));
         Ok(RunOptions {
-            attachments: self.attach.iter().map(readable).collect::<Result<_, _>>()?,
+            attachments,
             tier: self.tier,
             upload_timeout: self.upload_timeout,
             ..self.execution.options()

@@ -161,10 +161,11 @@ fn fingerprint(Submission { job, options, directory, .. }: &Submission) -> Strin
 
 /// A step that runs later, or after a crash, must upload what the caller saw.
 fn copy_attachments(attachments: &mut [PathBuf], folder: &Path) -> std::io::Result<()> {
+    let originals = attachments.to_vec();
     for (index, path) in attachments.iter_mut().enumerate() {
-        let own_folder = folder.join(index.to_string());
-        platform::create_private_dir(&own_folder)?;
-        let copy = own_folder.join(path.file_name().unwrap_or_default());
+        // A copy keeps as much of its path as tells it from another file of the same name.
+        let copy = folder.join(index.to_string()).join(crate::input::uploads::distinct_end(path, &originals));
+        platform::create_private_dir(copy.parent().unwrap_or(folder))?;
         std::fs::copy(&*path, &copy)?;
         *path = copy;
     }

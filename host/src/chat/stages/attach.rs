@@ -15,6 +15,7 @@ use crate::chat::page::view::{ChipState, FileChip, ShownNotice};
 use crate::chat::request::ExchangeRequest;
 use crate::chat::timer::{ConditionTimer, Polled, ms};
 use crate::clock::{format_millis, millis};
+use crate::input::uploads::upload_names;
 use crate::model::{Failure, Outcome, Part};
 
 /// Small enough that other tabs' commands do not queue behind one for long.
@@ -40,8 +41,9 @@ pub async fn run(page: &mut ChatPage, request: &ExchangeRequest) -> Result<(), F
         return Err(Failure::new(Outcome::SiteError, detail));
     }
     // One at a time, so that a failure is known to be this file's, whatever the site calls it.
-    for (earlier, path) in request.attachments.iter().enumerate() {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+    for (earlier, (path, name)) in
+        request.attachments.iter().zip(upload_names(&request.attachments)).enumerate()
+    {
         request.report(format!("uploading {name}"));
         page.state.network = NetworkTracker::default();
         give_file(page, path, &name).await?;
