@@ -4,6 +4,7 @@ mod cdp;
 mod desktop;
 mod discovery;
 mod endpoint;
+mod history;
 mod input;
 mod installation;
 mod launch;

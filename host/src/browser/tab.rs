@@ -80,6 +80,12 @@ impl Cdp {
         Ok(text(&self.call(None, ask).await?["targetInfo"][field]))
     }
 
+    /// Gives the session in which the tab takes commands.
+    pub(super) async fn attach_to(&self, id: &TabId) -> Result<String, BrowserError> {
+        let attach = target::AttachToTargetParams { target_id: id.0.clone().into(), flatten: Some(true) };
+        Ok(text(&self.call(None, attach).await?["sessionId"]))
+    }
+
     pub async fn raise_tab(&self, id: &TabId) -> Result<(), BrowserError> {
         self.call(None, target::ActivateTargetParams::new(id.0.clone())).await.map(drop)
     }
@@ -97,8 +103,7 @@ impl Cdp {
 
 impl Tab {
     pub async fn attach(cdp: &Cdp, id: &TabId, script: &'static str) -> Result<Self, BrowserError> {
-        let attach = target::AttachToTargetParams { target_id: id.0.clone().into(), flatten: Some(true) };
-        let session = text(&cdp.call(None, attach).await?["sessionId"]);
+        let session = cdp.attach_to(id).await?;
         let state = TabState::track(cdp, &session, &id.0);
         let tab = Self(Arc::new(Attached { cdp: cdp.clone(), id: id.clone(), session, script, state }));
         tab.send_and_forget(page::EnableParams::default());

@@ -158,12 +158,12 @@ impl Connections {
                 let until = Instant::now() + if asks_person { REFUSAL_STANDS } else { Duration::ZERO };
                 *last_failure = Some((until, why.clone()));
             })?;
-        let open_tabs = chrome.cdp.tabs().await.map_err(|error| error.to_string())?;
+        let left = self.ledger.left_in(&chrome).await.map_err(|error| error.to_string())?;
         // Another caller may have found the Chrome that we were starting.
         Ok(self.open_link(settings, Some(chrome.key())).unwrap_or_else(|| {
             let link = Arc::new(ChromeLink {
                 page_copies: self.page_copies.clone(),
-                tabs: TabPool::adopt(&chrome, self.ledger.clone(), open_tabs)
+                tabs: TabPool::adopt(&chrome, self.ledger.clone(), left)
                     .in_profile(ChosenProfile::of(settings)),
                 chrome,
             });

@@ -109,7 +109,11 @@ impl TabLease {
             Some(tab) => tab,
             None => Tab::attach(&self.tabs.shared.cdp, &self.entry.tab, SCRIPT).await?,
         };
-        Ok(self.attached.insert(tab).clone())
+        let tab = self.attached.insert(tab).clone();
+        if self.content == TabContent::Used {
+            self.tabs.shared.ledger.owner.renew(&tab).await?;
+        }
+        Ok(tab)
     }
 
     /// Notes that the tab holds a prompt, so that no later host takes it for a spare one.

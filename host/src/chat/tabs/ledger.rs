@@ -6,9 +6,9 @@ use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::browser::{ProfilePath, TabId};
+use super::owner::TabOwner;
+use crate::browser::{BrowserError, Chrome, ProfilePath, TabId};
 use crate::chat::bookmark::TabVisit;
 use crate::chat::rules::{any_matches, compile, origin_of};
 use crate::model::Site;
@@ -93,24 +93,30 @@ impl LedgerEntry {
 
 pub struct TabLedger {
     path: PathBuf,
+    pub(super) owner: TabOwner,
     /// By Chrome. Read on first use.
     entries: Mutex<Option<BTreeMap<String, Vec<LedgerEntry>>>>,
 }
 
 impl TabLedger {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, entries: Mutex::default() }
+        Self { owner: TabOwner::of(path.parent().unwrap_or(&path)), path, entries: Mutex::default() }
     }
 
-    /// The address of a tab that we have just opened. It marks the tab as ours before the ledger does.
-    pub fn blank_page(&self) -> String {
-        format!(
-            "about:blank#tabcouncil-{}",
-            hex::encode(&Sha256::digest(self.path.as_os_str().as_encoded_bytes())[..6])
-        )
+    /// The tabs that an earlier host of this home folder left in `chrome`. No tab of the person's is attached to.
+    pub async fn left_in(&self, chrome: &Chrome) -> Result<Vec<LedgerEntry>, BrowserError> {
+        let known = &self.read(chrome.key());
+        let checks = chrome.cdp.tabs().await?.into_iter().map(|(tab, url)| async move {
+            match known.iter().find(|entry| entry.tab == tab && entry.is_still_ours(&url)) {
+                Some(entry) => self.owner.owns(&chrome.cdp, &tab).await.then(|| entry.clone()),
+                // A host can die between opening a tab and listing it.
+                None => (url == self.owner.page).then(|| LedgerEntry::new(tab, &Site::default())),
+            }
+        });
+        Ok(futures::future::join_all(checks).await.into_iter().flatten().collect())
     }
 
-    pub fn read(&self, chrome: &str) -> Vec<LedgerEntry> {
+    fn read(&self, chrome: &str) -> Vec<LedgerEntry> {
         self.edit(|all| all.get(chrome).cloned().unwrap_or_default())
     }
 

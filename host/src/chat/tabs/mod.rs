@@ -1,8 +1,9 @@
 //! Our tabs in one Chrome: about one for each provider, and a few that hold something to recover. `pool` knows them
-//! all, `lease` lends one to one user at a time, and `ledger` lists them on disk.
+//! all, `lease` lends one to one user at a time, `ledger` lists them on disk, and `owner` marks each as ours.
 
 mod lease;
 mod ledger;
+mod owner;
 mod pool;
 
 pub use lease::{AfterUse, TabLease, warm};

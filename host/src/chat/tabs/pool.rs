@@ -70,7 +70,7 @@ pub(super) struct SharedTabs {
     pub cdp: Cdp,
     profiles: Profiles,
     key: String,
-    ledger: Arc<TabLedger>,
+    pub ledger: Arc<TabLedger>,
     pub slots: Mutex<Vec<Slot>>,
     /// Notified when a tab may have become free.
     pub returned: Notify,
@@ -89,16 +89,12 @@ pub(super) enum TabSource {
 
 impl TabPool {
     /// Takes over the tabs that an earlier host left in this Chrome.
-    pub fn adopt(chrome: &Chrome, ledger: Arc<TabLedger>, open: Vec<(TabId, String)>) -> Self {
-        let (known, blank) = (ledger.read(chrome.key()), ledger.blank_page());
-        let slots = open.into_iter().filter_map(|(tab, url)| {
-            let entry = known.iter().find(|entry| entry.tab == tab && entry.is_still_ours(&url)).cloned();
-            let mut entry =
-                entry.or_else(|| (url == blank).then(|| LedgerEntry::new(tab, &Site::default())))?;
+    pub fn adopt(chrome: &Chrome, ledger: Arc<TabLedger>, left: Vec<LedgerEntry>) -> Self {
+        let slots = left.into_iter().map(|mut entry| {
             if entry.purpose == TabPurpose::InFlight {
                 entry.since = std::time::SystemTime::now();
             }
-            Some(Slot { entry, state: SlotState::Idle(TabContent::Used), attached: None })
+            Slot { entry, state: SlotState::Idle(TabContent::Used), attached: None }
         });
         let (cdp, key, slots) = (chrome.cdp.clone(), chrome.key().into(), Mutex::new(slots.collect()));
         let pool = SharedTabs {
@@ -131,20 +127,19 @@ impl TabPool {
 
     /// The profile in which Chrome would open a tab now.
     pub async fn current_profile(&self) -> Result<ProfilePath, BrowserError> {
-        let (SharedTabs { cdp, profiles, .. }, blank) = (&*self.shared, self.shared.ledger.blank_page());
-        let tab = cdp.open_tab(&blank, false).await?;
-        let profile = profiles.of_tab(cdp, &tab, &blank).await;
+        let (SharedTabs { cdp, profiles, .. }, blank) = (&*self.shared, &self.shared.ledger.owner.page);
+        let tab = cdp.open_tab(blank, false).await?;
+        let profile = profiles.of_tab(cdp, &tab, blank).await;
         cdp.close_tab(&tab).await;
         profile
     }
 
     /// Opens a blank tab, and closes it again unless it is in the chosen profile.
     async fn open_blank(&self) -> Result<TabId, BrowserError> {
-        let (SharedTabs { cdp, profiles, .. }, blank) = (&*self.shared, self.shared.ledger.blank_page());
-        let tab = cdp.open_tab(&blank, false).await?;
+        let (SharedTabs { cdp, profiles, .. }, blank) = (&*self.shared, &self.shared.ledger.owner.page);
+        let tab = cdp.open_tab(blank, false).await?;
         if let Some(chosen) = &self.profile
-            && let Err(error) =
-                profiles.of_tab(cdp, &tab, &blank).await.and_then(|found| chosen.check(&found))
+            && let Err(error) = profiles.of_tab(cdp, &tab, blank).await.and_then(|found| chosen.check(&found))
         {
             cdp.close_tab(&tab).await;
             return Err(error);
