@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::page::view::PageView;
 use crate::browser::TabId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,12 @@ pub struct Bookmark {
     /// Why the answer is not whole, though the page may show it as finished.
     #[serde(rename = "spoiled")]
     pub(super) cut_short: Option<String>,
+}
+
+/// Adds to `mark` how the page shows our turn, by which it is known after a reload. True if that is news.
+pub(super) fn keep_sighting(mark: &mut Value, view: &PageView) -> bool {
+    let (Some(fields), Some(seen)) = (mark.as_object_mut(), &view.seen) else { return false };
+    fields.insert("seen".into(), seen.clone()).as_ref() != Some(seen)
 }
 
 /// One use of one tab. The number tells it from later uses of the same tab.

@@ -5,6 +5,7 @@ use super::address::ChatAddress;
 use super::bookmark::{Bookmark, TabVisit};
 use super::page::state::PageState;
 use super::page::view::{EditorText, PageView, ShownNotice};
+use super::stages::last_look::Expected;
 
 pub struct Delivery {
     /// As the caller was last told it.
@@ -20,6 +21,8 @@ pub struct Delivery {
     pub recovering: bool,
     /// The page just before the send.
     pub view_before: PageView,
+    /// What was set up for the send, which must still hold when it is made or tried again.
+    pub expected: Expected,
 }
 
 impl Delivery {
@@ -33,6 +36,7 @@ impl Delivery {
             turn_seen: false,
             recovering: false,
             view_before: PageView::default(),
+            expected: Expected::default(),
         }
     }
 

@@ -6,14 +6,20 @@ use super::bookmark::Bookmark;
 use super::connections::ChromeLink;
 use super::delivery::Delivery;
 use super::heal::page_copy::save_copy;
+use super::page::ChatPage;
 use super::request::{ChatAnswer, ChatTarget, ExchangeRequest};
 use super::stages::acquire::LeasedPage;
 use super::stages::collect::SetUpReport;
-use super::stages::enter::PasteMode;
+use super::stages::enter::{Entered, PasteMode};
+use super::stages::last_look::Mend;
+use super::stages::send::SendCheck;
 use super::stages::{acquire, attach, collect, configure, enter, open, release, salvage, send, watch};
 use super::stopwatch::Stopwatch;
 use super::tabs::TabContent;
 use crate::model::{Failure, Outcome, Sent};
+
+/// How often a change to the page before the send is mended. One that keeps coming back is the site's will.
+const MOST_MENDS: u32 = 2;
 
 pub struct FailedExchange {
     pub failure: Failure,
@@ -70,25 +76,8 @@ async fn run_stages(
         open::for_recovery(page, &lease.content, delivery).await?;
         stopwatch.lap("load");
     } else {
-        let (mut content, mut paste, mut repairs) = (lease.content.clone(), PasteMode::InPieces, 0);
-        // Both loops normally run once.
-        let check = 'page: loop {
-            let opened = open::run(page, request, &content).await?;
-            let configured = configure::run(page, request).await?;
-            set_up.notes.extend(opened.note.into_iter().chain(configured.note));
-            set_up.model = configured.model.or(set_up.model);
-            // Loading a second page is a cost of entering the prompt.
-            stopwatch.lap(if paste == PasteMode::InPieces { "load" } else { "entry" });
-            attach::run(page, request).await?;
-            while let Some(entered) = enter::run(page, request, paste).await? {
-                set_up.notes.extend(entered.note());
-                if let Some(check) = send::prepare(page, request, entered, &mut repairs).await? {
-                    break 'page check;
-                }
-            }
-            // The site made a file of one piece of the prompt, so begin again on a newly loaded page.
-            (content, paste) = (TabContent::Used, PasteMode::Whole);
-        };
+        let check =
+            set_up_prompt(page, request, &lease.content, delivery, &mut set_up, &mut stopwatch).await?;
         send::run(page, request, check, lease, delivery).await?;
     }
     stopwatch.lap("entry");
@@ -98,6 +87,53 @@ async fn run_stages(
     let answer = collect::run(page, request, delivery, set_up, turn).await?;
     stopwatch.lap("extraction");
     Ok(ChatAnswer { timings: stopwatch.finish(), ..answer })
+}
+
+/// The stages before the send. Each normally runs once, and again if the last look finds its work undone.
+async fn set_up_prompt(
+    page: &mut ChatPage,
+    request: &ExchangeRequest,
+    mut content: &TabContent,
+    Delivery { expected, .. }: &mut Delivery,
+    set_up: &mut SetUpReport,
+    stopwatch: &mut Stopwatch,
+) -> Result<SendCheck, Failure> {
+    let (mut from, mut paste, mut mends) = (Mend::Open, PasteMode::InPieces, 0);
+    loop {
+        if from == Mend::Open {
+            set_up.notes = open::run(page, request, content).await?.note.into_iter().collect();
+            expected.after_open(&page.state);
+        }
+        if from != Mend::Enter {
+            let configured = configure::run(page, request).await?;
+            expected.after_configure(page, &configured).await?;
+            set_up.notes.extend(configured.note);
+            set_up.model = configured.model;
+            // Loading a second page is a cost of entering the prompt.
+            stopwatch.lap(if paste == PasteMode::InPieces && mends == 0 { "load" } else { "entry" });
+        }
+        if from == Mend::Open {
+            attach::run(page, request).await?;
+            expected.after_attach(&page.state, request);
+        }
+        content = &TabContent::Used;
+        let Some(entered) = enter::run(page, request, paste).await? else {
+            // The site made a file of one piece of the prompt, so begin again on a newly loaded page.
+            (from, paste) = (Mend::Open, PasteMode::Whole);
+            continue;
+        };
+        match send::prepare(page, request, entered, expected).await? {
+            Ok(check) => {
+                set_up.notes.extend(entered.note());
+                return Ok(check);
+            }
+            Err(change) if mends == MOST_MENDS => return Err(change.failure),
+            // Entering a prompt that has become a file would add a second file.
+            Err(_) if entered == Entered::AsFile => from = Mend::Open,
+            Err(change) => from = change.mend,
+        }
+        mends += 1;
+    }
 }
 
 /// Ends `work` at the request's deadline, or when it is cancelled.

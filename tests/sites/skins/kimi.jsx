@@ -26,7 +26,10 @@ const marks = {
   ),
 };
 
-const turn = (turn) => [
+/** Pages through the versions of an answer that was written again. Its markup is not on record. */
+const Versions = ({ count }) => count > 1 && <div style={ROW}><Tool name="Left" /><span>{`${count} / ${count}`}</span><Tool name="Right" /></div>;
+
+const turn = (turn, app) => [
   <div key={`${turn.id} user`} class="chat-content-item chat-content-item-user" data-archer-id={`u${turn.id}`}>
     <div class="segment segment-user">
       <div class="attachment-list"><SentFiles turn={turn} /></div>
@@ -46,7 +49,7 @@ const turn = (turn) => [
         {turn.answer.length > 0 && <div key="answer" class="markdown-container" part="answer-outer"><div class="markdown" part="answer">{turn.answer}</div></div>}
         <Notice turn={turn} />
       </div>
-      {turn.actions && <div class="segment-assistant-actions"><Tool name="Copy" /><Tool name="Refresh" /><Tool name="Like" /></div>}
+      {turn.actions && <div class="segment-assistant-actions"><Versions count={app.options.answerVersions} /><Tool name="Copy" /><Tool name="Refresh" /><Tool name="Like" /></div>}
     </div>
   </div>,
 ];

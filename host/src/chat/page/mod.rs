@@ -16,6 +16,7 @@ use self::access::TabAccess;
 use self::fixes::PluginFixes;
 use self::state::PageState;
 use self::view::{TurnContent, ViewUpdate};
+use super::bookmark::keep_sighting;
 use super::rules::SiteRules;
 use super::timer::{ConditionTimer, Polled, ms};
 use crate::browser::{BrowserError, Point, Tab, TabEvent, TabEvents};
@@ -227,6 +228,7 @@ impl ChatPage {
                     return;
                 };
                 self.turn_seen |= update.view.turn.is_some();
+                keep_sighting(&mut self.mark, &update.view);
                 self.note_healed(&update.view.healed);
                 self.state.apply(update, now);
             }

@@ -49,6 +49,9 @@ pub struct PageView {
     /// How many elements look like answers, while none is known to be ours.
     pub answers: usize,
     pub turn: Option<TurnView>,
+    /// How the page has shown our turn, to be kept in its mark.
+    #[serde(default)]
+    pub seen: Option<serde_json::Value>,
     /// The parts that were found without selectors in this view.
     pub healed: Vec<Part>,
     /// Whether healing is on. The fields below are sent only then.

@@ -1,9 +1,10 @@
 // Short commands from the host: read the answer, survey the selectors, find where to click, and leave the page.
 
 import { addedFiles } from "./chips.js";
-import { clickPoint, deepQuery, discoverRoots, isVisible, oneLine } from "./dom.js";
+import { clickPoint, deepQuery, discoverRoots, isVisible } from "./dom.js";
 import { snapshot } from "./markdown/snapshot.js";
-import { bestMatches, chooseLayout, findEditor, findStop, layoutIndex, matchesInAnyLayout, settings } from "./parts.js";
+import { modelLabel } from "./model-label.js";
+import { chooseLayout, findEditor, findStop, layoutIndex, matchesInAnyLayout, settings } from "./parts.js";
 import { findLastTurn, lastScan } from "./turn.js";
 import { discardUpload } from "./upload.js";
 import { renew, stopWatching, watcher } from "./watch.js";
@@ -14,13 +15,12 @@ function extractTurn({ blocks, reasoning, replies }) {
   const selectors = /** @type {Record<string, string[]>} */ (settings.layouts[layoutIndex()] ?? {});
   const answer = snapshot(blocks, selectors, replies.at(-1), reasoning);
   const thoughts = reasoning.length > 0 ? snapshot(reasoning, { ...selectors, reasoning: [] }).html : "";
-  const [model] = bestMatches("model");
   return {
     html: answer.html.toWellFormed(),
     sources: answer.sources.map(({ title, url }) => ({ title: title.toWellFormed(), url: url.toWellFormed() })),
     incomplete: answer.incomplete,
     reasoning: thoughts.toWellFormed(),
-    model: model ? oneLine(/** @type {HTMLElement} */ (model).innerText || (model.ariaLabel ?? ""), 80) : "",
+    model: modelLabel(),
   };
 }
 

@@ -190,5 +190,6 @@ export function aimSend({ filed, byEnter, again }) {
   if (!point) /** @type {HTMLElement} */ (editor).focus({ preventScroll: true });
   const focused = editor.matches(":focus-within");
   const mark = again ? null : markTurn(filed ? "" : enteredPrompt);
-  return { text: filed ? { state: "filed" } : readBack(editor), point, focused, mark };
+  const beside = editorText(editor) === "" ? { state: "filed" } : { state: "altered", line: 1 };
+  return { text: filed ? beside : readBack(editor), point, focused, mark };
 }

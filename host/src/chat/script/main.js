@@ -11,6 +11,7 @@ export { nextChange } from "./dom.js";
 export { aimSend, enter, focusEditor } from "./entry.js";
 export { findings } from "./heal/findings.js";
 export { redactedPage } from "./heal/redact.js";
+export { modelLabel } from "./model-label.js";
 export { operate } from "./plugin-operations.js";
 export { showSavedPage } from "./saved-page.js";
 export { holdsTurn } from "./turn.js";

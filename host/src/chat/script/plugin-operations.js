@@ -1,13 +1,14 @@
 // Runs the page operations that a plugin's hook asks for.
 
 import { NON_TEXT, RECHECK_MS, clickPoint, deepQuery, discoverRoots, isVisible, nextChange, plainText } from "./dom.js";
+import { shownLabel } from "./model-label.js";
 
 /** @param {Element} element */
 function describeElement(element) {
   const isSecret = element.matches("input:is([type=password i], [type=hidden i], [autocomplete*=password i])");
   const shown = isVisible(element);
   const attributes = [...element.attributes].filter(({ name }) => !(isSecret && name !== "type"));
-  const text = element.matches(NON_TEXT) ? "" : shown ? /** @type {HTMLElement} */ (element).innerText : null;
+  const text = element.matches(NON_TEXT) ? "" : shown ? shownLabel(element) : null;
   return {
     text: (text ?? plainText(element, () => false)).slice(0, 4096).toWellFormed(),
     attributes: attributes.slice(0, 64).map(({ name, value }) => [name.toWellFormed(), value.slice(0, 1024).toWellFormed()]),

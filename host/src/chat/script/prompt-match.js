@@ -42,3 +42,26 @@ export function showsPrompt(text, probes) {
   const expected = probes.filter(([offset, probe]) => offset === 0 || offset + probe.length <= shown.length);
   return expected.filter(([, probe]) => shown.includes(probe)).length * 2 >= expected.length;
 }
+
+/**
+ * A short hash of a text, which leaves out only its spaces and the signs that Markdown may turn into formatting.
+ * @param {string} text
+ */
+export function digestOf(text) {
+  const kept = text.replace(/[\s\p{Cf}*_`#>|~\\[\]()!:-]/gu, "");
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < kept.length; at += 1) hash = Math.imul(hash ^ kept.charCodeAt(at), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
+
+/**
+ * The digests of the prompt as it is, and as Markdown draws it, with and without the languages of its code.
+ * @param {string} prompt
+ */
+export function digestsOfPrompt(prompt) {
+  const drawn = prompt
+    .split(/(^ *```.*\n[^]*?^ *``` *$)/m)
+    .map((part, index) => (index % 2 ? part : part.replace(/^[ >]*(\d+[.)]|\+) /gm, "").replace(/\]\([^()\s]*\)/g, "")))
+    .join("");
+  return [...new Set([prompt, drawn, drawn.replace(/^ *```.*/gm, "")].map(digestOf))];
+}

@@ -13,6 +13,8 @@ import {
 } from "./dom.js";
 import { findUndeclaredReasoning, unlessPartial } from "./heal/answer.js";
 import { prepareHealing } from "./heal/end-signs.js";
+import { nextMessage } from "./heal/pieces.js";
+import { findOurQuestion, isLaterVersion, markQuestion, recordKeys, showsOnlyOurReply } from "./our-question.js";
 import {
   allMatches,
   bestMatches,
@@ -34,8 +36,6 @@ export const lastScan = {
 
 /** Elements found earlier in this document. If the page redraws they become disconnected, and are ignored. */
 export const remembered = {
-  /** @type {Element | undefined} the last question before the send */
-  question: undefined,
   /** @type {Element | undefined} the last block of an answer before the send */
   block: undefined,
   /** @type {Element | undefined} the start of our answer */
@@ -56,41 +56,18 @@ export function markTurn(prompt) {
   const probes = probesOf(prompt);
   const questions = findQuestions();
   const blocks = findAnswerBlocks(questions);
-  const question = questions.at(-1);
-  Object.assign(remembered, { question, block: blocks.at(-1), reply: undefined });
+  const inputs = inputEventCount();
+  Object.assign(remembered, { block: blocks.at(-1), reply: undefined });
   return {
+    ...markQuestion(prompt, questions, inputs),
     probes,
     repeat: questions.some((earlier) => showsPrompt(earlier.textContent ?? "", probes)),
     lookalikes: prepareHealing(probes),
-    inputs: inputEventCount(),
+    inputs,
     questions: questions.length,
     blocks: blocks.length,
     lastAnswer: normalizedEnd(remembered.block),
-    answerBefore: normalizedEnd(question && blocks.findLast((block) => precedes(block, question))),
   };
-}
-
-/**
- * For a prompt that the chat already holds: whether `question` came after everything that we saw before the send.
- * @param {Element} question
- * @param {Element[]} questions
- * @param {Mark} mark
- */
-function isNewQuestion(question, questions, mark) {
-  if (remembered.question?.isConnected && remembered.question !== question) return precedes(remembered.question, question);
-  const before = normalizedEnd(findAnswerBlocks(questions).findLast((block) => precedes(block, question)));
-  if (before !== mark.lastAnswer || question !== questions.at(-1)) return false;
-  return before !== mark.answerBefore || (remembered.question !== question && questions.length > mark.questions);
-}
-
-/**
- * @param {Element[]} questions
- * @param {Mark} mark
- */
-function findOurQuestion(questions, mark) {
-  const like = questions.findLast((question) => showsPrompt(question.textContent ?? "", mark.probes));
-  const found = like && (!mark.repeat || isNewQuestion(like, questions, mark)) ? [like] : [];
-  return locate("user_turn", found, { questions }).at(-1);
 }
 
 /**
@@ -102,12 +79,14 @@ function findOurQuestion(questions, mark) {
  */
 function answerRange(question, questions, mark) {
   if (question) {
-    const next = questions.slice(questions.indexOf(question) + 1).find((other) => precedes(question, other));
+    const declared = questions.slice(questions.indexOf(question) + 1).find((other) => precedes(question, other));
+    const next = mark.late && questions.length === 0 ? nextMessage(question, findEditor()) : declared;
     return (element) => precedes(question, element) && (!next || precedes(element, next));
   }
-  if (!hasQuestionSelectors()) return rangeAfterEarlierAnswers(mark);
+  if (!hasQuestionSelectors()) return mark.late && mark.seen ? undefined : rangeAfterEarlierAnswers(mark);
   // A virtual list drops our question once a long answer has pushed it out of sight.
   if (!settings.turnSeen || questions.length > 0) return undefined;
+  if (mark.late) return showsOnlyOurReply(mark) ? () => true : undefined;
   if (mark.questions === 0) return () => true;
   const { reply } = remembered;
   return reply?.isConnected ? (element) => !precedes(element, reply) : undefined;
@@ -144,6 +123,8 @@ export function findOurTurn(mark, editor, questions) {
   /** @param {Element} element */
   const isOurs = (element) => place(element) && !(editor && contains(editor, element));
   const turn = readTurn({ editor, questions, question, isOurs });
+  if (mark.late && isLaterVersion(turn, questions, mark)) return undefined;
+  recordKeys(turn, questions, mark);
   remembered.reply = turn.replies[0] ?? turn.blocks[0] ?? remembered.reply;
   return question || turn.replies.length + turn.blocks.length > 0 ? turn : undefined;
 }

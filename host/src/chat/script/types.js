@@ -36,7 +36,22 @@
  * @property {number} questions how many showed
  * @property {number} blocks how many blocks of answers showed
  * @property {string} lastAnswer the end of the last answer
- * @property {string} answerBefore the end of the answer before the last question
+ * @property {string[]} [digests] of the prompt, in each way that a site may draw it
+ * @property {string[]} [earlier] a digest for each message that showed
+ * @property {Keys} [lastKeys] of the last question
+ * @property {Sighting} [seen] added once our turn has shown
+ * @property {boolean} [late] the turn is being read again, some time after the send
+ */
+
+/** @typedef {Record<string, string>} Keys The ids and numbers of a message, by the attribute's name. */
+
+/**
+ * How the page has shown our turn.
+ * @typedef {object} Sighting
+ * @property {string} digest of our message
+ * @property {boolean} exact whether that is one of the prompt's own digests
+ * @property {Keys} keys of our message
+ * @property {Keys} replyKeys
  */
 
 /**

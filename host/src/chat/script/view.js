@@ -68,6 +68,7 @@ export function buildView(texts) {
     questions: questions.length,
     answers: turn ? 0 : findAnswerBlocks(questions).length + bestMatches("assistant_turn").length,
     turn: turn ? turnView(turn) : null,
+    seen: turn && settings.mark?.seen,
     healed: [...healedParts],
   };
   return { view, text };

@@ -8,6 +8,7 @@
 //! | `configure` | The provider's switches set, and the model chosen |
 //! | `attach` | Every file accepted by the site |
 //! | `enter` | The prompt in the editor, read back intact |
+//! | `last_look` | The chat, the files and the model still as they were set up |
 //! | `send` | The send put on record, and then made |
 //! | `watch` | Our turn, once it has ended |
 //! | `collect` | The answer as Markdown |
@@ -19,6 +20,7 @@ pub mod attach;
 pub mod collect;
 pub mod configure;
 pub mod enter;
+pub mod last_look;
 pub mod open;
 pub mod release;
 pub mod salvage;

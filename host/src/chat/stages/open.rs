@@ -67,7 +67,10 @@ pub async fn for_recovery(
     } else {
         reopen(page, content, bookmark).await?;
     }
-    page.follow_turn(bookmark.mark.clone(), bookmark.turn_seen);
+    let mut mark = bookmark.mark.clone();
+    // The person may have used the chat meanwhile, so the script asks for more proof that a turn is ours.
+    mark.as_object_mut().map(|fields| fields.insert("late".into(), true.into()));
+    page.follow_turn(mark, bookmark.turn_seen);
     Ok(())
 }
 
@@ -127,7 +130,7 @@ fn has_stayed(page: &ChatPage, content: &TabContent) -> bool {
     *content == TabContent::Wanted && page.state.rules.allows(&page.state.url)
 }
 
-async fn holds_turn(page: &mut ChatPage, bookmark: &Bookmark) -> Result<bool, Failure> {
+pub async fn holds_turn(page: &mut ChatPage, bookmark: &Bookmark) -> Result<bool, Failure> {
     Ok(page.try_call("holdsTurn", bookmark.mark.clone()).await? == Some(true))
 }
 

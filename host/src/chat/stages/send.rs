@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::enter::{Entered, ReadBack};
+use super::last_look::{Change, Expected, Mend};
 use crate::browser::Point;
 use crate::chat::blockers::{
     BLOCKER_DEBOUNCE, EditorAccess, blocking_notice, editor_access, quoted_notice, signed_out,
@@ -15,15 +16,15 @@ use crate::chat::editor::reach_editor;
 use crate::chat::network::NetworkTracker;
 use crate::chat::page::ChatPage;
 use crate::chat::page::state::PageState;
-use crate::chat::page::view::{ChipState, EditorText, SendControl};
+use crate::chat::page::view::{EditorText, SendControl};
 use crate::chat::request::ExchangeRequest;
 use crate::chat::sign_in::refuse_guest;
 use crate::chat::tabs::TabLease;
 use crate::chat::timer::{ConditionTimer, Polled, ms};
 use crate::model::{Failure, Outcome, Part};
 
-/// How often in all the prompt may be entered again, or Escape pressed, before the send.
-const MOST_REPAIRS: u32 = 2;
+/// How often Escape may be pressed to uncover the send control.
+const MOST_ESCAPES: u32 = 2;
 /// An editor draws its send control a frame or so after it gets text, so this is ample on a busy machine.
 const SEND_APPEARS: Duration = ms(2000);
 /// The same wait where Enter sends too. It is shorter because giving up on the control costs nothing.
@@ -60,15 +61,16 @@ impl SendCheck {
     }
 }
 
-/// Waits until the prompt is whole in the editor and a click, or Enter, would send it. `None` if the prompt has to be
-/// entered again: a page that was still starting can replace its editor, and our text with it.
+/// Waits until a click, or Enter, would send the prompt, and looks once more at all that was set up.
 pub async fn prepare(
     page: &mut ChatPage,
     request: &ExchangeRequest,
     entered: Entered,
-    repairs: &mut u32,
-) -> Result<Option<SendCheck>, Failure> {
+    expected: &mut Expected,
+) -> Result<Result<SendCheck, Change>, Failure> {
     let is_long = request.prompt.len() > LONG_PROMPT;
+    expected.after_enter(request, entered == Entered::AsFile);
+    let mut escapes = 0;
     loop {
         page.refresh().await?;
         let method = page.until(|state, timer| send_method(state, timer, entered, is_long)).await?;
@@ -76,25 +78,25 @@ pub async fn prepare(
             reach_editor(page).await?;
             continue;
         }
+        if let Some(change) = expected.find_change(page, request).await? {
+            return Ok(Err(change));
+        }
         let options = json!({ "filed": entered == Entered::AsFile, "byEnter": method == SendMethod::Enter });
         let check: SendCheck = page.call("aimSend", options).await?;
-        let may_repair = *repairs < MOST_REPAIRS;
-        if check.text == ReadBack::Empty && may_repair {
-            *repairs += 1;
-            return Ok(None);
+        // A page that was still starting can replace its editor, and our text with it.
+        if let Err(failure) = check.text.check() {
+            return Ok(Err(Change { mend: Mend::Enter, failure }));
         }
-        check.text.check()?;
         if check.can_send(&page.state) {
-            check_files(&page.state, request.attachments.len() + usize::from(entered == Entered::AsFile))?;
             // A sign-in button can appear after the editor.
             refuse_guest(&page.state, request)?;
-            return Ok(Some(check));
+            return Ok(Ok(check));
         }
-        if !may_repair {
+        if escapes == MOST_ESCAPES {
             let detail = format!("something covers the send control{}", quoted_notice(&page.state));
             return Err(Failure::new(Outcome::Challenge, detail));
         }
-        *repairs += 1;
+        escapes += 1;
         page.press("Escape").await?;
         page.until(|_, timer| Ok(timer.lasted("covered", COVER_FADES).then_some(()))).await?;
     }
@@ -130,13 +132,17 @@ pub async fn run(
 pub async fn retry(
     page: &mut ChatPage,
     request: &ExchangeRequest,
-    delivery: &Delivery,
+    delivery: &mut Delivery,
 ) -> Result<(), Failure> {
+    let change = delivery.expected.find_change(page, request).await?;
     let filed = page.state.composer().is_some_and(|composer| composer.draft == EditorText::Empty);
     let check: SendCheck = page.call("aimSend", json!({ "filed": filed, "again": true })).await?;
     page.refresh().await?;
     if check.text.check().is_err() || !check.can_send(&page.state) || !delivery.never_went(&page.state) {
         return Ok(());
+    }
+    if let Some(change) = change {
+        return Err(change.failure);
     }
     request.report("the site ignored the send; trying once more");
     submit(page, check.point).await
@@ -147,18 +153,6 @@ async fn submit(page: &mut ChatPage, point: Option<Point>) -> Result<(), Failure
         Some(point) => Ok(page.tab.click(point).await?),
         None => page.press("Enter").await,
     }
-}
-
-/// A file may have failed or dropped out since it was accepted.
-fn check_files(state: &PageState, expected: usize) -> Result<(), Failure> {
-    let chips = state.composer().map_or(&[][..], |composer| &composer.chips);
-    let detail = match chips.iter().find(|chip| chip.state == ChipState::Failed) {
-        Some(chip) => format!("the site did not accept {}", chip.name),
-        None if chips.len() < expected => "a file is no longer attached, so nothing was sent".into(),
-        None if chips.len() > expected => "the editor holds a file that we did not attach".into(),
-        None => return Ok(()),
-    };
-    Err(Failure::new(Outcome::SiteError, detail))
 }
 
 fn send_method(

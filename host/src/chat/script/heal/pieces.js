@@ -35,6 +35,23 @@ export const SHORT_TEXT = 60;
  * @param {Element | undefined} editor
  */
 export function elementsAfter(question, editor) {
+  return lookAfter(question, editor).after;
+}
+
+/**
+ * The person's next message, which is drawn as ours is.
+ * @param {Element} question
+ * @param {Element | undefined} editor
+ */
+export function nextMessage(question, editor) {
+  return lookAfter(question, editor).message;
+}
+
+/**
+ * @param {Element} question
+ * @param {Element | undefined} editor
+ */
+function lookAfter(question, editor) {
   /** @type {Element[]} */
   const after = [];
   const line = selfAndAncestors(question);
@@ -44,12 +61,12 @@ export function elementsAfter(question, editor) {
     for (let next = inner.nextElementSibling; next && !(editor && contains(next, editor)); next = next.nextElementSibling) {
       const isLaterMessage =
         level > 0 && after.some((element) => element.parentElement === outer) && hasPath(next, line.slice(0, level + 1));
-      if (isLaterMessage) return after;
+      if (isLaterMessage) return { after, message: next };
       after.push(next);
     }
     if (isScroller(outer) && after.some((element) => element.parentElement === outer) && outer.clientHeight > 250) break;
   }
-  return after;
+  return { after, message: undefined };
 }
 
 /**

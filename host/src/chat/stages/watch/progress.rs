@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::chat::bookmark::Observer;
+use crate::chat::bookmark::{Observer, keep_sighting};
 use crate::chat::delivery::Delivery;
 use crate::chat::page::state::PageState;
 use crate::chat::timer::{ConditionTimer, ms};
@@ -16,7 +16,12 @@ const PROGRESS_EVERY: Duration = ms(250);
 pub fn update_bookmark(state: &PageState, delivery: &mut Delivery, observer: &dyn Observer) {
     let Delivery { bookmark, address, arrived, turn_seen, .. } = delivery;
     let has_just_arrived = *arrived && !bookmark.arrived;
-    if has_just_arrived || address.url != bookmark.url || (*turn_seen && !bookmark.turn_seen) {
+    let looks_different = state.view.as_ref().is_some_and(|view| keep_sighting(&mut bookmark.mark, view));
+    if has_just_arrived
+        || looks_different
+        || address.url != bookmark.url
+        || (*turn_seen && !bookmark.turn_seen)
+    {
         bookmark.url.clone_from(&address.url);
         bookmark.provisional = address.is_provisional(state);
         bookmark.arrived = true;
