@@ -10,6 +10,7 @@ const WORDS = [
   [/^Copy (code|table|to clipboard)$/, '复制内容', '複製內容', '内容をコピー', 'Inhalt kopieren', 'Kopioi sisältö'],
   [/^(Regenerate response|Retry|Redo)$/, '重新生成', '重新產生', '再生成', 'Neu generieren', 'Luo uudelleen'],
   [/^Edit( message)?$/, '编辑', '編輯', '編集', 'Bearbeiten', 'Muokkaa'],
+  [/^Upload and tools$/, '上传和工具', '上傳與工具', '[ファイルをアップロード] メニューを開く', 'Hochladen und Tools', 'Lataus ja työkalut'],
   [/^Download$/, '下载', '下載', 'ダウンロード', 'Herunterladen', 'Lataa'],
   [/^(New chat|新建对话|新建会话)$/, '新建对话', '新對話', '新しいチャット', 'Neuer Chat', 'Uusi keskustelu'],
   [/^Search chats$/, '搜索对话', '搜尋對話', 'チャットを検索', 'Chats durchsuchen', 'Hae keskusteluja'],

@@ -18,8 +18,8 @@ function hash(seed, text) {
 }
 
 export class Redesign {
-  constructor({ rename = [], mutate: seed, locale }, ownLabels = {}) {
-    Object.assign(this, { rename, seed, ownLabels, mutating: seed !== undefined && seed !== null });
+  constructor({ rename = [], mutate: seed, renameClasses, locale }, ownLabels = {}) {
+    Object.assign(this, { rename, seed, renameClasses, ownLabels, mutating: seed !== undefined && seed !== null });
     // Some redesigns leave part of the markup alone, so that stale and live selectors are mixed.
     this.share = this.mutating ? this.#pick('share', [1, 1, 0.8, 0.5]) : 0;
     this.locale = locale ?? (this.mutating ? this.#pick('locale', [undefined, ...LOCALES]) : undefined);
@@ -39,6 +39,7 @@ export class Redesign {
   element(tag, props, part) {
     const result = part && this.rename.includes(part.split('-')[0]) ? this.#renamed(tag, props, part) : { tag, props: { ...props } };
     for (const label of LABELS) if (result.props[label]) result.props[label] = this.translate(result.props[label]);
+    if (this.renameClasses) result.props.class &&= result.props.class.replace(/(?<!\S)(?!language-)\S+/g, (name) => this.#generated(name));
     return this.mutating ? this.#mutated(result) : result;
   }
 

@@ -21,6 +21,8 @@ function exposeStopControl(control) {
   if (control) window.stopControl = control;
 }
 
+const drawInShadow = (children) => (host) => host && render(children, host.shadowRoot ?? host.attachShadow({ mode: 'open' }));
+
 export class View {
   #root = createRoot(window.boot.options.inside);
 
@@ -73,11 +75,12 @@ export class View {
   }
 
   #build(node, outer) {
-    const { part, content, editor, key, ...given } = node.props;
+    const { part, content, editor, shadow, key, ...given } = node.props;
     const scope = { content: content || outer.content, icon: outer.icon || this.redesign.renames(part, 'send') };
     const { tag, props } = this.redesign.element(node.tag, given, part ?? (outer.icon && 'send-inner'));
     const mounting = editor && this.#editorProps(editor);
     const children = node.children.length > 0 ? this.#toElement(node.children, scope) : undefined;
+    if (shadow) return element(tag, { key, ...props, ref: drawInShadow(children) });
     const built = element(tag, { key, ...props, ...mounting, ...(part === 'stop' && { ref: exposeStopControl }) }, children);
     const wrapper = !outer.content && this.redesign.wrapper(node);
     return wrapper ? element('div', { key, class: wrapper }, built) : built;

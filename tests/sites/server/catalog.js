@@ -69,6 +69,7 @@ const PLAIN = Object.fromEntries([
   plain('open', { format: 'timeline' }),
   plain('silent', { format: 'socket', noStop: true, noSigns: true }),
   plain('shadow', { format: 'sse', inside: 'shadow' }),
+  plain('nested', { format: 'sse', inside: 'shadow', nested: true }),
   plain('frame', { format: 'sse', inside: 'frame' }),
   plain('article', { article: true }),
   plain('wall', { signedOut: true }),

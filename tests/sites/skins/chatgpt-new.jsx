@@ -2,7 +2,7 @@
 import { start } from '../client/app.js';
 import { Katex, highlight } from '../client/content.jsx';
 import { prosemirror } from '../client/editors/prosemirror.js';
-import { Chips, Editor, FOLDED, FileInput, HIDDEN, IconButton, ROW, SCREEN_READER, SentFiles, Shell } from '../client/parts.jsx';
+import { Chips, Editor, FOLDED, FileInput, HIDDEN, Icon, IconButton, ROW, SCREEN_READER, SentFiles, Shell } from '../client/parts.jsx';
 import { ErrorText, Header, PowerMenu, Sidebar, Tools, chatgpt, citation } from './chatgpt.jsx';
 import { Canvases, FileOffers, Outputs, withDiagrams } from './chatgpt-outputs.jsx';
 
@@ -42,7 +42,7 @@ const turn = (turn, app) => (
 );
 
 function Action({ app }) {
-  if (app.busy) return <IconButton key="stop" label="Stop" part="stop" onClick={app.stop} />;
+  if (app.busy) return <button key="stop" type="button" aria-label="Stop" part="stop" onClick={app.stop}><Icon d="M4.5 5.75h7v7h-7z" /></button>;
   if (app.composer.empty) return <IconButton key="voice" label="Start Voice" onClick={() => app.touch('voice')} />;
   return <IconButton key="send" type="submit" label="Send" part="send" disabled={!app.composer.ready} onClick={app.send} />;
 }
@@ -62,7 +62,9 @@ const Composer = ({ app }) => (
       <div style={ROW}>
         <Tools app={app} data-composer-navigation-target="add-context" />
         <Editor app={app} attributes={EDITOR} />
-        <button hidden={app.options.thinkPill} type="button" data-composer-navigation-target="reasoning" aria-haspopup="menu" aria-label="Select ChatGPT model" onClick={() => app.toggleMenu()}>{app.model}</button>
+        <button hidden={app.options.thinkPill} type="button" data-composer-navigation-target="reasoning" aria-haspopup="menu" aria-label="Select ChatGPT model" onClick={() => app.toggleMenu()}>
+          <span aria-hidden="true" style="position:absolute;opacity:0;pointer-events:none">Thinking effort</span><span>{app.model}</span>
+        </button>
         <Action app={app} />
       </div>
     </form>

@@ -128,7 +128,7 @@ const Composer = ({ app }) => (
   <input-area-v2 style={BLOCK}>
     <Chips app={app} />
     <div class="text-input-field" style={ROW}>
-      <IconButton label="Upload and tools" aria-haspopup="menu" onClick={() => app.toggleMenu('upload')} />
+      <IconButton label="Upload and tools" class="upload-card-button" aria-haspopup="menu" onClick={() => app.toggleMenu('upload')} />
       <button class="toolbox-drawer-button" aria-haspopup="menu" onClick={() => app.toggleMenu('tools')}>Tools</button>
       <Editor app={app} tag="rich-textarea" attributes={{ class: 'textarea', role: 'textbox', 'aria-label': 'Enter a prompt for Gemini', 'data-placeholder': 'Ask Gemini' }} />
       <button data-test-id="bard-mode-menu-button" aria-label={`Open mode picker, currently ${app.model}`} onClick={() => app.toggleMenu()}>{app.model.replace(/^[\d.]+ /, '')}</button>

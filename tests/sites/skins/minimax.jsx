@@ -16,6 +16,8 @@ const marks = {
   ),
 };
 
+const Caption = ({ children }) => (window.boot.options.plainCaption ? <div class="process-title">{children}</div> : <button aria-expanded="true">{children}</button>);
+
 const turn = (turn) => [
   <div key={`${turn.id} user`} data-testid="message-item" data-role="user">
     <SentFiles turn={turn} />
@@ -23,7 +25,7 @@ const turn = (turn) => [
   </div>,
   <div key={turn.id} data-testid="message-item" data-role="assistant">
     <div data-testid="turn-process-disclosure">
-      <button aria-expanded="true">{turn.complete ? '共执行 2 秒' : '汇总中…'}</button>
+      <Caption>{turn.complete ? '共执行 2 秒' : '汇总中…'}</Caption>
       {turn.reasoning.length > 0 && <div data-testid="activity-group"><div class="matrix-markdown">{turn.reasoning}</div></div>}
     </div>
     <div data-testid="assistant-active-flow" part="answer-outer">

@@ -4,7 +4,7 @@ import { textarea } from '../client/editors/textarea.js';
 import { ApprovalCard, Widget } from '../client/outputs.jsx';
 import { Editor, FOLDED, Notice, ROW, Shell } from '../client/parts.jsx';
 
-const { format = 'sse', redraw, noStop, noSigns, article } = window.boot.options;
+const { format = 'sse', redraw, noStop, noSigns, article, nested } = window.boot.options;
 
 const turn = (turn, app) => [
   <div key={`${turn.id} user`} class="entry from-person"><div class="bubble" style={FOLDED} content>{turn.prompt}</div></div>,
@@ -16,6 +16,21 @@ const turn = (turn, app) => [
     <Notice turn={turn} />
     {turn.actions && !noStop && <div class="tools"><button>Copy</button><button>Retry</button></div>}
   </div>,
+];
+
+/** Web components within web components. Nothing but its place says who wrote a message. */
+const Message = ({ id, tools, children }) => (
+  <chat-message key={id} style="display:block" shadow>
+    <div class="entry">
+      <message-text style="display:block" shadow><div class="bubble">{children}</div></message-text>
+      {tools && <div class="tools"><button>Copy</button><button>Retry</button></div>}
+    </div>
+  </chat-message>
+);
+
+const nestedTurn = (turn) => [
+  <Message id={`${turn.id} user`}><p style={FOLDED} content>{turn.prompt}</p></Message>,
+  <Message id={turn.id} tools={turn.actions}>{turn.answer}</Message>,
 ];
 
 const Composer = ({ app }) => (
@@ -54,6 +69,6 @@ start({
   },
   editor: textarea,
   signIn: { url: '/login' },
-  turn,
+  turn: nested ? nestedTurn : turn,
   page: (app, turns) => (article ? <Article app={app} /> : <Chat app={app} turns={turns} />),
 });

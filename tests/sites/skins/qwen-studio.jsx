@@ -4,13 +4,16 @@ import { Katex } from '../client/content.jsx';
 import { textarea } from '../client/editors/textarea.js';
 import { CONTROL, Chips, Editor, FOLDED, FileInput, Icon, MENU, Notice, ROW, SCREEN_READER, SentFiles, Shell, SourceLinks, classes, lines } from '../client/parts.jsx';
 
+/** Monaco fills a tab with spaces, up to the next multiple of four columns. */
+const withoutTabs = (line) => line.split('\t').reduce((drawn, next) => drawn + ' '.repeat(4 - (drawn.length % 4)) + next);
+
 const Monaco = ({ text }) => (
   <div class="monaco-editor" role="code" style="display:flex;gap:8px">
     <textarea class="inputarea monaco-mouse-cursor-text" aria-label="Editor content" readonly style={SCREEN_READER} />
     <div class="margin" role="presentation" aria-hidden="true">{lines(text).map((_line, i) => <div class="line-numbers">{i + 1}</div>)}</div>
     <div class="view-lines monaco-mouse-cursor-text" role="presentation" aria-hidden="true">
       {lines(text).map((line, i) => (
-        <div class="view-line" style={`top:${i * 20}px;height:20px`}><span><span class="mtk1">{line.replaceAll(' ', '\u00a0')}</span></span></div>
+        <div class="view-line" style={`top:${i * 20}px;height:20px`}><span><span class="mtk1">{withoutTabs(line).replaceAll(' ', '\u00a0')}</span></span></div>
       ))}
     </div>
   </div>
