@@ -31,6 +31,7 @@ const ENGINE: &[&[&str]] = &[
     &["scope", "record"],
     &["recipients"],
     &["spec", "leases", "live", "error"],
+    &["live_answers"],
 ];
 
 /// The text of the Rust files of one module, without comments.

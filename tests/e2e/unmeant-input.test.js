@@ -52,7 +52,7 @@ test('a name or a key that is not what was meant gives exit 1 and the nearest re
     assert.equal(status, 1, args.join(' '));
     assert.match(json.error.hint, hint);
   }
-  const chat = await world.run(['chat'], { input: '/provider gemini\n' });
+  const chat = await world.run(['chat'], { input: '/provder gemini\n' });
   assert.match(chat.stdout, /not a command, and was not sent/);
   assert.deepEqual(world.sites.received, []);
   assert.match(promptOf(await world.run(['panel', 'src', ...DRY])), /File: src\/private\/keys\.py\n/);

@@ -8,15 +8,24 @@ import { until } from './wait.js';
 const SIZE = { cols: 160, rows: 50 };
 
 export class Terminal {
-  #screen = new xterm.Terminal({ ...SIZE, allowProposedApi: true });
+  #screen;
   #child;
   #answered = 0;
 
-  constructor(home, args) {
+  /** All that the program has written, escape sequences included. */
+  raw = '';
+
+  /** With `shell`, a line of sh is run, in which `"$@"` is the command. */
+  constructor(home, args, { cols = SIZE.cols, rows = SIZE.rows, shell } = {}) {
+    this.#screen = new xterm.Terminal({ cols, rows, allowProposedApi: true });
     const env = { ...home.env, TERM: 'xterm-256color' };
-    const [program, ...rest] = home.commandLine?.(args) ?? [BINARY, ...args];
-    this.#child = pty.spawn(program, rest, { ...SIZE, cwd: home.dir, env });
-    this.#child.onData((data) => this.#screen.write(data));
+    const command = home.commandLine?.(args) ?? [BINARY, ...args];
+    const [program, ...rest] = shell ? ['sh', '-c', shell, 'sh', ...command] : command;
+    this.#child = pty.spawn(program, rest, { cols, rows, cwd: home.dir, env });
+    this.#child.onData((data) => {
+      this.raw += data;
+      this.#screen.write(data);
+    });
     this.#screen.onData((data) => this.#child.write(data));
     this.#screen.onTitleChange((title) => (this.title = title));
     /** Resolves with the exit status. */
@@ -28,6 +37,20 @@ export class Terminal {
     const buffer = this.#screen.buffer.active;
     const lines = Array.from({ length: buffer.length }, (_, row) => buffer.getLine(row).translateToString(true));
     return lines.join('\n').trimEnd();
+  }
+
+  get isFullScreen() {
+    return this.#screen.buffer.active.type === 'alternate';
+  }
+
+  resize(cols, rows) {
+    this.#screen.resize(cols, rows);
+    this.#child.resize(cols, rows);
+  }
+
+  /** Resolves with the time at which the program next writes this text. */
+  writes(text) {
+    return new Promise((resolve) => this.#child.onData((data) => data.includes(text) && resolve(Date.now())));
   }
 
   type(keys) {
@@ -56,10 +79,11 @@ export class Terminal {
     let actual;
     this.done.then((code) => (actual = code));
     await until(() => actual !== undefined).catch(() => {});
+    await new Promise((drawn) => this.#screen.write('', drawn));
     assert.equal(actual, status, this.text);
   }
 
-  close() {
-    this.#child.kill('SIGKILL');
+  close(signal = 'SIGKILL') {
+    this.#child.kill(signal);
   }
 }

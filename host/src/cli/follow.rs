@@ -1,12 +1,13 @@
 //! Starts a run from the command line, shows its progress and prints how it ends.
 
 use super::progress::ProgressDisplay;
-use super::terminal;
-use crate::model::{Exit, RunView, UserError};
+use super::{live, terminal};
+use crate::model::{Exit, RunKind, RunView, UserError};
 use crate::render::{self, Focus};
 use crate::request::{Context, Format, PreparedRun};
 use crate::service::{ClientHandler, Event, FollowOutcome, HostRequest};
 use crate::store::RunRef;
+use crate::workflow::Job;
 
 pub async fn start(context: &Context, run: PreparedRun) -> Result<Exit, UserError> {
     if !run.flags.dry_run {
@@ -29,8 +30,25 @@ pub async fn follow_and_print(
     client_handler: Option<&ClientHandler>,
     focus: Focus,
 ) -> Result<Exit, UserError> {
-    let followed = follow_run(context, request, notes, client_handler).await?;
+    let display = match &request {
+        HostRequest::Start { submission, .. } if matches!(submission.job, Job::Ask(_) | Job::Council(_)) => {
+            ProgressDisplay::with_text(context)
+        }
+        HostRequest::Reply { .. } if client_handler.is_none() => ProgressDisplay::with_text(context),
+        _ => ProgressDisplay::new(),
+    };
+    let followed = follow_run(context, request, notes, client_handler, display).await?;
+    if let Some(FollowOutcome::Ended(run)) = &followed {
+        terminal::say(&unfinished_text(context, run));
+    }
     Ok(followed.map_or(Exit::Stopped, |followed| conclude(context, followed, focus)))
+}
+
+/// What a person has watched being written does not vanish when it comes to nothing, but is marked as no answer.
+pub fn unfinished_text(context: &Context, run: &RunView) -> String {
+    let step = run.steps.last().filter(|step| step.answer.is_none() && run.kind == RunKind::Ask);
+    let partial = step.and_then(|step| step.partial.as_deref()).filter(|_| live::is_wanted(context));
+    partial.map(|text| format!("{}\n\n[The text above is unfinished.]", text.trim_end())).unwrap_or_default()
 }
 
 /// Ctrl-C stops the run. A second one leaves without waiting for that, and gives None.
@@ -39,10 +57,10 @@ pub async fn follow_run(
     request: HostRequest,
     notes: &[String],
     client_handler: Option<&ClientHandler>,
+    mut display: ProgressDisplay,
 ) -> Result<Option<FollowOutcome>, UserError> {
     let client = context.client();
     let (accepted, mut number) = tokio::sync::watch::channel(None);
-    let mut display = ProgressDisplay::new();
     let on_event = |event: Event| {
         let first =
             matches!(&event, Event::Accepted(run) if accepted.send_replace(Some(run.number)).is_none());

@@ -4,6 +4,7 @@ mod agentchat;
 mod commands;
 mod follow;
 mod format;
+mod live;
 mod progress;
 #[cfg(test)]
 mod reference;

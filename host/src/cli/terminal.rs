@@ -7,17 +7,27 @@ use std::io::{self, IsTerminal, Write};
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use super::live::region;
 use crate::model::UserError;
 
 /// The first write to standard output that failed.
 static FAILED_WRITE: Mutex<Option<io::Error>> = Mutex::new(None);
 
-fn is_dangerous(character: char) -> bool {
+fn is_control(character: char) -> bool {
     character.is_control() && !matches!(character, '\n' | '\t')
+}
+
+/// Also the marks that reorder the text after them, which can make a command look like another.
+fn is_dangerous(character: char) -> bool {
+    is_control(character) || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Shows each control character as its picture, such as ␛.
 pub fn escape_controls(text: &str) -> Cow<'_, str> {
+    escape(text, is_dangerous)
+}
+
+fn escape(text: &str, is_dangerous: fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(is_dangerous) {
         return text.into();
     }
@@ -33,9 +43,12 @@ pub fn escape_controls(text: &str) -> Cow<'_, str> {
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
-fn write_lines(mut output: impl Write, text: &str) -> io::Result<()> {
+fn write_lines(mut output: impl Write + IsTerminal, text: &str) -> io::Result<()> {
     let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    output.write_all(format!("{}{ending}", escape_controls(text)).as_bytes())?;
+    // Right-to-left text that goes to a file keeps its marks of direction.
+    let text = escape(text, if output.is_terminal() { is_dangerous } else { is_control });
+    region::erase();
+    output.write_all(format!("{text}{ending}").as_bytes())?;
     output.flush()
 }
 
@@ -106,11 +119,11 @@ pub fn print_error(error: &UserError, as_json: bool) {
 mod tests {
     use super::*;
 
-    const HOSTILE: &str = "a\x1b]52;c;aGk=\x07\u{9b}2J\rb\x7f\r\n\tc";
+    const HOSTILE: &str = "a\x1b]52;c;aGk=\x07\u{9b}2J\rb\u{202e}\x7f\r\n\tc";
 
     #[test]
     fn control_characters_are_shown_and_not_obeyed() {
-        assert_eq!(escape_controls(HOSTILE), "a␛]52;c;aGk=␇\u{fffd}2J␍b␡\n\tc");
+        assert_eq!(escape_controls(HOSTILE), "a␛]52;c;aGk=␇\u{fffd}2J␍b\u{fffd}␡\n\tc");
     }
 
     #[test]

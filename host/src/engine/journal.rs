@@ -9,7 +9,7 @@ use super::error::RunError;
 use super::pass::Pass;
 use super::record::{SendRecord, SentMessage, StepRecord};
 use crate::chat::{Bookmark, Observer};
-use crate::model::{Attempt, Failure, Outcome, Progress, Sent};
+use crate::model::{Attempt, Failure, Outcome, Progress, Sent, StepState};
 use crate::store::{StoreError, Survives};
 
 pub struct Journal {
@@ -37,7 +37,14 @@ impl Journal {
 
     pub fn tell(&self, text: String, passing: bool) {
         let (id, state) = self.edit(|record| (record.view.id.clone(), record.view.state));
+        if state != StepState::Running {
+            self.pass.live.answers.end(&id);
+        }
         self.pass.live.tell(Progress { step: Some(id), state, text, passing });
+    }
+
+    fn step_id(&self) -> String {
+        self.record.lock().view.id.clone()
     }
 
     pub fn note(&self, note: String) {
@@ -64,6 +71,7 @@ impl Journal {
     }
 
     pub fn log(&self, attempt: Attempt, failure: Failure) {
+        self.pass.live.answers.restart(&self.step_id(), None);
         self.tell(format!("{}: {failure}", attempt.provider), false);
         let Failure { outcome, sent, detail, element, partial, .. } = failure;
         self.edit(|record| {
@@ -92,6 +100,7 @@ pub struct SendObserver {
 
 impl SendObserver {
     pub fn new(journal: &Arc<Journal>, provider: &str, prompt: &str, earlier_answer: Option<String>) -> Self {
+        journal.pass.live.answers.restart(&journal.step_id(), Some(provider));
         let (journal, provider, prompt) = (journal.clone(), provider.into(), prompt.into());
         Self { journal, provider, prompt, earlier_answer, has_seen_text: AtomicBool::new(false) }
     }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use super::live_answers::LiveAnswers;
 use crate::model::Progress;
 use crate::store::RunRecord;
 
@@ -12,6 +13,7 @@ pub struct ActiveRun {
     pub number: u64,
     pub record: Mutex<RunRecord>,
     pub cancel: CancellationToken,
+    pub answers: LiveAnswers,
     news: broadcast::Sender<Progress>,
     runner: Mutex<Option<mpsc::Sender<ClientRequest>>>,
 }
@@ -28,6 +30,7 @@ impl ActiveRun {
             number: record.number,
             record: Mutex::new(record),
             cancel: CancellationToken::new(),
+            answers: LiveAnswers::default(),
             news: broadcast::Sender::new(256),
             runner: Mutex::default(),
         }

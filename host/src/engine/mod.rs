@@ -6,6 +6,7 @@ mod error;
 mod journal;
 mod leases;
 mod live;
+mod live_answers;
 mod outbound;
 mod pass;
 mod preview;

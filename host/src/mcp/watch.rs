@@ -40,7 +40,7 @@ pub(super) async fn watch(
                 Event::Accepted(run) => format!("run {} ({})", number.insert(run.number), run.run_id),
                 Event::Progress(Progress { step: Some(step), text, .. }) => format!("{step}: {text}"),
                 Event::Progress(progress) => progress.text,
-                Event::ClientRequest(_) | Event::Notice(_) => continue,
+                Event::ClientRequest(_) | Event::Notice(_) | Event::LiveText(_) => continue,
             },
             () = tokio::time::sleep(HEARTBEAT) => "still working".into(),
         };

@@ -3,6 +3,7 @@
 mod check;
 mod error;
 pub mod limits;
+mod live_text;
 mod outcome;
 mod output;
 mod quota;
@@ -12,6 +13,7 @@ mod site;
 
 pub use check::{Check, Health};
 pub use error::{ErrorKind, UserError};
+pub use live_text::LiveText;
 pub use outcome::{Failure, Outcome, Sent, Source, Tier, TierWish};
 pub use output::{Output, OutputKind};
 pub use quota::Quota;

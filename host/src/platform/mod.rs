@@ -5,6 +5,7 @@ mod files;
 mod group;
 mod process;
 mod socket;
+mod terminal;
 #[cfg(windows)]
 mod windows_user;
 
@@ -18,3 +19,4 @@ pub use process::{
     stop_inheriting_descriptors, thread_time,
 };
 pub use socket::{Listener, Stream, connect, listen, peer_process};
+pub use terminal::{HiddenTyping, asked_to_end, line_typed_ahead};

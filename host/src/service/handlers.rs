@@ -73,6 +73,7 @@ impl Service {
                 caller.with_progress(|say| self.survey(&settings, &provider, say)).await
             }
             HostRequest::Probe(probe) => caller.with_progress(|say| self.probe(*probe, say)).await,
+            HostRequest::LiveText { run } => self.send_live_text(run, caller).await,
             HostRequest::Observe => self.observe(caller).await,
             HostRequest::Status | HostRequest::Shutdown => encode(&self.status()),
             HostRequest::Retire => {

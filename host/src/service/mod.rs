@@ -8,6 +8,7 @@ mod driver;
 mod greeting;
 mod handlers;
 mod launch;
+mod live_text;
 mod probing;
 mod project;
 mod protocol;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::engine::{Preview, Probe};
-use crate::model::{Progress, Receipt, Reply, RunOptions, RunState, RunView, Settings, UserError};
+use crate::model::{LiveText, Progress, Receipt, Reply, RunOptions, RunState, RunView, Settings, UserError};
 use crate::store::RunRef;
 use crate::workflow::Job;
 
@@ -110,6 +110,10 @@ pub enum HostRequest {
     },
     /// Answers with a `Result` of [`Probed`](crate::engine::Probed).
     Probe(Box<Probe>),
+    /// Sends [`LiveText`] for as long as the run is being worked on. A page is read for it only meanwhile.
+    LiveText {
+        run: u64,
+    },
     /// Sends [`RunNotice`]s until the caller leaves.
     Observe,
     /// Answers with a [`HostStatus`].
@@ -134,6 +138,7 @@ impl HostRequest {
                 | FindInProject { .. }
                 | Verify { .. }
                 | Observe
+                | Self::LiveText { .. }
         )
     }
 
@@ -208,6 +213,7 @@ pub enum Event {
     #[serde(rename = "errand")]
     ClientRequest(Value),
     Notice(RunNotice),
+    LiveText(LiveText),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

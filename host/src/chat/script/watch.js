@@ -80,6 +80,8 @@ function processMutations(records) {
   for (const { target, type, attributeName, addedNodes } of records) {
     for (let at = /** @type {Node | null} */ (target); at; at = parentOf(at)) watcher.texts.delete(at);
     const block = growing.find((outer) => contains(outer, target));
+    // Somebody may be waiting to see the first words.
+    matters ||= block !== undefined && watcher.pushed.text === "" && !lastScan.turn?.reasoning.some((panel) => contains(panel, target));
     if (block && type !== "attributes") continue;
     // Words that fade in are new elements each time, so they count together.
     const [source, change] = block && block !== target ? [block, `inner ${attributeName}`] : [target, attributeName ?? ""];

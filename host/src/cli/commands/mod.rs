@@ -21,6 +21,7 @@ mod stop;
 mod undo;
 mod verify;
 mod wait;
+mod watch;
 
 use crate::model::{Exit, UserError};
 use crate::request::Context;
@@ -35,6 +36,7 @@ pub enum Command {
     List(list::Args),
     Show(show::Args),
     Wait(wait::Args),
+    Watch(watch::Args),
     Reply(reply::Args),
     Stop(stop::Args),
     Resume(resume::Args),
@@ -69,6 +71,7 @@ impl Command {
             Self::List(args) => args.run(context).await,
             Self::Show(args) => args.run(context).await,
             Self::Wait(args) => args.run(context).await,
+            Self::Watch(args) => args.run(context).await,
             Self::Reply(args) => args.run(context).await,
             Self::Stop(args) => args.run(context).await,
             Self::Resume(args) => args.run(context).await,

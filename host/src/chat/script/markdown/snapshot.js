@@ -30,8 +30,7 @@ const CONTAINER_TAG = /^(div|section|article|aside|header|footer|main|figure|fig
  * @returns {{html: string, sources: Source[], incomplete: string | null}}
  */
 export function snapshot(blocks, selectors, turn, omitted = []) {
-  /** @type {SnapshotState} */
-  const state = { selectors, omitted, reasoning: false, codeBlocks: new Map(), sources: new Map(), incomplete: null };
+  const state = initialState(selectors, omitted);
   const html = blocks.map((block) => {
     state.reasoning = matchesAny(block, selectors.reasoning);
     return isRawText(block) ? `<pre data-verbatim>\n${escapeHtml(block.textContent ?? "")}</pre>` : copyBlock(block, state);
@@ -42,6 +41,25 @@ export function snapshot(blocks, selectors, turn, omitted = []) {
     sources: [...state.sources.values()],
     incomplete: state.incomplete,
   };
+}
+
+/**
+ * Whether `snapshot` would copy this element of a block.
+ * @param {Element} element
+ * @param {SnapshotState["selectors"]} selectors
+ * @param {Element[]} omitted
+ */
+export function isContent(element, selectors, omitted) {
+  return !isLeftOut(element, initialState(selectors, omitted));
+}
+
+/**
+ * @param {SnapshotState["selectors"]} selectors
+ * @param {Element[]} omitted
+ * @returns {SnapshotState}
+ */
+function initialState(selectors, omitted) {
+  return { selectors, omitted, reasoning: false, codeBlocks: new Map(), sources: new Map(), incomplete: null };
 }
 
 /**

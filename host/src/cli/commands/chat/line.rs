@@ -8,6 +8,9 @@ use regex_lite::Regex;
 use crate::input::{nearest, quoted};
 use crate::model::{Tier, UserError};
 
+pub const COMMANDS: [&str; 9] =
+    ["/attach", "/council", "/file", "/help", "/model", "/new", "/provider", "/quit", "/task"];
+
 #[derive(Debug, PartialEq)]
 pub enum ChatInput<'a> {
     Empty,
@@ -18,6 +21,15 @@ pub enum ChatInput<'a> {
     StopNewest,
     To(u64, TaskCommand<'a>),
     Task(&'a str),
+    /// These four have the rest of the line, which may be empty.
+    Provider(&'a str),
+    Model(&'a str),
+    File(&'a str),
+    Attach(&'a str),
+    Council {
+        members: Vec<&'a str>,
+        question: &'a str,
+    },
     Message(&'a str),
     /// It has the form of a command, so it was not meant for a site.
     Unknown(&'a str),
@@ -42,11 +54,13 @@ static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
 static STOP_NUMBER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:stop|interrupt|停|打断) ?#?(\d+)(?:号任务)?$"));
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| pattern(r"^/[A-Za-z?][A-Za-z_-]*(?:\s|$)"));
-static LIST_ITEM: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^\s*[-*•]\s|(?:^|\s|[；。：])\d{1,2}(?:[.)]\s|、)"));
 
 fn bare(text: &str) -> String {
     text.trim_end_matches(['.', '!', '?', '。', '！', '？']).to_lowercase()
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
 }
 
 fn means_stop(text: &str) -> bool {
@@ -78,10 +92,29 @@ impl<'a> ChatInput<'a> {
             "/quit" | "/exit" | "quit" | "exit" => Self::Quit,
             "/new" => Self::New,
             "tasks" | "任务列表" | "有哪些在跑" => Self::List,
-            _ if let Some(task) = line.strip_prefix("/task ") => Self::Task(task),
-            _ if COMMAND.is_match(line) => Self::Unknown(line),
-            _ => Self::Message(text),
+            _ => Self::with_argument(line).unwrap_or(Self::Message(text)),
         }
+    }
+
+    fn with_argument(line: &'a str) -> Option<Self> {
+        let (command, argument) = first_word(line);
+        Some(match command.to_lowercase().as_str() {
+            "/task" => Self::Task(argument),
+            "/provider" => Self::Provider(argument),
+            "/model" => Self::Model(argument),
+            "/file" => Self::File(argument),
+            "/attach" => Self::Attach(argument),
+            "/council" => {
+                let (mut members, mut question) = (Vec::new(), argument);
+                while let Some((member, rest)) = question.strip_prefix('@').map(first_word) {
+                    members.push(member.trim_end_matches([',', ':']));
+                    question = rest;
+                }
+                Self::Council { members, question }
+            }
+            _ if COMMAND.is_match(command) => Self::Unknown(line),
+            _ => return None,
+        })
     }
 }
 
@@ -99,12 +132,9 @@ impl<'a> TaskCommand<'a> {
 
 pub fn unknown_command(line: &str) -> UserError {
     let word = line.split_whitespace().next().unwrap_or_default();
-    let advice = match nearest(word, ["/help", "/new", "/quit", "/task", "/provider", "/tier"]) {
-        Some("/provider") => {
-            "`#3 /provider NAME` moves task 3, and `tabcouncil chat --provider NAME` chooses the chat's site"
-                .into()
-        }
+    let advice = match nearest(word, COMMANDS.into_iter().chain(["/tier"])) {
         Some("/tier") => "`#3 /tier fast|standard|strongest` moves task 3".into(),
+        Some(near) if near == word => "`/help` shows how it is used".into(),
         Some(near) => format!("did you mean `{near}`?"),
         None => "`/help` lists the commands".into(),
     };
@@ -112,11 +142,6 @@ pub fn unknown_command(line: &str) -> UserError {
         format!("{} is not a command, and was not sent", quoted(line)),
         format!("{advice} (to send it as a message, put it in quotes)"),
     )
-}
-
-/// How many bulleted or numbered items a message has.
-pub fn list_items(text: &str) -> u32 {
-    LIST_ITEM.find_iter(text).count().try_into().unwrap_or(u32::MAX)
 }
 
 #[cfg(test)]
@@ -136,7 +161,13 @@ mod tests {
             ("stop 3", ChatInput::To(3, TaskCommand::Stop)),
             ("#3", ChatInput::To(3, TaskCommand::Show)),
             ("#3 /tier fast", ChatInput::To(3, TaskCommand::Tier(Tier::Fast))),
-            ("/provider gemini", ChatInput::Unknown("/provider gemini")),
+            ("/Provider  gemini", ChatInput::Provider("gemini")),
+            ("/file　说明.md", ChatInput::File("说明.md")),
+            ("/model", ChatInput::Model("")),
+            (
+                "/council @kimi, @qwen Why\n@me?",
+                ChatInput::Council { members: vec!["kimi", "qwen"], question: "Why\n@me?" },
+            ),
             ("/nwe", ChatInput::Unknown("/nwe")),
             ("#3 /tier fastest", ChatInput::Unknown("/tier fastest")),
             ("/task stop the rain", ChatInput::Task("stop the rain")),
@@ -160,12 +191,5 @@ mod tests {
         ] {
             assert_eq!(ChatInput::parse(text), ChatInput::Message(text));
         }
-    }
-
-    #[test]
-    fn list_items_are_counted_on_one_line_or_many() {
-        assert_eq!(list_items("Do this: 1. read 2. think 3) write 4. check"), 4);
-        assert_eq!(list_items("请：1、读；2、写\n- a\n- b"), 4);
-        assert_eq!(list_items("Is 3.5 - 1.2 more than 2?"), 0);
     }
 }

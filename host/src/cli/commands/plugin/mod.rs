@@ -50,6 +50,6 @@ impl Args {
 }
 
 /// This process's own view of the plugin folders. A running host sees the same files, and notices what is changed.
-async fn registry(context: &Context) -> Result<Registry, UserError> {
+pub(super) async fn registry(context: &Context) -> Result<Registry, UserError> {
     Plugins::new(&context.home).registry(&context.settings()?.plugin_folders).await
 }
