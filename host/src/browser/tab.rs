@@ -202,6 +202,13 @@ impl Tab {
         self.invoke(function, by_value(argument)).await
     }
 
+    /// Calls a function if our script is in the page, and never puts it there. None if the call fails.
+    pub async fn call_if_present<T: DeserializeOwned>(&self, function: &str, argument: Value) -> Option<T> {
+        let world = self.0.state.lock().world?;
+        let mut result = self.evaluate(function_call(world, function, by_value(argument))).await.ok()?;
+        serde_json::from_value(result["value"].take()).ok()
+    }
+
     /// Calls a function that takes no argument, if our script is in the page, and does not wait for it.
     pub fn tell(&self, function: &str) {
         let world = self.0.state.lock().world;

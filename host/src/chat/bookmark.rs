@@ -1,5 +1,6 @@
 //! How to find a prompt and its answer again. Bookmarks are stored with the run, so their JSON form must not change.
 
+use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -46,6 +47,12 @@ pub trait Observer: Send + Sync {
     fn sent(&self, bookmark: &Bookmark);
     /// `passing` text is soon outdated, such as a count of characters.
     fn progress(&self, text: String, passing: bool);
+    /// Resolves once somebody is looking at the answer. Until then its text is not read.
+    fn viewed(&self) -> BoxFuture<'_, ()> {
+        Box::pin(std::future::pending())
+    }
+    /// All of the answer that the page shows so far.
+    fn text_so_far(&self, _markdown: &str) {}
 }
 
 #[cfg(test)]

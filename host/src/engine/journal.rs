@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 
 use super::error::RunError;
@@ -148,5 +149,13 @@ impl Observer for SendObserver {
             self.journal.pass.progressed();
         }
         self.journal.tell(format!("{}: {text}", self.provider), passing);
+    }
+
+    fn viewed(&self) -> BoxFuture<'_, ()> {
+        Box::pin(self.journal.pass.live.answers.viewed())
+    }
+
+    fn text_so_far(&self, markdown: &str) {
+        self.journal.pass.live.answers.write(&self.journal.step_id(), &self.provider, markdown);
     }
 }

@@ -12,6 +12,7 @@ export { aimSend, enter, focusEditor } from "./entry.js";
 export { findings } from "./heal/findings.js";
 export { redactedPage } from "./heal/redact.js";
 export { modelLabel } from "./model-label.js";
+export { readLiveText } from "./live-text.js";
 export { operate } from "./plugin-operations.js";
 export { showSavedPage } from "./saved-page.js";
 export { holdsTurn } from "./turn.js";

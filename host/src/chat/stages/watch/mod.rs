@@ -2,6 +2,7 @@
 //! site to continue an answer that it has halted.
 
 mod failures;
+mod live_text;
 mod progress;
 mod status;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 pub use self::failures::answer_too_long;
+use self::live_text::LiveTextReader;
 use self::progress::{TextProgress, update_bookmark};
 use self::status::{TurnStatus, turn_status};
 use super::send;
@@ -48,6 +50,7 @@ pub async fn run(
 ) -> Result<EndedTurn, Failure> {
     let (mut sends, mut continues, mut continued_at) = (1, 0, None);
     let mut progress = TextProgress::new();
+    let mut live_text = LiveTextReader::start(page.tab.clone(), request.observer.clone());
     loop {
         let status = page.until(|state, timer| {
             delivery.note_proof(state);
@@ -56,6 +59,7 @@ pub async fn run(
             delivery.address.follow(state, state.turn().is_some() || is_about_to_show, Instant::now())?;
             update_bookmark(state, delivery, &*request.observer);
             progress.report(state, timer, &*request.observer);
+            live_text.follow(state);
             status
         });
         match status.await? {
