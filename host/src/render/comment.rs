@@ -66,7 +66,9 @@ fn place(finding: &Finding, panel: &PanelResult) -> String {
     match finding.known_place() {
         Some(place) => format!("{} ", shown(&place)),
         None if finding.location.is_empty() => String::new(),
-        None if panel.files.is_none() => format!("{}, unverified ", shown(&finding.location)),
+        None if panel.files.as_ref().is_none_or(Vec::is_empty) => {
+            format!("{}, unverified ", shown(&finding.location))
+        }
         None => "Place not found in the input ".into(),
     }
 }

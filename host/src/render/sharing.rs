@@ -25,14 +25,15 @@ pub fn leave_out_inputs(run: &mut RunView, home: &Path) {
     edit_own_words(run, &mut |text| without_folders(text, home));
 }
 
-/// Prompts are stored as they were sent, with masks. A title and a check's output are not.
+/// A title and a check's output are stored with no masks, and so are the prompts of a run with `--allow-secrets`.
 pub fn mask_secrets(run: &mut RunView) {
     let mut masks = Masks::new(&run.run_id);
     let mut masked = |text: &str| {
         let mut results = masks.apply(&[Unmasked { text, file: None }]);
         results.pop().and_then(|masked| masked.text).unwrap_or_else(|| text.into())
     };
-    run.title = masked(&run.title);
+    let prompts = run.steps.iter_mut().filter_map(|step| step.prompt.as_mut());
+    prompts.chain([&mut run.title]).for_each(|text| *text = masked(text));
     edit_own_words(run, &mut masked);
 }
 

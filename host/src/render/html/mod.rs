@@ -17,6 +17,7 @@ use serde_json::json;
 
 use super::{Focus, answer, panel, steps};
 use crate::clock::format_millis;
+use crate::input::is_chinese;
 use crate::model::{Outcome, RunKind, RunView, StepView};
 use crate::workflow::panel::{BY_WORDS, Finding, Issue};
 
@@ -32,6 +33,7 @@ pub fn page(run: &RunView) -> Result<String, minijinja::Error> {
         finding.ok().and_then(|finding| finding.place()).unwrap_or_default()
     });
     templates.add_filter("spoken", format_millis);
+    templates.add_test("chinese", |text: &str| is_chinese(text));
     templates.add_test("web_address", |url: &str| markdown::is_web_address(url));
 
     let layers = graph::layers(&run.steps);

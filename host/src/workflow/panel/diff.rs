@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::reviewed::ReviewedFile;
+use super::reviewed::{ReviewedFile, squeezed};
 
 /// What git puts before a path: `a/` and `b/`, or with `diff.mnemonicPrefix` one of the others.
 const SIDE_PREFIXES: [&str; 8] = ["a/", "b/", "c/", "i/", "o/", "w/", "1/", "2/"];
@@ -90,7 +90,7 @@ fn read_line(file: &mut ReviewedFile, hunk: Option<Hunk>, line: &str) -> Option<
     let text = match line.split_at_checked(1) {
         Some((" " | "+", text)) => text,
         Some(("-", text)) => {
-            file.removed.push(text.into());
+            file.removed.push(squeezed(text));
             return hunk;
         }
         Some(("\\", _)) => return hunk,

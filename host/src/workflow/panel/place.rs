@@ -6,7 +6,7 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::diff;
-use super::reviewed::ReviewedFile;
+use super::reviewed::{ReviewedFile, squeezed};
 
 /// A location is a few words. Any more is prose, and would only be slow to search.
 const LOCATION_BYTES: usize = 1000;
@@ -188,14 +188,11 @@ impl Quote {
     }
 
     fn numbers<'a>(&'a self, file: &'a ReviewedFile) -> impl Iterator<Item = u32> {
-        file.lines
-            .iter()
-            .filter(|(_, line)| squeezed(line).contains(&self.first_line))
-            .map(|(number, _)| *number)
+        file.lines.iter().filter(|(_, line)| line.contains(&self.first_line)).map(|(number, _)| *number)
     }
 
     fn is_removed_from(&self, file: &ReviewedFile) -> bool {
-        file.removed.iter().any(|line| squeezed(line).contains(&self.first_line))
+        file.removed.iter().any(|line| line.contains(&self.first_line))
     }
 
     fn is_in(&self, file: &ReviewedFile) -> bool {
@@ -220,10 +217,6 @@ impl Quote {
         let more = said.map_or(self.more, |(first, last)| last - first);
         file.shown((line, line.saturating_add(more)))
     }
-}
-
-fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect()
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ pub struct ReviewedFile {
     pub is_deleted: bool,
     /// The numbers of the lines that were shown, as they are after the change.
     pub spans: Vec<Range<u32>>,
+    /// Each with its number, and [`squeezed`].
     pub lines: Vec<(u32, String)>,
     /// Lines that a diff takes out. They have no number any more.
     pub removed: Vec<String>,
@@ -32,7 +33,7 @@ impl ReviewedFile {
             Some(span) if span.start <= number && number <= span.end => span.end = span.end.max(end),
             _ => self.spans.push(number..end),
         }
-        self.lines.push((number, text.into()));
+        self.lines.push((number, squeezed(text)));
     }
 
     /// The part of the lines `first` to `last` that was shown. It stays in one hunk, as a comment on GitHub must.
@@ -41,6 +42,11 @@ impl ReviewedFile {
         let overlaps = overlaps.map(|span| (first.max(span.start), last.min(span.end - 1)));
         overlaps.filter(|(from, to)| 0 < *from && from <= to).min_by_key(|(from, to)| (*from, u32::MAX - to))
     }
+}
+
+/// Without white space, which a model does not copy faithfully.
+pub fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
 }
 
 /// `directory` is the one from which the panel was started.
