@@ -115,7 +115,7 @@ impl ProviderAttempt<'_> {
             };
             attempt.plugin.clone_from(&answer.plugin);
             attempt.timings.clone_from(&answer.timings);
-            self.leases.end_rest(self.provider);
+            self.journal.pass.engine.end_rest(self.leases, self.provider);
             let failure = match self.judge(&answer.markdown, turn.earlier_answer.clone()).await {
                 Ok(Judgement::Accept(parsed)) => return self.accept(attempt, answer, parsed),
                 Ok(Judgement::AskAgain { prompt, reason }) if turn.earlier_answer.is_none() => {
@@ -207,7 +207,7 @@ impl ProviderAttempt<'_> {
     ) -> Result<AfterAttempt, RunError> {
         if failure.outcome == Outcome::RateLimited {
             let rest = failure.retry_after.unwrap_or(DEFAULT_COOLDOWN);
-            self.leases.rest(self.provider, rest);
+            self.journal.pass.engine.rest(self.leases, self.provider, rest);
             failure.detail += &format!("; do not retry here for {}", format_millis(millis(rest)));
         }
         self.journal.edit(|record| {

@@ -138,6 +138,15 @@ impl Observer for SendObserver {
     }
 
     fn sent(&self, bookmark: &Bookmark) {
+        let was_counted = self.journal.edit(|record| {
+            let sending = record.sending(&self.provider)?;
+            let message =
+                if self.earlier_answer.is_some() { sending.second.as_ref()? } else { &sending.first };
+            Some(message.arrived)
+        });
+        if was_counted != Some(true) {
+            self.journal.pass.engine.count_send(&self.provider);
+        }
         // Without this write a recovery knows less, but it still never sends again.
         let _ = self.write(bookmark, true, Survives::PowerCut);
         self.journal.pass.may_warm_tabs.cancel();

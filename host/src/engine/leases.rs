@@ -27,7 +27,7 @@ pub struct ProviderLease {
 #[derive(Clone, Copy)]
 pub struct ProviderLeases<'a> {
     leases: &'a LeaseTable,
-    chrome: &'a str,
+    pub chrome: &'a str,
     tabs: usize,
 }
 

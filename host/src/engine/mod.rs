@@ -20,6 +20,7 @@ mod scope;
 mod shared;
 mod spec;
 mod step;
+mod usage;
 
 pub use error::RunError;
 pub use live::{ActiveRun, ClientRequest};

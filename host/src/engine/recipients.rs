@@ -61,7 +61,11 @@ impl Recipients<'_> {
             let is_allowed = !spec.primary_is_planned || plan_may_name(settings, provider, primary_was_added);
             return (!is_allowed).then_some(Restriction::NotInChain);
         }
-        if spec.primary.is_some() && !spec.primary_is_planned && !settings.chain_is_set {
+        if has(&spec.named, provider) {
+            return None;
+        }
+        let has_named = (spec.primary.is_some() && !spec.primary_is_planned) || !spec.named.is_empty();
+        if has_named && !settings.chain_is_set {
             return Some(Restriction::Named);
         }
         let outside = match self.judges() {
@@ -75,6 +79,7 @@ impl Recipients<'_> {
     pub fn allows_guest(self, provider: &str) -> bool {
         self.settings.chain_is_set
             || self.spec.primary.as_deref() == Some(provider)
+            || has(&self.spec.named, provider)
             || self.judges().is_some()
     }
 }
@@ -133,6 +138,11 @@ mod tests {
             (step().planned(site("llama")), "gemini claude qwen llama*", "claude* llama*"),
             (step().planned(site("grok")), "gemini claude qwen grok*", "claude*"),
             (step().prefer("grok"), "gemini claude qwen", "claude*"),
+            (
+                step().on_any_of(vec!["qwen".into(), "gemini".into()]),
+                "gemini* qwen*",
+                "gemini* claude* qwen*",
+            ),
             (step().prefer("qwen"), "gemini claude qwen", "claude*"),
             (judge(false), "qwen*", "claude*"),
             (judge(true), "qwen*", "qwen*"),

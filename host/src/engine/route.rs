@@ -30,7 +30,16 @@ impl Route {
         let recipients = scope.recipients(spec);
         let is_allowed = |provider: &String| recipients.restriction(provider).is_none();
         let pool = recipients.judges().map_or_else(|| scope.usable_providers(), <[_]>::to_vec);
-        let pool: indexmap::IndexSet<String> = pool.into_iter().filter(is_allowed).collect();
+        let is_fallback = |provider: &String| !spec.named.is_empty() && !spec.named.contains(provider);
+        let reserved = spec
+            .reserved
+            .iter()
+            .chain(pool.iter().filter(|provider| is_fallback(provider)))
+            .cloned()
+            .collect();
+        let pool = pool.into_iter().filter(|provider| !(scope.options.only && is_fallback(provider)));
+        let pool: indexmap::IndexSet<String> =
+            spec.named.iter().cloned().chain(pool).filter(is_allowed).collect();
         let mut others = Vec::from_iter(pool);
         let wished = spec.preferred.iter().chain(role.and_then(|role| role.provider.as_ref()));
         let suits = |provider: &&String| others.contains(provider) && !authors.contains(provider);
@@ -47,7 +56,7 @@ impl Route {
             named: spec.primary.is_some(),
             others,
             authors,
-            reserved: spec.reserved.clone(),
+            reserved,
             only,
             ruled_out: Vec::new(),
         };

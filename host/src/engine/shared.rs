@@ -21,14 +21,16 @@ pub struct Engine {
 
 impl Engine {
     pub fn open(home: &Home, clock: Clock) -> Result<Self, StoreError> {
-        Ok(Self {
+        let engine = Self {
             home: home.clone(),
             store: Store::open(home)?,
             chats: Chats::new(home),
             plugins: Plugins::new(home),
             clock,
             leases: LeaseTable::default(),
-        })
+        };
+        engine.restore_rests()?;
+        Ok(engine)
     }
 
     /// For how much longer runs pass over a provider that has hit a limit.

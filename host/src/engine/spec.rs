@@ -15,6 +15,7 @@ pub struct StepSpec {
     pub(super) fields: BTreeMap<String, String>,
     pub(super) primary: Option<String>,
     pub(super) primary_is_planned: bool,
+    pub(super) named: Vec<String>,
     pub(super) judging: Option<JudgeRules>,
     pub(super) is_unlisted: bool,
     pub(super) among: Option<Vec<String>>,
@@ -66,6 +67,11 @@ impl StepSpec {
     /// The provider that the caller named. It goes first, even if it is resting or outside the chain.
     pub fn primary(self, primary: Option<String>) -> Self {
         Self { primary, primary_is_planned: false, ..self }
+    }
+
+    /// Several providers that the caller named. The step takes whichever is free, and the chain only after them all.
+    pub fn on_any_of(self, named: Vec<String>) -> Self {
+        Self { named, ..self }
     }
 
     /// A plan's `primary`. It goes first, even if it is resting, unless a `chain` that is set rules it out.

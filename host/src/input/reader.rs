@@ -122,11 +122,16 @@ impl Reader {
         if patterns.is_empty() {
             return Ok(FileSet::default());
         }
-        files::collect(self, &[patterns, self.exclusions()].concat())
+        files::collect(self, &[patterns, self.exclusions()].concat(), files::fit_one_prompt)
+    }
+
+    /// The same for `--each`, where every file has a prompt of its own.
+    pub fn separate_files(&self, patterns: &[String]) -> Result<FileSet, UserError> {
+        files::collect(self, &[patterns, self.exclusions()].concat(), files::fit_one_run)
     }
 
     /// A plan from a file, from inline JSON, or from standard input.
-    pub fn plan(&self, argument: &str) -> Result<Plan, UserError> {
+    pub fn plan(&self, argument: &str, variables: &[String]) -> Result<Plan, UserError> {
         let (text, name) = if argument == "-" {
             (self.stdin(PLAN_BYTES)?, STDIN)
         } else if is_inline(argument) && !self.cwd.join(argument).is_file() {
@@ -134,7 +139,7 @@ impl Reader {
         } else {
             (self.file_within(Path::new(argument), PLAN_BYTES)?, argument)
         };
-        plan::parse(&text.ok_or_else(|| plan::too_large(name))?, name)
+        plan::parse_template(&text.ok_or_else(|| plan::too_large(name))?, name, variables)
     }
 
     /// An absolute path, which need not exist. A confined reader follows its links and refuses one that leads out.
@@ -258,9 +263,9 @@ mod tests {
         std::fs::write(folder.path().join("[v2] plän.json"), PLAN).unwrap();
         let reader = Reader::new(folder.path().into());
         for argument in [PLAN, &format!("// note\r\n{PLAN}"), "[v2] plän.json"] {
-            assert_eq!(reader.plan(argument).unwrap().subtasks[0].id, "a");
+            assert_eq!(reader.plan(argument, &[]).unwrap().subtasks[0].id, "a");
         }
-        assert_eq!(reader.plan("v2 plan.json").unwrap_err().hint, "did you mean `[v2] plän.json`?");
+        assert_eq!(reader.plan("v2 plan.json", &[]).unwrap_err().hint, "did you mean `[v2] plän.json`?");
     }
 
     #[test]

@@ -62,7 +62,7 @@ const TOOLS: [Tool; 12] = [
             this call.",
         declare: AskRequest::augment_args,
         parse: start::<AskRequest>,
-        arguments: &["prompt", "provider", WAIT],
+        arguments: &["prompt", "provider", "each", WAIT],
     },
     Tool {
         name: "council",
@@ -79,7 +79,7 @@ const TOOLS: [Tool; 12] = [
             depth_reasoner reviewer_retriever creative_builder. Or give decompose, a question to plan for.",
         declare: PlanRequest::augment_args,
         parse: start::<PlanRequest>,
-        arguments: &["plan", "decompose", "strict", "judge", "no_judge", WAIT],
+        arguments: &["plan", "var", "decompose", "strict", "judge", "no_judge", WAIT],
     },
     Tool {
         name: "panel",
@@ -211,10 +211,12 @@ impl Tool {
     fn describe(&self) -> rmcp::model::Tool {
         let declaration = self.declaration();
         let names = self.listed(&declaration);
-        let schema = |name| {
-            find(&declaration, name).map_or_else(|| call_option_type(name).schema(), arguments::schema)
+        let schema = |name| match (self.name, name) {
+            // Only `each` takes several, and a client may hold a call to the listed type.
+            ("ask", "provider") => ArgumentType::Text.schema(),
+            _ => find(&declaration, name).map_or_else(|| call_option_type(name).schema(), arguments::schema),
         };
-        let properties: JsonObject = names.iter().map(|name| ((*name).into(), schema(name))).collect();
+        let properties: JsonObject = names.iter().map(|name| ((*name).into(), schema(*name))).collect();
         let required: Vec<_> =
             names.iter().filter(|name| find(&declaration, name).is_some_and(Arg::is_required_set)).collect();
         let mut input = JsonObject::from_iter([

@@ -9,6 +9,8 @@ pub const PLAN_BYTES: usize = 8 * MIB;
 pub const JSON_DEPTH: usize = 64;
 /// A prompt together with the files that are put into it.
 pub const PROMPT_BYTES: usize = 4 * MIB;
+/// All the files of one `ask --each`.
+pub const EACH_BYTES: usize = 64 * MIB;
 pub const ANSWER_BYTES: usize = 8 * MIB;
 /// One image or file that a reply offers.
 pub const OUTPUT_BYTES: usize = 100 * MIB;

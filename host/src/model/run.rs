@@ -19,6 +19,8 @@ pub enum RunKind {
     Refine,
     Task,
     Council,
+    /// `ask --each`.
+    Each,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]

@@ -17,19 +17,23 @@ mod panel;
 mod plan;
 mod refine;
 mod sarif;
+mod search;
 pub mod sharing;
 mod steps;
 mod task;
 #[cfg(test)]
 mod tests;
+mod usage;
 
 pub use dry_run::{dry_run, dry_run_json};
 pub use format::formatted;
 pub use list::{ListedRun, list};
 pub use markdown::markdown;
 pub use refine::undone;
+pub use search::search_hits;
 pub use steps::{standing, step_in_full};
 pub use task::task_work;
+pub use usage::usage;
 
 use serde_json::json;
 
@@ -114,6 +118,7 @@ fn body(run: &RunView) -> String {
         RunKind::Panel => panel::body(run),
         RunKind::Council => council::body(run),
         RunKind::Refine => refine::body(run),
+        RunKind::Each => paragraphs(run.steps.iter().map(|step| steps::section(run, step))),
         _ => plan::body(run),
     }
 }

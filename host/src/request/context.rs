@@ -8,8 +8,8 @@ use crate::config::Config;
 use crate::home::Home;
 use crate::input::stdin::{self, PIPE_WAIT, Piped, STDIN};
 use crate::input::{FileSet, Reader, TextFile, estimate_tokens};
-use crate::model::{Settings, UserError};
-use crate::service::{Client, HostRequest};
+use crate::model::{RunView, Settings, UserError};
+use crate::service::{Client, Detail, HostRequest};
 use crate::store::RunRef;
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -121,7 +121,21 @@ impl Context {
 
     /// Every request that names a run gets it from here, so a confined caller reaches only its project's.
     pub async fn find_run(&self, name: String) -> Result<RunRef, UserError> {
+        if name.trim().eq_ignore_ascii_case("last") {
+            let request = HostRequest::FindLast { directory: self.reader.cwd().into() };
+            return self.client().call::<u64>(&request).await.map(RunRef::from);
+        }
         if self.reader.is_confined() { self.find_in_project(Some(name)).await } else { Ok(RunRef(name)) }
+    }
+
+    /// Where each of these runs stands, without its answers.
+    pub async fn find_runs(&self, names: Vec<String>) -> Result<Vec<RunView>, UserError> {
+        let mut runs = Vec::new();
+        for name in names {
+            let request = HostRequest::Show { run: self.find_run(name).await?, detail: Detail::Summary };
+            runs.push(self.client().call(&request).await?);
+        }
+        Ok(runs)
     }
 
     /// With no name, the project's newest unfinished run.

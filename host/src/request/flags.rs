@@ -14,7 +14,7 @@ use crate::model::{RunOptions, Tier, UserError};
 use crate::service::{Attach, CallerSettings};
 
 /// Enough for the slowest models to think, and a caller that waits is not kept for an hour.
-const FOREGROUND_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+pub(super) const FOREGROUND_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize)]
 #[serde(default)]

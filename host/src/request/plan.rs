@@ -19,6 +19,9 @@ pub struct PlanRequest {
     /// Have a model write the plan for this request, or - for standard input
     #[arg(long, value_name = "TEXT", conflicts_with = "plan")]
     pub decompose: Option<String>,
+    /// Give a value to the plan's variable NAME; can be repeated
+    #[arg(long, value_name = "NAME=VALUE", conflicts_with = "decompose")]
+    pub var: Vec<String>,
     /// Exit with 3 unless every step was answered as planned
     #[arg(long)]
     pub strict: bool,
@@ -32,7 +35,8 @@ pub struct PlanRequest {
 
 impl StartRequest for PlanRequest {
     fn prepare(mut self, context: &Context) -> Result<PreparedRun, UserError> {
-        let plan = self.plan.map(|plan| context.reader.plan(&plan)).transpose()?.unwrap_or_default();
+        let plan =
+            self.plan.map(|plan| context.reader.plan(&plan, &self.var)).transpose()?.unwrap_or_default();
         let decompose = self.decompose.map(|request| context.reader.request(&request)).transpose()?;
         if plan.subtasks.is_empty() == decompose.is_none() {
             return Err(UserError::usage("give either a plan or --decompose", "see `tabcouncil run --help`"));

@@ -10,7 +10,7 @@ use crate::service::{ClientHandler, HostRequest};
 #[derive(Default, clap::Args, serde::Deserialize)]
 #[serde(default)]
 pub struct ReplyRequest {
-    /// The run's number or id
+    /// The run's number or id, or `last`
     pub run: String,
     /// What to say, or - for standard input
     #[arg(required_unless_present_any = ["provider", "tier"])]

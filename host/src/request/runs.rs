@@ -10,7 +10,6 @@ use super::values;
 use crate::input::parse_duration;
 use crate::model::{RunView, UserError};
 use crate::service::{Detail, HostRequest};
-use crate::store::RunRef;
 use crate::workflow::refine::{Undone, patch_file};
 
 /// About a screenful.
@@ -41,7 +40,7 @@ impl ListRequest {
 #[derive(Default, clap::Args, Deserialize)]
 #[serde(default)]
 pub struct ShowRequest {
-    /// The run's number or id
+    /// The run's number or id, or `last`
     pub run: String,
     /// A step's id
     pub step: Option<String>,
@@ -78,7 +77,7 @@ impl ShowRequest {
 #[derive(Default, clap::Args, Deserialize)]
 #[serde(default)]
 pub struct WaitRequest {
-    /// The run's number or id
+    /// The run's number or id, or `last`
     pub run: String,
     /// Give up waiting after this long, with exit status 4; the run goes on
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
@@ -92,15 +91,16 @@ pub struct WaitRequest {
 #[derive(Default, clap::Args, Deserialize)]
 #[serde(default)]
 pub struct StopRequest {
-    /// The run's number or id [default: the newest unfinished run started from this directory]
+    /// The run's number or id, or `last` [default: the newest unfinished run started from this directory]
     pub run: Option<String>,
 }
 
 impl StopRequest {
     pub async fn host_request(self, context: &Context) -> Result<HostRequest, UserError> {
-        let run = match context.reader.is_confined() {
-            true => Some(context.find_in_project(self.run).await?),
-            false => self.run.map(RunRef),
+        let run = match self.run {
+            Some(name) => Some(context.find_run(name).await?),
+            None if context.reader.is_confined() => Some(context.find_in_project(None).await?),
+            None => None,
         };
         Ok(HostRequest::Stop { run, directory: context.reader.cwd().into() })
     }
@@ -109,7 +109,7 @@ impl StopRequest {
 #[derive(Default, clap::Args, Deserialize)]
 #[serde(default)]
 pub struct UndoRequest {
-    /// The run's number or id
+    /// The run's number or id, or `last`
     pub run: String,
 }
 

@@ -75,6 +75,7 @@ impl Service {
         tokio::spawn(async move {
             let ending = service.run_to_end(&live, &submission, slot).await;
             announce.send_replace(Some(ending.map(Arc::new).map_err(UserError::from)));
+            service.index_in_background();
         });
         self.changed.notify_one();
         subscription

@@ -51,6 +51,11 @@ impl Service {
             HostRequest::FindInProject { project, run } => {
                 encode(&self.find_in_project(&project, run.as_ref())?)
             }
+            HostRequest::FindLast { directory } => encode(&self.find_last(&directory)?),
+            HostRequest::Search { words, limit } => encode(&self.search(words, limit).await?),
+            HostRequest::Usage(periods) => {
+                encode(&self.engine.store.usage(periods, self.engine.clock.now())?)
+            }
             HostRequest::Remove { run } => encode(&self.remove(&run)?),
             HostRequest::Undo { run } => encode(&self.undo(&run)?),
             HostRequest::Verify { receipt } => encode(&self.verify(&receipt)?),

@@ -14,6 +14,7 @@ mod project;
 mod protocol;
 mod queue;
 mod removal;
+mod search;
 mod server;
 mod sites;
 mod steering;

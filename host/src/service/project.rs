@@ -1,4 +1,4 @@
-//! The runs of one project, for a caller that may see no others.
+//! Finds a run by where it was started.
 
 use std::path::Path;
 
@@ -8,6 +8,13 @@ use crate::model::UserError;
 use crate::store::{RunRecord, RunRef};
 
 impl Service {
+    pub(super) fn find_last(&self, directory: &Path) -> Result<u64, UserError> {
+        self.engine.store.newest_run_from(directory)?.map(|run| run.number).ok_or_else(|| {
+            let hint = "start one with `tabcouncil ask`, or name one by its number from `tabcouncil list`";
+            UserError::run("there is no `last`: no run was started from this directory", hint)
+        })
+    }
+
     /// The number of the run that is named, or else of the newest unfinished one.
     pub(super) fn find_in_project(&self, folder: &Path, name: Option<&RunRef>) -> Result<u64, UserError> {
         let store = &self.engine.store;

@@ -82,6 +82,17 @@ pub enum HostRequest {
         project: PathBuf,
         run: Option<RunRef>,
     },
+    /// Answers with the number of the newest run that was started there.
+    FindLast {
+        directory: PathBuf,
+    },
+    /// Answers with [`SearchHit`](crate::store::SearchHit)s.
+    Search {
+        words: String,
+        limit: u32,
+    },
+    /// Answers with [`SiteUsage`](crate::store::SiteUsage)s.
+    Usage(crate::store::UsagePeriods),
     /// Answers with [`Removed`].
     Remove {
         run: RunRef,
@@ -136,6 +147,9 @@ impl HostRequest {
                 | List { .. }
                 | ListInProject { .. }
                 | FindInProject { .. }
+                | Self::FindLast { .. }
+                | Self::Search { .. }
+                | Self::Usage(_)
                 | Verify { .. }
                 | Observe
                 | Self::LiveText { .. }

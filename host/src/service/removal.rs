@@ -4,8 +4,15 @@ use std::io;
 
 use super::Service;
 use super::protocol::{Removed, Submission};
-use crate::model::UserError;
+use crate::model::{RunState, UserError};
 use crate::store::{RunRecord, RunRef, StoreError};
+
+impl Removed {
+    /// For a run that is unfinished.
+    pub fn refusal(number: u64, state: RunState) -> UserError {
+        UserError::run(format!("run {number} is {state}"), format!("run `tabcouncil stop {number}` first"))
+    }
+}
 
 impl Service {
     pub(super) fn remove(&self, name: &RunRef) -> Result<Removed, UserError> {
@@ -13,8 +20,7 @@ impl Service {
         let handles = self.handles.lock();
         let RunRecord { number, id, status } = self.find(&handles, name)?;
         if status.state.is_unfinished() {
-            let hint = format!("run `tabcouncil stop {number}` first");
-            return Err(UserError::run(format!("run {number} is {}", status.state), hint));
+            return Err(Removed::refusal(number, status.state));
         }
         let submission = store.request::<Submission>(number).ok();
         let subject = submission.map(|submission| submission.job.workflow().subject().to_owned());

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use rusqlite::Connection;
 use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
+use rusqlite::{Connection, OptionalExtension};
 
 use super::{Result, StoreError, schema};
 use crate::home::Home;
@@ -61,8 +61,10 @@ fn open_checked(path: &Path) -> Result<Connection> {
     if !schema::is_complete(&database)? {
         return Err(StoreError::Damaged("tables are missing".into()));
     }
-    let report: String = database.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-    if report != "ok" {
+    // Checking the whole file at once would split every stored text into words again, for the search index.
+    let check = "SELECT quick_check FROM pragma_table_list AS list, pragma_quick_check(list.name)
+                 WHERE list.schema = 'main' AND list.type != 'virtual' AND quick_check != 'ok'";
+    if let Some(report) = database.query_row(check, [], |row| row.get::<_, String>(0)).optional()? {
         return Err(StoreError::Damaged(report.lines().last().unwrap_or_default().into()));
     }
     database.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;

@@ -5,8 +5,10 @@ mod journal;
 mod receipts;
 mod runs;
 mod schema;
+mod search;
 #[cfg(test)]
 mod tests;
+mod usage;
 
 use std::path::PathBuf;
 
@@ -17,6 +19,8 @@ use serde::de::DeserializeOwned;
 
 pub use file::damaged_databases;
 pub use runs::{RunRecord, RunRef, RunStatus};
+pub use search::{SearchHit, SearchText, UnindexedStep};
+pub use usage::{SiteUsage, StoredRest, UsagePeriods};
 
 use crate::home::Home;
 use crate::model::{ErrorKind, UserError};

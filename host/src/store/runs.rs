@@ -127,6 +127,11 @@ impl Store {
         Ok(found?.pop())
     }
 
+    pub fn newest_run_from(&self, directory: &Path) -> Result<Option<RunRecord>> {
+        let clauses = "WHERE status ->> 'directory' = ? ORDER BY number DESC LIMIT 1";
+        Ok(self.runs(clauses, [directory.to_string_lossy()])?.pop())
+    }
+
     /// Oldest first.
     pub fn unfinished_runs(&self) -> Result<Vec<RunRecord>> {
         self.runs("WHERE unfinished ORDER BY number", [])

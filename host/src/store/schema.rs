@@ -44,6 +44,37 @@ const MIGRATIONS: &[&str] = &["
         UNIQUE (run_id, seq)
     );
     CREATE INDEX receipts_to_copy ON receipts (position) WHERE NOT in_file;
+", "
+    -- A row has the position of its step.
+    CREATE VIRTUAL TABLE step_text USING fts5 (prompt, answer, tokenize = 'porter unicode61 remove_diacritics 2');
+    -- Without this, the words of a removed run would stay in the index.
+    INSERT INTO step_text (step_text, rank) VALUES ('secure-delete', 1);
+    CREATE TABLE unindexed_steps (position INTEGER PRIMARY KEY);
+    INSERT INTO unindexed_steps SELECT position FROM steps;
+    CREATE TRIGGER step_added AFTER INSERT ON steps
+    WHEN coalesce(new.record ->> '$.view.state', '') NOT IN ('pending', 'running') BEGIN
+        INSERT INTO unindexed_steps VALUES (new.position) ON CONFLICT DO NOTHING;
+    END;
+    CREATE TRIGGER step_changed AFTER UPDATE ON steps
+    WHEN coalesce(new.record ->> '$.view.state', '') NOT IN ('pending', 'running') BEGIN
+        INSERT INTO unindexed_steps VALUES (new.position) ON CONFLICT DO NOTHING;
+    END;
+    CREATE TRIGGER step_removed AFTER DELETE ON steps BEGIN
+        DELETE FROM unindexed_steps WHERE position = old.position;
+        DELETE FROM step_text WHERE rowid = old.position;
+    END;
+
+    CREATE TABLE sends (provider TEXT NOT NULL, at INTEGER NOT NULL);
+    CREATE INDEX sends_by_time ON sends (provider, at);
+    INSERT INTO sends
+    SELECT send.value ->> 'provider', coalesce(
+        (SELECT min(value ->> 'started_at') FROM json_each(record, '$.view.attempts')
+         WHERE value ->> 'provider' = send.value ->> 'provider' AND value ->> 'sent' != 'no'),
+        status ->> 'touched_at')
+    FROM steps JOIN runs ON number = run, json_each(record, '$.sends') AS send, json_each(send.value) AS message
+    WHERE message.type = 'object' AND message.value ->> 'arrived';
+    CREATE TABLE rests (provider TEXT PRIMARY KEY, chrome TEXT NOT NULL, until INTEGER NOT NULL);
+    CREATE TABLE quotas (provider TEXT PRIMARY KEY, list TEXT NOT NULL, at INTEGER NOT NULL);
 "];
 
 pub fn migrate(database: &mut Connection) -> Result<()> {

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::*;
 use crate::model::{RunKind, RunState};
 
-fn status() -> RunStatus {
+pub(super) fn status() -> RunStatus {
     RunStatus {
         kind: RunKind::Ask,
         state: RunState::Queued,
@@ -25,7 +25,7 @@ fn status() -> RunStatus {
     }
 }
 
-fn temporary_home() -> (tempfile::TempDir, Home) {
+pub(super) fn temporary_home() -> (tempfile::TempDir, Home) {
     let folder = tempfile::tempdir().unwrap();
     let home = Home::at(folder.path());
     (folder, home)

@@ -3,6 +3,7 @@
 pub mod arbitration;
 pub mod ask;
 pub mod council;
+pub mod each;
 pub mod judge;
 pub mod panel;
 pub mod plan;
@@ -28,6 +29,7 @@ pub enum Job {
     Refine(Box<refine::RefineJob>),
     Task(task::TaskJob),
     Council(council::CouncilJob),
+    Each(each::EachJob),
 }
 
 impl Job {
@@ -39,6 +41,7 @@ impl Job {
             Self::Refine(job) => job.as_ref(),
             Self::Task(job) => job,
             Self::Council(job) => job,
+            Self::Each(job) => job,
         }
     }
 }

@@ -12,6 +12,7 @@ mod remove;
 mod reply;
 mod report;
 mod resume;
+mod search;
 mod show;
 mod skill;
 mod smoke;
@@ -19,6 +20,7 @@ mod snapshot;
 mod start;
 mod stop;
 mod undo;
+mod usage;
 mod verify;
 mod wait;
 mod watch;
@@ -34,6 +36,7 @@ pub enum Command {
     Start(Box<start::StartCommand>),
     Chat(chat::Args),
     List(list::Args),
+    Search(search::Args),
     Show(show::Args),
     Wait(wait::Args),
     Watch(watch::Args),
@@ -44,6 +47,7 @@ pub enum Command {
     Remove(remove::Args),
     Report(report::Args),
     Verify(verify::Args),
+    Usage(usage::Args),
     Plugin(plugin::Args),
     Login(login::Args),
     Smoke(smoke::Args),
@@ -69,6 +73,8 @@ impl Command {
             Self::Start(command) => command.run(context).await,
             Self::Chat(args) => args.run(context).await,
             Self::List(args) => args.run(context).await,
+            Self::Search(args) => args.run(context).await,
+            Self::Usage(args) => args.run(context).await,
             Self::Show(args) => args.run(context).await,
             Self::Wait(args) => args.run(context).await,
             Self::Watch(args) => args.run(context).await,

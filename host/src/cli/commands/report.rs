@@ -10,7 +10,6 @@ use crate::platform;
 use crate::render::{self, sharing};
 use crate::request::Context;
 use crate::service::{Detail, HostRequest};
-use crate::store::RunRef;
 
 /// Write a run with its answers as one HTML page that needs no network, or as Markdown
 #[derive(clap::Args)]
@@ -18,7 +17,7 @@ use crate::store::RunRef;
     after_help = "Examples:\n  tabcouncil report 7 --out report.html\n  tabcouncil report 7 --out notes.md --prompts"
 )]
 pub struct Args {
-    /// The run's number or id
+    /// The run's number or id, or `last`
     run: String,
     /// The file to write, as Markdown if it ends in .md, or - for standard output [default: tabcouncil-RUN.html]
     #[arg(long, value_name = "FILE")]
@@ -30,7 +29,8 @@ pub struct Args {
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let request = HostRequest::Show { run: RunRef(self.run), detail: Detail::Everything };
+        let request =
+            HostRequest::Show { run: context.find_run(self.run).await?, detail: Detail::Everything };
         let mut run: RunView = context.client().call(&request).await?;
         if !self.prompts {
             sharing::leave_out_inputs(&mut run, context.home.root());

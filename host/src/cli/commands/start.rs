@@ -16,7 +16,8 @@ pub enum StartCommand {
     #[command(after_help = "Examples:
   tabcouncil ask \"Why is the sky blue?\"
   cat error.log | tabcouncil ask \"Explain this\"
-  tabcouncil ask --provider claude --only --file 'src/**/*.rs' \"Where can this deadlock?\"")]
+  tabcouncil ask --provider claude --only --file 'src/**/*.rs' \"Where can this deadlock?\"
+  tabcouncil ask --each 'docs/*.md' --provider claude --provider gemini \"What is out of date here?\"")]
     Ask(AskRequest),
     /// Put one prompt to several sites at once, and get one verdict that keeps the dissent
     #[command(after_help = "Examples:
@@ -26,6 +27,7 @@ pub enum StartCommand {
     /// Run a plan: steps on several sites, each as soon as its inputs are there
     #[command(after_help = r#"Examples:
   tabcouncil run plan.json
+  tabcouncil run examples/decide.json --var proposal="Move to PostgreSQL"
   tabcouncil run --decompose "Should we move from SQLite to PostgreSQL?"
   tabcouncil run '{"subtasks": [{"id": "a", "prompt": "Name a prime."}]}'"#)]
     Run(PlanRequest),

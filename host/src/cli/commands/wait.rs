@@ -2,36 +2,76 @@
 
 use std::time::Duration;
 
+use indexmap::IndexSet;
+use tokio::time::Instant;
+
 use crate::cli::follow::conclude;
 use crate::cli::progress::ProgressDisplay;
+use crate::cli::terminal;
 use crate::model::{Exit, RunView, UserError};
-use crate::render::Focus;
+use crate::render::{self, Focus};
 use crate::request::{Context, WaitRequest};
 use crate::service::{Attach, FollowOutcome, HostRequest};
+use crate::store::RunRef;
 
-/// Wait until a run ends or needs you, and exit as it does; Ctrl-C leaves it running
+/// Wait until runs end or need you, and exit as they do; Ctrl-C leaves them running
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  tabcouncil wait 7\n  tabcouncil wait 7 --timeout 90s")]
+#[command(after_help = "Examples:\n  tabcouncil wait last\n  tabcouncil wait 7 8 9 --timeout 90s")]
 pub struct Args {
     #[command(flatten)]
     request: WaitRequest,
+    /// More runs to wait for
+    more: Vec<String>,
 }
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
         let WaitRequest { run, timeout, .. } = self.request;
-        let (client, run) = (context.client().within(timeout), context.find_run(run).await?);
-        let mut display = ProgressDisplay::new();
-        let request = HostRequest::Wait { run: run.clone(), attach: Attach::Watch };
-        let waiting = client.follow(request, |event| display.show(event), None);
-        let followed = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), waiting).await;
-        drop(display);
-        if let Ok(followed) = followed {
-            return Ok(conclude(context, followed?, Focus::Run));
+        if self.more.is_empty() {
+            return Ok(print(context, wait_for(context, context.find_run(run).await?, timeout).await?));
         }
-        let run: RunView = client.call(&HostRequest::Wait { run, attach: Attach::No }).await?;
-        let is_active = run.state.is_active();
-        let exit = conclude(context, FollowOutcome::Ended(Box::new(run)), Focus::Run);
-        Ok(if is_active { Exit::StillRunning } else { exit })
+        let began = Instant::now();
+        let named = context.find_runs([vec![run], self.more].concat()).await?;
+        let (mut exits, mut runs) = (Vec::new(), Vec::new());
+        for number in IndexSet::<u64>::from_iter(named.iter().map(|run| run.number)) {
+            let left = timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
+            match wait_for(context, number.into(), left).await? {
+                FollowOutcome::HostStopped => return Ok(print(context, FollowOutcome::HostStopped)),
+                FollowOutcome::Ended(run) if context.json() => {
+                    exits.push(if run.state.is_active() { Exit::StillRunning } else { run.exit() });
+                    render::receipt(&run).inspect(|line| terminal::say(line));
+                    runs.push(run);
+                }
+                ended => exits.push(print(context, ended)),
+            }
+        }
+        if context.json() {
+            terminal::print_json(&runs);
+        }
+        let unsuccessful = exits.into_iter().filter(|exit| *exit != Exit::Success);
+        Ok(unsuccessful.min_by_key(|exit| *exit != Exit::StillRunning).unwrap_or(Exit::Success))
     }
+}
+
+/// When the time is up, gives the run as it stands.
+async fn wait_for(
+    context: &Context,
+    run: RunRef,
+    timeout: Option<Duration>,
+) -> Result<FollowOutcome, UserError> {
+    let client = context.client().within(timeout);
+    let mut display = ProgressDisplay::new();
+    let request = HostRequest::Wait { run: run.clone(), attach: Attach::Watch };
+    let waiting = client.follow(request, |event| display.show(event), None);
+    if let Ok(followed) = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), waiting).await {
+        return followed;
+    }
+    let run: RunView = client.call(&HostRequest::Wait { run, attach: Attach::No }).await?;
+    Ok(FollowOutcome::Ended(Box::new(run)))
+}
+
+fn print(context: &Context, followed: FollowOutcome) -> Exit {
+    let is_active = matches!(&followed, FollowOutcome::Ended(run) if run.state.is_active());
+    let exit = conclude(context, followed, Focus::Run);
+    if is_active { Exit::StillRunning } else { exit }
 }

@@ -17,7 +17,7 @@ use super::reader::read_within;
 use super::secrets::{holds_private_key, is_secret_path};
 use super::text::{check_prompt_size, fenced, prompt_too_large, quoted};
 use crate::model::UserError;
-use crate::model::limits::PROMPT_BYTES;
+use crate::model::limits::{EACH_BYTES, MIB, PLAN_STEPS, PROMPT_BYTES};
 
 const SECRET: &str = "likely a secret; name it exactly to send it";
 
@@ -54,13 +54,33 @@ impl FileSet {
     }
 
     /// The same, for a caller that checks the size later.
-    pub fn after(&self, mut whole: String) -> String {
-        for file in &self.files {
-            whole.truncate(whole.trim_end_matches('\n').len());
-            whole += &format!("\n\nFile: {}\n{}", file.path, fenced(&file.text));
-        }
-        whole
+    pub fn after(&self, whole: String) -> String {
+        self.files.iter().fold(whole, |whole, file| file.after(whole))
     }
+}
+
+impl TextFile {
+    pub fn after(&self, mut whole: String) -> String {
+        whole.truncate(whole.trim_end_matches('\n').len());
+        whole + &format!("\n\nFile: {}\n{}", self.path, fenced(&self.text))
+    }
+}
+
+/// Checks the count and the bytes of the files up to the one named.
+type SizeCheck = fn(usize, usize, &str) -> Result<(), UserError>;
+
+pub(super) fn fit_one_prompt(_count: usize, bytes: usize, newest: &str) -> Result<(), UserError> {
+    check_prompt_size(bytes, &format!("the text of the files up to {newest}"))
+}
+
+pub(super) fn fit_one_run(count: usize, bytes: usize, newest: &str) -> Result<(), UserError> {
+    if count <= PLAN_STEPS && bytes <= EACH_BYTES {
+        return Ok(());
+    }
+    Err(UserError::limit(
+        format!("with {newest}, --each is over its limit of {PLAN_STEPS} files or {} MiB", EACH_BYTES / MIB),
+        "use a narrower pattern, and a second run for the rest",
+    ))
 }
 
 enum Content {
@@ -69,7 +89,11 @@ enum Content {
     TooLarge,
 }
 
-pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, UserError> {
+pub(super) fn collect(
+    reader: &Reader,
+    patterns: &[String],
+    check_size: SizeCheck,
+) -> Result<FileSet, UserError> {
     let selection = select::Selection::new(reader, patterns)?;
     let mut set = FileSet::default();
     let mut seen = HashSet::new();
@@ -89,7 +113,7 @@ pub(super) fn collect(reader: &Reader, patterns: &[String]) -> Result<FileSet, U
         match content {
             Content::Text(text) => {
                 bytes += shown.len() + text.len();
-                check_prompt_size(bytes, &format!("the text of the files up to {shown}"))?;
+                check_size(set.files.len() + 1, bytes, &shown)?;
                 set.files.push(TextFile { path: shown, text });
             }
             Content::Skip(reason) => set.skipped.push(Skipped { path: shown, reason }),

@@ -7,12 +7,13 @@ use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 
 use super::syntax::PlanText;
+use super::variables::Declared;
 use super::{LONGEST_ID, Plan, PlanStep, SHAPE};
 use crate::input::text::{check_prompt_size, choices_hint, is_slip_for, nearest, quoted};
 use crate::model::limits::PLAN_STEPS;
 use crate::model::{Tier, UserError};
 
-const PLAN_KEYS: [&str; 2] = ["subtasks", "exclude"];
+const PLAN_KEYS: [&str; 3] = ["subtasks", "exclude", "vars"];
 const STEP_KEYS: [&str; 7] = ["id", "prompt", "role", "primary", "depends_on", "tier", "files"];
 /// The keys that say where text goes and what it is, each with other words that people use for it.
 const ROUTING_AND_CONTENT_KEYS: [(&str, &[&str]); 4] = [
@@ -56,7 +57,10 @@ pub(super) struct Offsets {
     pub depends_on: usize,
 }
 
-pub(super) fn read(source: &PlanText, root: &Value) -> Result<(Plan, Vec<Offsets>), UserError> {
+pub(super) fn read(
+    source: &PlanText,
+    root: &Value,
+) -> Result<(Plan, Vec<Offsets>, Option<Declared>), UserError> {
     let mut reading =
         FieldReader { source, warned: HashSet::new(), warnings: Vec::new(), ignored_words: BTreeMap::new() };
     let fields = reading.fields(root, "the plan", &PLAN_KEYS)?;
@@ -74,9 +78,11 @@ pub(super) fn read(source: &PlanText, root: &Value) -> Result<(Plan, Vec<Offsets
     }
     let exclude = reading.list(&fields, "exclude")?.iter().map(|name| name.to_lowercase()).collect();
     let (subtasks, offsets) = steps.iter().map(|step| reading.step(step)).collect::<Result<_, _>>()?;
+    let declared = reading.variables(&fields)?;
     Ok((
         Plan { exclude, subtasks, warnings: reading.warnings, ignored_words: reading.ignored_words },
         offsets,
+        declared,
     ))
 }
 
@@ -168,9 +174,40 @@ impl FieldReader<'_> {
             depends_on: self.list(&fields, "depends_on")?,
             tier: self.name(&fields, "tier")?.map(|name| self.tier(&name, offset("tier"))).transpose()?,
             files: self.list(&fields, "files")?,
+            inserted: Vec::new(),
             is_verbatim: false,
         };
         Ok((step, Offsets { id: offset("id"), depends_on: offset("depends_on") }))
+    }
+
+    /// Names with their defaults, or a list of names that have none.
+    fn variables(&self, fields: &Fields) -> Result<Option<Declared>, UserError> {
+        let object = match fields.get("vars") {
+            None => return Ok(None),
+            Some(Value::Object(object)) => object,
+            Some(_) => {
+                return Ok(Some(self.list(fields, "vars")?.into_iter().map(|name| (name, None)).collect()));
+            }
+        };
+        let variables = object.properties.iter().map(|property| {
+            let name = property.name.as_str().trim();
+            let default = match &property.value {
+                Value::NullKeyword(_) => None,
+                Value::StringLit(text) => Some(text.value.to_string()),
+                Value::NumberLit(number) => Some(number.value.to_owned()),
+                Value::BooleanLit(flag) => Some(flag.value.to_string()),
+                other => {
+                    let message = format!("the default of {} is not text", quoted(name));
+                    return Err(self.source.fault(
+                        other.start(),
+                        message,
+                        "write text in quotes, or null for no default",
+                    ));
+                }
+            };
+            Ok((name.to_owned(), default))
+        });
+        variables.collect::<Result<_, _>>().map(Some)
     }
 
     /// Keys match in any case, with or without `_`, so `dependsOn` is not lost as an unknown key.

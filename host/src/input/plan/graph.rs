@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::PlanStep;
 use super::fields::Offsets;
 use super::syntax::PlanText;
-use super::{PlanStep, placeholders};
 use crate::input::text::{choices_hint, nearest, quoted};
 use crate::model::UserError;
 
@@ -75,12 +75,12 @@ pub(super) fn unfilled_placeholders(steps: &[PlanStep]) -> Vec<String> {
         let is_name = |id: &str| {
             !id.is_empty() && id.chars().all(|next| next.is_alphanumeric() || "_-. ".contains(next))
         };
-        let unfilled = placeholders(&step.prompt).map(|(_, id)| id).filter(|id| !inputs.contains(id));
+        let unfilled = step.placeholders().map(|(_, id)| id).filter(|id| !inputs.contains(id));
         let id = unfilled.filter(|id| ids.contains(id) || is_name(id)).min_by_key(|id| !ids.contains(id))?;
         let advice = match nearest(id, step.depends_on.iter().map(String::as_str)) {
             _ if ids.contains(id) => format!("add {} to its `depends_on` to get that answer", quoted(id)),
             Some(near) => format!("did you mean {}?", quoted(near)),
-            None => "no step has that id".into(),
+            None => "no step has that id, and the plan's `vars` has no such name".into(),
         };
         let braced = quoted(&format!("{{{{{id}}}}}"));
         Some(format!("step {} sends {} as it stands; {advice}", quoted(&step.id), braced.trim_matches('`')))

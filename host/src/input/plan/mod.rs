@@ -5,8 +5,10 @@ mod graph;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod variables;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +41,9 @@ pub struct PlanStep {
     pub depends_on: Vec<String>,
     pub tier: Option<Tier>,
     pub files: Vec<String>,
+    /// Where the values of variables stand in the prompt. Braces in them are only text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub inserted: Vec<Range<usize>>,
     /// The prompt holds a request that was not written as a plan, so its braces are only text.
     #[serde(skip)]
     pub is_verbatim: bool,
@@ -46,12 +51,18 @@ pub struct PlanStep {
 
 /// Reads and checks a plan. `name` says in messages where the text came from.
 pub fn parse(text: &str, name: &str) -> Result<Plan, UserError> {
+    parse_template(text, name, &[])
+}
+
+/// The same, with the `NAME=VALUE` texts of `--var`.
+pub fn parse_template(text: &str, name: &str, variables: &[String]) -> Result<Plan, UserError> {
     if text.len() > PLAN_BYTES {
         return Err(too_large(name));
     }
     let source = syntax::PlanText::new(text, name);
-    let (mut plan, offsets) = fields::read(&source, &source.parse()?)?;
+    let (mut plan, offsets, declared) = fields::read(&source, &source.parse()?)?;
     graph::check(&plan.subtasks, &offsets, &source)?;
+    variables::fill(&mut plan.subtasks, declared, variables)?;
     plan.warnings.extend(graph::unfilled_placeholders(&plan.subtasks));
     Ok(plan)
 }
@@ -91,11 +102,20 @@ impl Plan {
 }
 
 impl PlanStep {
+    /// Those that the plan's author wrote.
+    fn placeholders(&self) -> impl Iterator<Item = (Range<usize>, &str)> {
+        let is_written = |range: &Range<usize>| {
+            let next = self.inserted.partition_point(|value| value.end <= range.start);
+            self.inserted.get(next).is_none_or(|value| value.start >= range.end)
+        };
+        placeholders(&self.prompt).filter(move |(range, _)| !self.is_verbatim && is_written(range))
+    }
+
     /// The prompt alone, with what `name` gives for each placeholder of a dependency.
     pub fn task_with(&self, name: impl Fn(&str) -> String) -> String {
         let (mut task, mut copied) = (String::new(), 0);
-        let is_input = |id: &str| !self.is_verbatim && self.depends_on.iter().any(|input| input == id);
-        for (range, id) in placeholders(&self.prompt).filter(|(_, id)| is_input(id)) {
+        let is_input = |id: &str| self.depends_on.iter().any(|input| input == id);
+        for (range, id) in self.placeholders().filter(|(_, id)| is_input(id)) {
             task.extend([&self.prompt[copied..range.start], &name(id)]);
             copied = range.end;
         }
@@ -113,7 +133,7 @@ impl PlanStep {
         let mut placed = vec![false; inputs.len()];
         let mut prompt = String::new();
         let mut copied = 0;
-        for (range, id) in placeholders(&self.prompt).filter(|_| !self.is_verbatim) {
+        for (range, id) in self.placeholders() {
             if let Some(index) = inputs.iter().position(|input| input.0 == id) {
                 prompt += &self.prompt[copied..range.start];
                 prompt += &text_of(inputs[index]);
@@ -135,7 +155,7 @@ impl PlanStep {
 }
 
 /// Each `{{id}}` or `{{ id }}`, with where it stands.
-fn placeholders(prompt: &str) -> impl Iterator<Item = (std::ops::Range<usize>, &str)> {
+fn placeholders(prompt: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     let mut searched = 0;
     prompt.match_indices("}}").filter_map(move |(close, _)| {
         let from = std::mem::replace(&mut searched, close + 2);

@@ -57,7 +57,8 @@ impl Chat<'_> {
                 let (prompt, flags) =
                     (with_context(&question, &self.exchanges), self.flags_for_new_chat(false));
                 let provider = self.current_provider().map(Into::into);
-                let ask = AskRequest { prompt, provider, flags, ..Default::default() };
+                let ask =
+                    AskRequest { prompt, provider: Vec::from_iter(provider), flags, ..Default::default() };
                 ask.prepare(self.context)?.start_request(self.context, false)?
             }
         };

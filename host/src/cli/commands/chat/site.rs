@@ -41,7 +41,12 @@ impl Chat<'_> {
             return Err(UserError::usage(format!("{name} is excluded"), hint));
         }
         let (prompt, provider) = ("Hello".into(), Some(name.into()));
-        let trial = AskRequest { prompt, provider, flags: self.flags(false), ..Default::default() };
+        let trial = AskRequest {
+            prompt,
+            provider: Vec::from_iter(provider),
+            flags: self.flags(false),
+            ..Default::default()
+        };
         trial.prepare(self.context)?.dry_run(self.context).await.map(drop)
     }
 
