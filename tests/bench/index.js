@@ -7,12 +7,13 @@ import { World } from '../support/world.js';
 import * as features from './features.js';
 import * as growth from './growth.js';
 import * as limits from './limits.js';
+import * as live from './live.js';
 import * as masking from './masking.js';
 import * as overhead from './overhead.js';
 import { printRow } from './report.js';
 import * as resources from './resources.js';
 
-const BENCHMARKS = { ...overhead.BENCHMARKS, ...features.BENCHMARKS, ...masking.BENCHMARKS, ...resources.BENCHMARKS, ...growth.BENCHMARKS, ...limits.BENCHMARKS };
+const BENCHMARKS = { ...overhead.BENCHMARKS, ...live.BENCHMARKS, ...features.BENCHMARKS, ...masking.BENCHMARKS, ...resources.BENCHMARKS, ...growth.BENCHMARKS, ...limits.BENCHMARKS };
 const USAGE = `usage: ./x bench [NAME]... [--runs N] [--quick] [--peer COMMAND] [--out FILE]
 
   --runs N        samples of each figure (default 5)

@@ -19,4 +19,4 @@ pub use process::{
     stop_inheriting_descriptors, thread_time,
 };
 pub use socket::{Listener, Stream, connect, listen, peer_process};
-pub use terminal::{HiddenTyping, asked_to_end, line_typed_ahead};
+pub use terminal::{HiddenTyping, asked_to_end, is_in_foreground, line_typed_ahead};

@@ -4,6 +4,7 @@
 use rustix::termios::{self, LocalModes, OptionalActions, Termios};
 
 /// While it lives, what is typed is not shown, and so does not move the cursor. It is still there to be read afterwards.
+#[derive(Clone)]
 pub struct HiddenTyping {
     #[cfg(unix)]
     before: Termios,
@@ -14,10 +15,7 @@ impl HiddenTyping {
     #[cfg(unix)]
     pub fn begin() -> Option<Self> {
         let terminal = std::io::stderr();
-        if termios::tcgetpgrp(&terminal).is_ok_and(|group| group != rustix::process::getpgrp()) {
-            return None;
-        }
-        let before = termios::tcgetattr(&terminal).ok()?;
+        let before = termios::tcgetattr(&terminal).ok().filter(|_| is_in_foreground())?;
         let mut hidden = before.clone();
         hidden.local_modes.remove(LocalModes::ECHO);
         termios::tcsetattr(&terminal, OptionalActions::Now, &hidden).ok()?;
@@ -34,8 +32,21 @@ impl HiddenTyping {
 #[cfg(unix)]
 impl Drop for HiddenTyping {
     fn drop(&mut self) {
-        let _ = termios::tcsetattr(std::io::stderr(), OptionalActions::Now, &self.before);
+        if is_in_foreground() {
+            let _ = termios::tcsetattr(std::io::stderr(), OptionalActions::Now, &self.before);
+        }
     }
+}
+
+/// False for a shell's background job, which must leave the terminal to the shell.
+#[cfg(unix)]
+pub fn is_in_foreground() -> bool {
+    !termios::tcgetpgrp(std::io::stderr()).is_ok_and(|group| group != rustix::process::getpgrp())
+}
+
+#[cfg(windows)]
+pub fn is_in_foreground() -> bool {
+    true
 }
 
 /// A whole line that was typed while nobody was reading.
@@ -56,14 +67,13 @@ pub fn line_typed_ahead() -> Option<String> {
     None
 }
 
-/// Resolves when this process is asked to end, which it then no longer does by itself.
+/// Resolves when this process is asked to end other than by Ctrl-C, which it then no longer does by itself.
 #[cfg(unix)]
 pub fn asked_to_end() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let mut hangup = signal(SignalKind::hangup())?;
+    let (mut terminate, mut hangup) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
     Ok(async move {
-        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {}, _ = hangup.recv() => {} }
+        tokio::select! { _ = terminate.recv() => {}, _ = hangup.recv() => {} }
     })
 }
 

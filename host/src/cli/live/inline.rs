@@ -2,7 +2,7 @@
 //! of it can be erased before the finished answer is printed.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
@@ -15,7 +15,10 @@ use super::{MarkdownRows, TICK, one_row, read_text, region, spinner};
 use crate::clock::format_millis;
 use crate::home::Home;
 use crate::model::LiveText;
-use crate::platform::HiddenTyping;
+use crate::platform::{self, HiddenTyping};
+
+/// As a shell reports a program that SIGTERM has ended.
+const TERMINATED: i32 = 143;
 
 struct ShownStep {
     status: String,
@@ -40,7 +43,10 @@ pub struct InlineView {
 impl InlineView {
     /// None for a command that runs in the shell's background.
     pub fn open(home: &Home) -> Option<Self> {
+        static ON_TERMINATION: Once = Once::new();
         let typing = HiddenTyping::begin()?;
+        // A signal that has once been caught stays caught, so this outlives the view.
+        ON_TERMINATION.call_once(|| drop(tokio::spawn(restore_on_termination(typing.clone()))));
         let (steps, mut tasks) = (Arc::<Mutex<ShownSteps>>::default(), JoinSet::new());
         let ticking = steps.clone();
         tasks.spawn(async move {
@@ -75,6 +81,16 @@ impl InlineView {
     pub fn draw(&self) {
         self.steps.lock().draw();
     }
+}
+
+async fn restore_on_termination(typing: HiddenTyping) {
+    match platform::asked_to_end() {
+        Ok(asked) => asked.await,
+        Err(_) => std::future::pending().await,
+    }
+    region::erase();
+    drop(typing);
+    std::process::exit(TERMINATED);
 }
 
 impl Drop for InlineView {

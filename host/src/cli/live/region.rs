@@ -16,6 +16,8 @@ use ratatui::backend::IntoCrossterm;
 use ratatui::style::Modifier;
 use ratatui::text::Line;
 
+use crate::platform;
+
 /// Further than any window is wide. The cursor stops at the edge.
 const TO_THE_EDGE: u16 = 9999;
 
@@ -34,10 +36,14 @@ pub fn erase() {
 
 pub fn draw(rows: Vec<Line<'static>>) {
     let mut shown = SHOWN.lock();
-    if *shown != rows {
-        let _ = frame(&shown, &rows).and_then(|frame| io::stderr().write_all(&frame));
-        *shown = rows;
+    if *shown == rows {
+        return;
     }
+    if !platform::is_in_foreground() {
+        return shown.clear();
+    }
+    let _ = frame(&shown, &rows).and_then(|frame| io::stderr().write_all(&frame));
+    *shown = rows;
 }
 
 fn frame(shown: &[Line], rows: &[Line]) -> io::Result<Vec<u8>> {

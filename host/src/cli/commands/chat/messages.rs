@@ -74,6 +74,10 @@ impl Chat<'_> {
 
     /// With no question, the last one is put again, without the answer that it got.
     pub(super) async fn ask_council(&mut self, members: &[&str], text: &str) -> Result<(), UserError> {
+        if let [only] = members {
+            let hint = format!("name another after `@{only}`, or go on with one site by `/provider {only}`");
+            return Err(UserError::usage("a council needs at least two sites", hint));
+        }
         let (question, earlier) = match (text, self.exchanges.split_last()) {
             ("", Some((last, earlier))) => {
                 (self.staged.read(self.context)?.append_to(&last.question)?, earlier)

@@ -21,13 +21,18 @@ pub struct StagedFiles {
 impl StagedFiles {
     /// They are read again for the message, so that it has any edit made since.
     pub fn read(&self, context: &Context) -> Result<FileSet, UserError> {
-        context.reader.files(&self.patterns)
+        context.reader.files(&self.patterns).map_err(|error| UserError {
+            hint: format!("{}. Nothing was sent; `/file clear` takes the files out", error.hint),
+            ..error
+        })
     }
 
     /// `/file`. Nothing changes unless all of `argument` can be used.
     pub fn add_files(&mut self, context: &Context, argument: &str) -> Result<String, UserError> {
-        let patterns = [&self.patterns[..], &paths(&context.reader, argument)].concat();
-        let FileSet { files, skipped } = context.reader.files(&patterns)?;
+        let paths = paths(&context.reader, argument);
+        let patterns = [&self.patterns[..], &paths].concat();
+        let FileSet { files, skipped } =
+            context.reader.files(&patterns).map_err(|error| refusal(error, &paths))?;
         self.patterns = patterns;
         if files.is_empty() {
             return Ok("No file is set aside. `/file PATH` puts one into your next message.".into());
@@ -41,14 +46,23 @@ impl StagedFiles {
 
     /// `/attach`, likewise.
     pub fn add_attachments(&mut self, context: &Context, argument: &str) -> Result<String, UserError> {
-        let attach = paths(&context.reader, argument).into_iter().map(PathBuf::from).collect();
-        self.attachments.extend(RunFlags { attach, ..RunFlags::default() }.options(context)?.attachments);
+        let paths = paths(&context.reader, argument);
+        let flags = RunFlags { attach: paths.iter().map(PathBuf::from).collect(), ..RunFlags::default() };
+        self.attachments.extend(flags.options(context).map_err(|error| refusal(error, &paths))?.attachments);
         if self.attachments.is_empty() {
             return Ok("No file is set aside. `/attach PATH` uploads one with your next message.".into());
         }
         let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(format!("Your next message uploads {}.", names(self.attachments.iter().map(name))))
     }
+}
+
+/// The later words may have been meant as the message.
+fn refusal(mut error: UserError, paths: &[String]) -> UserError {
+    if paths.len() > 1 {
+        error.hint += ". Nothing was added; give only paths here, and the message on the next line";
+    }
+    error
 }
 
 fn names(all: impl ExactSizeIterator<Item = String>) -> String {

@@ -6,6 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::feed::Update;
 use crate::cli::live::MarkdownRows;
+use crate::clock::format_millis;
 use crate::model::{Progress, RunKind, RunState, RunView, StepState, StepView};
 use crate::render::{self, Focus};
 
@@ -172,12 +173,18 @@ impl Board {
         }
     }
 
-    /// The panes to show side by side: the selected one, those being written, and then its neighbours.
+    /// The panes to show side by side: the selected one, those being written, and then its neighbours. The result
+    /// stands alone.
     pub fn in_view(&self) -> Vec<usize> {
         let (selected, count) = (self.selected(), self.panes.len());
+        let first_step = usize::from(self.panes.contains_key(RESULT));
+        if selected < first_step {
+            return vec![selected];
+        }
         let columns = if self.is_open { 1 } else { self.columns };
         let running = (0..count).filter(|index| self.panes[*index].state == StepState::Running);
-        let page = (selected - selected % columns).min(count.saturating_sub(columns));
+        let page = selected - (selected - first_step) % columns;
+        let page = page.min(count.saturating_sub(columns)).max(first_step);
         let begun = (page..count).filter(|index| self.panes[*index].state != StepState::Pending);
         let wanted = IndexSet::<usize>::from_iter([selected].into_iter().chain(running).chain(begun));
         let mut shown = Vec::from_iter(wanted.into_iter().take(columns.min(count)));
@@ -218,20 +225,18 @@ impl Pane {
             return;
         }
         self.provider.clone_from(&step.provider_used);
-        let last_attempt = step.attempts.last();
-        self.status = match (step.state, &step.primary_intended) {
-            (StepState::Done, Some(intended)) if step.provider_used.as_ref() != Some(intended) => {
-                format!("answered, in place of {intended}")
+        self.status = match (step.state, step.attempts.last()) {
+            (StepState::Done, Some(attempt)) => {
+                format!("{} · {}", render::standing(step), format_millis(attempt.ms))
             }
-            (StepState::Done, _) => last_attempt.map_or("answered".into(), |attempt| {
-                format!("answered in {}", crate::clock::format_millis(attempt.ms))
-            }),
-            (StepState::Failed, _) => last_attempt.map_or("no answer".into(), |attempt| {
+            (StepState::Failed, Some(attempt)) => {
                 format!("no answer ({}: {})", attempt.provider, attempt.outcome)
-            }),
+            }
             (StepState::Cancelled, _) => "stopped".into(),
-            _ if step.depends_on.is_empty() => "waiting".into(),
-            _ => format!("waiting for {}", step.depends_on.join(", ")),
+            (StepState::Pending, _) if !step.depends_on.is_empty() => {
+                format!("waiting for {}", step.depends_on.join(", "))
+            }
+            _ => render::standing(step),
         };
     }
 }

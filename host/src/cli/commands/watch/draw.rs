@@ -14,6 +14,8 @@ use crate::model::{RunState, RunView, StepState};
 
 /// A narrower pane is hard to read. Three fit in 100 columns.
 const NARROWEST_PANE: u16 = 32;
+/// More answers than this cannot be followed at once.
+const MOST_PANES: u16 = 4;
 /// In a lower window, the list of steps would leave no room for their text.
 const LOWEST_WITH_STEPS: u16 = 10;
 /// A pane that is lower has no room for a title and a frame.
@@ -32,7 +34,7 @@ pub fn board(frame: &mut Frame, board: &mut Board) {
     ]));
     frame.render_widget(one_row(&headline(&board.run), width.into()).bold(), header);
     frame.render_widget(Paragraph::new(step_list(board, steps)), steps);
-    board.columns = (width / NARROWEST_PANE).max(1).into();
+    board.columns = (width / NARROWEST_PANE).clamp(1, MOST_PANES).into();
     side_by_side(frame, board, panes);
     frame.render_widget(footer_row(board, width.into()), footer);
 }

@@ -66,6 +66,7 @@ impl Args {
         tokio::select! {
             shown = show(context, &mut screen, &mut board) => shown?,
             () = asked_to_end => {}
+            _ = tokio::signal::ctrl_c() => {}
         }
         drop(screen);
         terminal::say(&render::headline(&board.run));
