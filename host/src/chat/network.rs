@@ -188,6 +188,10 @@ impl NetworkTracker {
                 if let Some(request) = self.requests.get_mut(&id) {
                     request.responded = true;
                     request.http_error = (status >= 400).then_some((status, retry_after));
+                    // Once the site has accepted it, it is a channel like one that was open before the send.
+                    if request.http_error.is_none() && rules.is_channel_request(&request.url) {
+                        self.requests.remove(&id);
+                    }
                 }
             }
             NetworkEvent::Received { id } => self.record_chunk(id),

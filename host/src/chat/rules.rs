@@ -27,6 +27,7 @@ pub struct SiteRules {
     challenge: Vec<Regex>,
     chats: Vec<Regex>,
     sends: Vec<Regex>,
+    channels: Vec<Regex>,
     outside_answer: Vec<(NoticeKind, Regex)>,
     as_answer: Vec<(NoticeKind, Regex)>,
 }
@@ -63,6 +64,7 @@ impl SiteRules {
             challenge: compile(&site.challenge_urls),
             chats: compile(&site.chat_urls),
             sends: compile(site.layouts.iter().flat_map(|layout| &layout.send_requests)),
+            channels: compile(site.layouts.iter().flat_map(|layout| &layout.channel_requests)),
             outside_answer: wording(false),
             as_answer: wording(true),
             site: site_with_layout,
@@ -87,7 +89,11 @@ impl SiteRules {
     }
 
     pub fn is_send_request(&self, url: &str) -> bool {
-        any_matches(&self.sends, url)
+        any_matches(&self.sends, url) || self.is_channel_request(url)
+    }
+
+    pub fn is_channel_request(&self, url: &str) -> bool {
+        any_matches(&self.channels, url)
     }
 
     /// Without patterns, any address of the site but the one at which the chat began will do.

@@ -61,6 +61,9 @@ pub struct Layout {
     pub send_requests: Vec<String>,
     /// Whether that request lasts as long as the answer does.
     pub request_spans_answer: bool,
+    /// Regular expressions for a request that takes the prompt, and whose end says nothing about the answer's.
+    #[serde(default)]
+    pub channel_requests: Vec<String>,
     /// The stop control may remain after the answer has ended, so it does not prove that the site is busy.
     pub stop_lingers: bool,
     /// How long text can still arrive after the site shows that it has finished.
@@ -135,6 +138,8 @@ pub enum Part {
     CodeLanguage,
     CodeText,
     CodeLine,
+    /// Code that is drawn with the line end of its last line, which most sites leave off.
+    CodeUntrimmed,
     Bold,
     Italic,
 }

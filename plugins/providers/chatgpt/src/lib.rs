@@ -124,6 +124,8 @@ fn redesign() -> Layout {
         .stop([
             "form[data-chatgpt-composer] button[aria-label='Stop']",
             "button[aria-label='Stop streaming']",
+            // In other languages only its icon tells it from the buttons beside it.
+            "form[data-chatgpt-composer] button:has(path[d^='M4.5 5.75'])",
         ])
         .exchange(["[data-turn-key]"])
         .user_turn(["[data-chatgpt-search-unit-key$=':user']", "[data-content-search-unit-key$=':user']"])
@@ -174,6 +176,7 @@ fn classic() -> Layout {
         .user_text([".whitespace-pre-wrap"])
         .assistant_turn(["[data-turn='assistant']", "[data-message-author-role='assistant']"])
         .answer([".markdown"])
+        .part("code_untrimmed", ["pre code[class*='language-']"])
         .finished(["[data-testid='copy-turn-action-button']"])
         .file_input(["form input[type='file']:not([accept])", "#upload-photos"])
 }

@@ -85,7 +85,7 @@ fn layout() -> Layout {
         .code_text(["pre"])
         .challenge(["#challenge-form", "iframe[src*='challenges.cloudflare.com']"])
         .file_input(["input[type='file']"])
-        .send_requests([r"/api/v0/chat/completion(\?|$)"])
+        .send_requests([r"/api/v0/chat/(completion|continue)(\?|$)"])
         .request_spans_answer()
 }
 

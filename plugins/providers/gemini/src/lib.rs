@@ -1,16 +1,17 @@
 //! Gemini. Its custom elements are stable; its `ng-*` classes and its model menu are not.
 
 use tabcouncil_sdk::NoticeKind::{Challenge, RateLimited, Refused, SiteError};
-use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Site, Tier};
+use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Setting, Site, Tier};
 
 const PICKER: &str = "[data-test-id='bard-mode-menu-button']";
 const ROWS: &str = "gem-menu-item";
 /// A locked row still claims to be enabled.
 const OPEN_ROWS: &str = "gem-menu-item:not(:has(mat-icon[fonticon='lock']))";
 const UPLOAD_MENU: &str = "button[aria-label='Upload & tools'], button[aria-label='Upload and tools'], \
-    button[aria-label='Open upload file menu']";
+    button[aria-label='Open upload file menu'], button.upload-card-button, button[aria-controls='upload-file-menu']";
 const UPLOAD_FILES: &str =
     "[data-test-id='local-images-files-uploader-button'], [aria-label^='Upload files']";
+const CODE: &str = "code[data-test-id='code-content']";
 const FILE_INPUT: &str = "input[type='file']";
 
 struct Gemini;
@@ -147,13 +148,16 @@ fn layout() -> Layout {
         .sources(["sources-list", "source-footnote", "sources-carousel-inline"])
         .code_block(["code-block"])
         .code_language([".code-block-decoration > span"])
-        .code_text(["code[data-test-id='code-content']"])
+        .code_text([CODE])
+        .part("code_untrimmed", [CODE])
         .model([PICKER])
         .signed_out(["a[href*='accounts.google.com/ServiceLogin']"])
         .sign_in_labels(["Sign in", "登录"])
         .file_input(["input[type='file']:not([accept^='image'])", FILE_INPUT])
         .send_requests([r"BardFrontendService/StreamGenerate"])
         .request_spans_answer()
+        // The newer transport. It outlasts the answer, and may be opened again in the middle of one.
+        .set("channel_requests", Setting::texts([r"/v1/processSession"]))
 }
 
 tabcouncil_sdk::provider!(Gemini);

@@ -61,7 +61,8 @@ fn layout() -> Layout {
         .signed_out(["textarea[placeholder^='Sign in']", "textarea[placeholder*='登录']"])
         .dismiss(["button[aria-label='关闭公告']"])
         .file_input(["input[type='file']"])
-        .send_requests([r"/open-apis/bot/chat(\?|$)"])
+        // Only UltraSpeed still uses `bot`.
+        .send_requests([r"/open-apis/(react|bot)/chat(\?|$)"])
         .request_spans_answer()
 }
 
