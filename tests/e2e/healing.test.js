@@ -59,6 +59,24 @@ async function keepsReasoningOut(site) {
   assert.deepEqual([step.answer, attempt.outcome], [null, 'page_changed']);
 }
 
+const readsPastCaption = (plainCaption) => async (site) => {
+  await site.set({ renameClasses: true, plainCaption, transport: 'unknown' });
+  const text = 'The harbour is deep enough at noon, and the boats can leave before the wind turns.';
+  site.reply({ text, ms: 300, reasoning: REASONING, pauses: [{ at: 0.5, ms: PAUSE_MS }] });
+  const { step, stderr } = await world.ask(site.name, 'When can the boats leave?');
+  assert.deepEqual([step.answer, step.reasoning?.includes(REASONING)], [text, true], stderr);
+};
+
+/** In this redesign the caption is in Finnish, and the prompts of `repair` get no reasoning. */
+async function staysRepairedWithReasoning(site) {
+  const home = world.newHome();
+  await site.set({ mutate: 4, transport: 'unknown' });
+  assert.equal((await home.run(['plugin', 'repair', site.name])).status, 0);
+  site.reply({ text: ANSWER, reasoning: REASONING, ms: 300 });
+  const { step, stderr } = await home.ask(site.name, PROMPT);
+  assert.deepEqual([step.trust, rendered(step.answer)], ['FULL', rendered(ANSWER)], stderr);
+}
+
 const failsMidway = (fail) => async (site) => {
   await site.set({ mutate: 2 });
   site.reply({ text: ANSWER, ms: 300, fail, failAt: 0.5 });
@@ -101,6 +119,9 @@ const CASES = [
   { site: 'deepseek', name: 'an answer that is cut short is continued', run: goesOnWhenCutShort },
   { site: 'kimi', name: 'a failure leaves a copy of the page without its text', run: leavesRedactedCopy },
   { site: 'deepseek', name: 'plugin check shows what matches on the live page', run: checksLivePage },
+  { site: 'qwen', name: 'one paragraph after reasoning that has a caption and no box', run: readsPastCaption('unboxed') },
+  { site: 'minimax', name: 'one paragraph after reasoning under a plain caption', run: readsPastCaption(true) },
+  { site: 'kimi', name: 'a repair holds for a later answer with reasoning', run: staysRepairedWithReasoning },
   // Last, since it installs a file.
   { site: 'kimi', name: 'healed, repaired, and then FULL', run: healsAndIsRepaired },
 ];
@@ -123,6 +144,17 @@ describe('plugin learn', { concurrency: 4 }, () => {
       assert.deepEqual([site.received.length, site.touched], [3, []]);
     });
   }
+
+  test('nested shadow roots, with the same classes for both speakers', async () => {
+    const site = world.site('plain-nested');
+    const learnt = await learn('nested', site.url);
+    assert.equal(learnt.status, 0, learnt.stdout + learnt.stderr);
+    site.once({ text: ANSWER, ms: 300 }, 'The second answer.');
+    const { step, json, stderr } = await world.ask('nested', PROMPT);
+    assert.deepEqual([rendered(step.answer), step.trust], [rendered(ANSWER), 'FULL'], stderr);
+    const second = await world.home.step(['reply', json.run_id, PROMPT]);
+    assert.equal(second.step.answer, 'The second answer.', second.stderr);
+  });
 
   for (const name of ['form-post', 'raw-bubbles']) {
     test(`small app: ${name}`, async (t) => {

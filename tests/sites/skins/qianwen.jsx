@@ -20,15 +20,17 @@ const marks = {
   ),
 };
 
+const Thought = ({ key, children }) => (window.boot.options.plainCaption === 'unboxed' ? children : <div key={key}>{children}</div>);
+
 const turn = (turn) => (
   <div key={turn.id} class="chat-round">
     <div data-chat-question-wrap=""><SentFiles turn={turn} /><div class="question-text-card" style={FOLDED} content>{turn.prompt}</div></div>
     <div data-chat-answers-wrap="">
       {turn.reasoning.length > 0 && (
-        <div key="thought">
+        <Thought key="thought">
           <div class="qc-thinking-header">已完成思考</div>
           <div class="thinkingContent-Xk3a"><div class="qk-markdown qk-markdown-complete">{turn.reasoning}</div></div>
-        </div>
+        </Thought>
       )}
       {turn.sources.length > 0 && <div key="sources">参考了{turn.sources.length}篇结果</div>}
       <div key="card" class="answer-common-card" part="answer-outer">

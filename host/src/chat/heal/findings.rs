@@ -32,7 +32,13 @@ impl Findings {
     /// Puts them before what `file` already has.
     pub fn add_to(&self, file: &mut SiteFile) {
         for (part, selector) in &self.selectors {
-            let Some(selector) = selector else { continue };
+            let Some(selector) = selector else {
+                // Healing finds these each time. With a stale selector left in place, that would count as a fault.
+                if matches!(part, Part::Stop | Part::UserTurn) && !file.replace.contains(&part.to_string()) {
+                    file.replace.push(part.to_string());
+                }
+                continue;
+            };
             let selectors = file.selectors.entry(*part).or_default();
             selectors.retain(|earlier| earlier != selector);
             selectors.insert(0, selector.clone());

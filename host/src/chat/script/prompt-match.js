@@ -1,5 +1,6 @@
 // Recognises the prompt in the text of a page, however the site has rendered or shortened it.
 
+import { plainText, roots } from "./dom.js";
 /** @import { Mark } from "./types.js" */
 
 export const PROBE_LENGTH = 16;
@@ -12,9 +13,17 @@ export function normalize(text) {
   return text.replace(/[\s\p{P}\p{Cf}`|=+~<>$^]/gu, "").toLowerCase();
 }
 
+/**
+ * As `textContent`, and through shadow roots.
+ * @param {Element | undefined} element
+ */
+export function wholeText(element) {
+  return (element && roots.size > 1 ? plainText(element, () => false) : element?.textContent) ?? "";
+}
+
 /** @param {Element | undefined} element */
 export function normalizedEnd(element) {
-  return normalize(element?.textContent?.slice(-400) ?? "")
+  return normalize(wholeText(element).slice(-400))
     .slice(-64)
     .toWellFormed();
 }

@@ -26,7 +26,7 @@ import {
   selectorsOf,
   settings,
 } from "./parts.js";
-import { normalize, normalizedEnd, probesOf, showsPrompt } from "./prompt-match.js";
+import { normalize, normalizedEnd, probesOf, showsPrompt, wholeText } from "./prompt-match.js";
 /** @import { FoundParts, Mark, Turn } from "./types.js" */
 
 export const lastScan = {
@@ -61,7 +61,7 @@ export function markTurn(prompt) {
   return {
     ...markQuestion(prompt, questions, inputs),
     probes,
-    repeat: questions.some((earlier) => showsPrompt(earlier.textContent ?? "", probes)),
+    repeat: questions.some((earlier) => showsPrompt(wholeText(earlier), probes)),
     lookalikes: prepareHealing(probes),
     inputs,
     questions: questions.length,
@@ -105,7 +105,7 @@ function rangeAfterEarlierAnswers(mark) {
   // Its selector for answers may match our own message too.
   const first = blocks[boundary ? blocks.indexOf(boundary) + 1 : 0];
   const [offset, probe] = mark.probes.at(-1) ?? [0, ""];
-  const text = first?.textContent ?? "";
+  const text = wholeText(first);
   if (probe && normalize(text).length <= offset + probe.length + 1 && showsPrompt(text, mark.probes)) boundary = first;
   return (element) => !boundary || precedes(boundary, element);
 }
@@ -206,7 +206,7 @@ function isLastIn(inner, outer) {
 export function holdsTurn(mark) {
   const questions = findQuestions();
   if (questions.length > 0)
-    return questions.findLast((question) => showsPrompt(question.textContent ?? "", mark.probes)) !== undefined;
+    return questions.findLast((question) => showsPrompt(wholeText(question), mark.probes)) !== undefined;
   const hasAnswers = settings.heal || findAnswerBlocks([]).length > 0;
   const page = () => plainText(document.body, (element) => element.matches("nav, aside, a, [contenteditable]"));
   return hasAnswers && mark.probes.length > 0 && normalize(page()).includes(mark.probes[0][1]);

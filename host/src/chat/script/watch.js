@@ -82,6 +82,7 @@ function processMutations(records) {
     const block = growing.find((outer) => contains(outer, target));
     // Somebody may be waiting to see the first words.
     matters ||= block !== undefined && watcher.pushed.text === "" && !lastScan.turn?.reasoning.some((panel) => contains(panel, target));
+    if (block && roots.size > 1) addedNodes.forEach(discoverRoots);
     if (block && type !== "attributes") continue;
     // Words that fade in are new elements each time, so they count together.
     const [source, change] = block && block !== target ? [block, `inner ${attributeName}`] : [target, attributeName ?? ""];

@@ -16,6 +16,7 @@ import { allMatches, bestMatches, healedParts, selectorsOf } from "../parts.js";
 import { findActionBar } from "./action-bar.js";
 import {
   OPEN_TOGGLE,
+  RICH,
   SHORT_TEXT,
   colourOf,
   commonAncestor,
@@ -41,6 +42,9 @@ import { WORDS } from "./words.js";
  * @property {Element[]} otherTexts other texts, which may be the site's own words
  */
 
+/** A name before a message, a time, or a count. */
+const MEASURE = /[:：]$|\d:\d\d|^[\d.,]+ ?(tokens?|m?s|t\/s)\b/;
+
 /** @type {WeakMap<Turn["isOurs"], TurnStructure>} Each scan of the page makes its own `isOurs`. */
 const structures = new WeakMap();
 
@@ -65,7 +69,7 @@ function structureOf(context) {
   }
   if (replies.length > 0 && known.length === 0)
     region.controls.push(...findActionBar({ question, editor, isOurs, blocks: replies }));
-  const reasoning = findPanels(region, question);
+  const reasoning = outermost(inDocumentOrder([...findPanels(region, question), ...findCaptionedTexts(region)]));
   const announced = [...reasoning];
   const pieces = region.pieces.filter(
     (piece) => !isWithin(piece.element, reasoning) && !(isCaption(piece) && isLabel([piece], question)),
@@ -161,6 +165,8 @@ function findPanels({ pieces, controls }, question) {
           texts.filter(({ element }) => contains(panel, element)),
         ),
       );
+    const body = isFollowed ? undefined : bodyBeside(heading, first, { pieces: texts, controls });
+    if (body) return toggles.includes(heading) ? [body] : [heading, body];
     const bar = controls.filter((control) => precedes(texts[texts.length - 1].element, control));
     const isOver = bar.some((control) => !heading.matches(OPEN_TOGGLE) || contains(panel, control));
     const holdsAnswer = !isFollowed && (isOver || first.kind === "known");
@@ -170,6 +176,52 @@ function findPanels({ pieces, controls }, question) {
     return holdsAnswer || isModelsOwn ? (toggles.includes(heading) ? [] : [heading]) : [panel];
   });
   return outermost(inDocumentOrder(panels));
+}
+
+/**
+ * For a caption with no box around it and its panel: the box after it, if the answer begins straight after that.
+ * @param {Element} heading
+ * @param {Piece} first the first text after it
+ * @param {Pick<Region, "pieces" | "controls">} region
+ */
+function bodyBeside(heading, first, { pieces, controls }) {
+  const body = branchOf(first.element, heading);
+  const next = pieces.find(({ element }) => precedes(body, element));
+  if (!next || first.kind === "known" || body.matches(`p, ${RICH}`) || isFainter([next], [first])) return undefined;
+  // A row for a tool stands between two parts of one answer.
+  if (controls.some((control) => precedes(body, control) && precedes(control, next.element))) return undefined;
+  const boxes = selfAndAncestors(next.element).filter((outer) => !contains(outer, body));
+  const isOtherKind = boxes.length > 1 && !boxes.some((box) => isAlike(box, body));
+  const isPlain = body === first.element && next.kind !== "rich" && !MEASURE.test(next.text);
+  const isDrawnAlike = body !== first.element && sharesRenderer([first], [next]);
+  return isOtherKind && (isPlain || isDrawnAlike) ? body : undefined;
+}
+
+/**
+ * The outermost box around `element` that does not hold `other`.
+ * @param {Element} element
+ * @param {Element} other
+ */
+function branchOf(element, other) {
+  return selfAndAncestors(element).findLast((outer) => !contains(outer, other)) ?? element;
+}
+
+/**
+ * Reasoning that is one piece with its caption, since one of the two has no element of its own.
+ * @param {Region} region
+ */
+function findCaptionedTexts({ pieces }) {
+  /** @param {Piece} piece */
+  const opensWithCaption = ({ element, kind }) => {
+    const [caption, text] = [...element.childNodes].filter((node) => node.textContent?.trim());
+    const isApart = [caption, text].some((node) => node?.nodeName === "DIV");
+    const words = oneLine(caption?.textContent ?? "", 200);
+    return kind === "bare" && text && isApart && words.length <= SHORT_TEXT && WORDS.thinking.test(words);
+  };
+  /** @type {(piece: Piece, next: Piece | undefined) => boolean} */
+  const isBeforeAnswer = (piece, next) => next !== undefined && !MEASURE.test(next.text) && !isFainter([next], [piece]);
+  const texts = pieces.filter((piece, index) => opensWithCaption(piece) && isBeforeAnswer(piece, pieces[index + 1]));
+  return texts.map(({ element }) => element);
 }
 
 /**
@@ -203,9 +255,7 @@ function sharesRenderer(first, second) {
  */
 function isContinuation(group, first) {
   const pair = [first[0].element, group[0].element];
-  const [own, other] = pair.map(
-    (element, side) => selfAndAncestors(element).findLast((outer) => !contains(outer, pair[1 - side])) ?? element,
-  );
+  const [own, other] = pair.map((element, side) => branchOf(element, pair[1 - side]));
   return sharesRenderer(group, first) && isAlike(own, other);
 }
 
@@ -233,7 +283,7 @@ function isFainter(group, other) {
  * @param {Element} question
  */
 function isLabel(group, question) {
-  const ownTurn = selfAndAncestors(question).findLast((outer) => !contains(outer, group[0].element)) ?? question;
+  const ownTurn = branchOf(question, group[0].element);
   const ownParts = [...ownTurn.querySelectorAll("*")]
     .slice(0, 200)
     .filter((part) => !contains(question, part) && !contains(part, question) && part.textContent?.trim());
@@ -266,7 +316,7 @@ function chooseAnswer(all, { controls }, question, reasoning) {
     groups = groups.filter((group) => texts.includes(group) || texts.some((text) => sharesRenderer(group, text)));
   else
     groups = groups.filter(
-      ([{ text }]) => groups.length === 1 || !/[:：]$|\d:\d\d|^[\d.,]+ ?(tokens?|m?s|t\/s)\b/.test(text),
+      ([{ text }]) => groups.length === 1 || !MEASURE.test(text),
     );
 
   const strong = groups.filter(

@@ -1,7 +1,8 @@
 // Turns the parts that were found during one exchange into selectors, for `plugin repair` and `plugin learn`.
 
 import { contains, deepQuery, isVisible, isWithin, plainText, precedes, selfAndAncestors } from "../dom.js";
-import { allMatches, findEditor, findQuestions, healedParts } from "../parts.js";
+import { allMatches, findEditor, findQuestions, healedParts, selectorsOf } from "../parts.js";
+import { wholeText } from "../prompt-match.js";
 import { lastScan } from "../turn.js";
 import { scan } from "../watch.js";
 import { composer, identifySend, onlyOne } from "./composer.js";
@@ -18,7 +19,7 @@ import { bestSelector, selectorsFor, selectorsForOnly } from "./selectors.js";
  */
 function withWrappers(element) {
   const line = selfAndAncestors(element).slice(0, 8);
-  const size = (/** @type {Element} */ box) => `${box.textContent?.trim().length} ${box.querySelectorAll(PRESSABLE).length}`;
+  const size = (/** @type {Element} */ box) => `${wholeText(box).trim().length} ${box.querySelectorAll(PRESSABLE).length}`;
   return line.filter((box) => size(box) === size(element) && box.getRootNode() === element.getRootNode());
 }
 
@@ -37,10 +38,42 @@ function answerSelector({ blocks, question }) {
   const isAnswer = (matches) =>
     blocks.every((block) => isWithin(block, matches)) &&
     matches.every((match) => isWithin(match, blocks) || !hasTextBeside(match, blocks));
-  return bestSelector(
-    boxes.filter((box) => !box.matches(`p, ${RICH}`)),
-    (box) => selectorsFor(box, isAnswer),
-  );
+  const named = boxes.filter((box) => !box.matches(`p, ${RICH}`));
+  const own = bestSelector(named, (box) => selectorsFor(box, isAnswer));
+  // Where both speakers are drawn alike, our message is told from the answer by its text.
+  /** @param {Element[]} matches */
+  const isEither = (matches) => isAnswer(matches.filter((match) => !question || !overlap(match, question) || contains(match, blocks[0])));
+  return own ?? bestSelector(named, (box) => selectorsFor(box, isEither));
+}
+
+/**
+ * @param {Element} first
+ * @param {Element} second
+ */
+function overlap(first, second) {
+  return contains(first, second) || contains(second, first);
+}
+
+/**
+ * A site draws reasoning as it draws an answer, in a box of its own. Where the provider knows of reasoning and this
+ * turn has none, `css` is tied to the answer's depth in its turn, so that it will not match there.
+ * @param {string | undefined} css
+ * @param {Turn} turn
+ */
+function apartFromReasoning(css, { blocks, question, reasoning }) {
+  const matches = css ? deepQuery(css).filter(isVisible) : [];
+  if (matches.length !== 1 || !question || reasoning.length > 0 || selectorsOf("reasoning").length === 0) return css;
+  const boxes = selfAndAncestors(matches[0]).filter((box) => !contains(box, question));
+  // A test id or a role is the answer's own, and a class is the renderer's.
+  if (!css?.startsWith(".") || !isOneStep({ css }) || boxes.some((box) => box.getRootNode() !== blocks[0].getRootNode())) return css;
+  const anchors = boxes.map((box, depth) => ({ depth, name: depth > 1 && selectorsForOnly(box).find(isOneStep)?.css }));
+  const anchor = anchors.findLast(({ name }) => name);
+  return anchor ? `${anchor.name} > ${"* > ".repeat(anchor.depth - 1)}${css}` : css;
+}
+
+/** @param {{css: string}} selector */
+function isOneStep({ css }) {
+  return !css.replace(/"[^"]*"/g, "").includes(" ");
 }
 
 /**
@@ -93,7 +126,7 @@ export function findings() {
     send: () => (recorded.send.find(({ css }) => shown(css).length <= 1) ?? recorded.send[0])?.css,
     stop: () => recorded.stop.find(({ css }) => shown(css).length === 0)?.css,
     user_turn: () => question && bestSelector(userTurnBoxes(question, turn.blocks[0]), selectorsForOnly),
-    answer: () => answerSelector(turn),
+    answer: () => apartFromReasoning(answerSelector(turn), turn),
     reasoning: () =>
       reasoning[0] &&
       bestSelector(withWrappers(reasoning[0]), (box) =>
@@ -104,7 +137,7 @@ export function findings() {
     finished: () => finishedSelector(turn),
   };
   const isKnown = {
-    stop: composer.stopIsKnown,
+    stop: composer.stopIsKnown || !recorded.sawStop,
     finished: turn.finished,
     send: recorded.sendIsKnown,
     user_turn: findQuestions().length > 0,

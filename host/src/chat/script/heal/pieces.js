@@ -1,6 +1,6 @@
 // Splits what follows our message into pieces of text, and groups those that one renderer drew side by side.
 
-import { contains, isVisible, matchesAny, oneLine, parentOf, plainText, selfAndAncestors, startOfText } from "../dom.js";
+import { contains, isVisible, matchesAny, oneLine, parentOf, plainText, roots, selfAndAncestors, startOfText } from "../dom.js";
 import { CODE_VIEWS, findCodeBlocks } from "../markdown/code.js";
 import { CONTROLS, NON_CONTENT, PROSE, isHidden, isTableToolbar, walkRendered } from "../markdown/content.js";
 import { MATH } from "../markdown/math.js";
@@ -60,11 +60,11 @@ function lookAfter(question, editor) {
     if (!outer || (editor && contains(inner, editor))) break;
     for (let next = inner.nextElementSibling; next && !(editor && contains(next, editor)); next = next.nextElementSibling) {
       const isLaterMessage =
-        level > 0 && after.some((element) => element.parentElement === outer) && hasPath(next, line.slice(0, level + 1));
+        level > 0 && after.some((element) => parentOf(element) === outer) && hasPath(next, line.slice(0, level + 1));
       if (isLaterMessage) return { after, message: next };
       after.push(next);
     }
-    if (isScroller(outer) && after.some((element) => element.parentElement === outer) && outer.clientHeight > 250) break;
+    if (isScroller(outer) && after.some((element) => parentOf(element) === outer) && outer.clientHeight > 250) break;
   }
   return { after, message: undefined };
 }
@@ -77,7 +77,8 @@ function lookAfter(question, editor) {
  */
 function hasPath(element, path) {
   if (signatureOf(element) !== signatureOf(path[path.length - 1])) return false;
-  return path.length === 1 || [...element.children].some((child) => hasPath(child, path.slice(0, -1)));
+  const children = [...(element.shadowRoot?.children ?? []), ...element.children];
+  return path.length === 1 || children.some((child) => hasPath(child, path.slice(0, -1)));
 }
 
 /** @param {Element} element */
@@ -223,9 +224,15 @@ export function splitIntoPieces(tops, known, skipped) {
 export function kindOf(element) {
   if (element.matches("p")) return "paragraph";
   if (element.matches(RICH)) return "rich";
-  const hasOwnText = [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
-  if (!hasOwnText && (element.shadowRoot || element.querySelector(BLOCK_CONTENT))) return undefined;
+  const nodes = [...(element.shadowRoot ?? element).childNodes];
+  const hasOwnText = nodes.some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
+  if (!hasOwnText && (element.querySelector(BLOCK_CONTENT) || holdsShadowRoot(element))) return undefined;
   return !hasOwnText && (element.querySelector(MATH) || showsPicture(element)) ? "rich" : "bare";
+}
+
+/** @param {Element} element */
+function holdsShadowRoot(element) {
+  return roots.size > 1 && [element, ...element.querySelectorAll("*")].some((inner) => inner.shadowRoot);
 }
 
 /**

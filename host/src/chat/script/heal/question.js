@@ -4,8 +4,10 @@ import {
   BUTTONS,
   NON_TEXT,
   cachedAncestorTest,
+  contains,
   inDocumentOrder,
   isVisible,
+  parentOf,
   plainText,
   precedes,
   roots,
@@ -13,7 +15,7 @@ import {
 } from "../dom.js";
 import { PROSE, isHidden } from "../markdown/content.js";
 import { findEditor, settings } from "../parts.js";
-import { PROBE_LENGTH, normalize, showsPrompt } from "../prompt-match.js";
+import { PROBE_LENGTH, normalize, showsPrompt, wholeText } from "../prompt-match.js";
 import { EDITABLE } from "./controls.js";
 /** @import { Fallback, Mark } from "../types.js" */
 
@@ -29,12 +31,12 @@ export const conversation = {
 };
 
 /**
- * The page's text that could be part of a message, normalized and joined, with the node that each segment came from.
+ * The page's text that could be part of a message, normalized and joined, with the element that each segment came from.
  * @param {(text: Text) => void} [visit] sees every text node
  */
 function indexPageText(visit) {
   let all = "";
-  /** @type {{node: Text, start: number}[]} */
+  /** @type {{holder: Element, start: number}[]} */
   const segments = [];
   const noMessage = `${NON_TEXT}, ${NON_MESSAGE_AREAS}`;
   const isApart = cachedAncestorTest(
@@ -46,8 +48,9 @@ function indexPageText(visit) {
     while (walker.nextNode()) {
       const node = /** @type {Text} */ (walker.currentNode);
       visit?.(node);
-      const text = node.parentElement && !isApart(node.parentElement) ? normalize(node.data) : "";
-      if (text) segments.push({ node, start: all.length });
+      const holder = parentOf(node);
+      const text = holder && !isApart(holder) ? normalize(node.data) : "";
+      if (holder && text) segments.push({ holder, start: all.length });
       all += text;
     }
   }
@@ -65,8 +68,7 @@ function findPromptMatches(probes, { all, segments }) {
   if (!opening) return [];
   const length = Math.max(...probes.map(([at, probe]) => at + probe.length));
   /** @param {number} position */
-  const holderAt = (position) =>
-    /** @type {Element} */ (segments.findLast(({ start }) => start <= position)?.node.parentElement);
+  const holderAt = (position) => (segments.findLast(({ start }) => start <= position) ?? segments[0]).holder;
   const starts =
     offset === 0
       ? segments.map(({ start }) => start).filter((start) => all.startsWith(opening, start))
@@ -78,7 +80,7 @@ function findPromptMatches(probes, { all, segments }) {
       return found < 0 ? 0 : found + probe.length;
     });
     const last = holderAt(start + Math.max(...ends, 1) - 1);
-    let shown = selfAndAncestors(holderAt(start)).find((outer) => outer.contains(last));
+    let shown = selfAndAncestors(holderAt(start)).find((outer) => contains(outer, last));
     // Where the end was not recognised, it lies in the blocks that follow.
     if (shown && ends.at(-1) === 0 && shown.matches(PROSE)) shown = shown.parentElement ?? shown;
     const text = shown ? plainText(shown, (element) => element.matches(BUTTONS) || isHidden(element)) : "";
@@ -151,7 +153,7 @@ export const questionFallback = ({ questions = [] }) => {
   const { mark } = settings;
   if (!mark || questions.length > 0) return [];
   const { question, lookalikes } = conversation;
-  if (question?.isConnected && showsPrompt(question.textContent ?? "", mark.probes)) return [question];
+  if (question?.isConnected && showsPrompt(wholeText(question), mark.probes)) return [question];
   const found = findMessagesLike(mark.probes, findEditor());
   const earlier = lookalikes.at(-1);
   conversation.question = earlier?.isConnected

@@ -14,6 +14,7 @@ export const recorded = {
   /** @type {Element | undefined} a copy of the send control, which no selector for stop may match */
   readySend: undefined,
   sendIsKnown: false,
+  sawStop: false,
 };
 
 /** @param {Element} editor */
@@ -23,6 +24,7 @@ export function recordComposerSelectors(editor) {
     editor: selectorsForOnly(editor),
     send: send ? selectorsForOnly(send) : [],
     stop: [],
+    sawStop: false,
     sendIsKnown: send !== undefined && bestMatches("send").includes(send),
     readySend: send?.cloneNode(true),
   });
@@ -32,6 +34,7 @@ export function recordComposerSelectors(editor) {
 export function recordStopSelectors(editor) {
   const stop = settings.mark && recorded.stop.length === 0 ? findStop(editor) : undefined;
   if (!stop) return;
+  recorded.sawStop = true;
   /** @param {Candidate} name */
   const fitsSendToo = ({ css }) => recorded.readySend?.matches(css.replace(/^.* (?=(?:[^"]*"[^"]*")*[^"]*$)/, ""));
   recorded.stop = selectorsForOnly(stop).filter((name) => !fitsSendToo(name));

@@ -20,5 +20,5 @@ export const WORDS = {
     /clear|delete|remove|reset|improve|enhance|optimi[sz]e|expand|voice|dictat|search|post|publish|save|pay|buy|清|删除|刪除|优化|语音|搜索|クリア|löschen/i,
   /** How the caption of a reasoning panel ends. */
   thinking:
-    /(^|\s)(thinking|reasoning|thoughts?|thought (for .{1,24}|process|completed)|(reasoned|worked) for .{1,24}|nachgedacht|denkt nach|razonamiento|raisonnement)[.…]*$|思考(中|过程|過程|完成|しました)?(（.*）)?[.…]*$|생각(함|하는 중)[.…]*$/i,
+    /(^|\s)(thinking|reasoning|thoughts?|thought (for .{1,24}|process|completed)|(reasoned|worked) for .{1,24}|nachgedacht|denkt nach|razonamiento|raisonnement)[.…]*$|思考(中|过程|過程|已?完成|しました)?(（.*）)?[.…]*$|(思考了?|[执執]行|[用耗][时時]) ?[\d 分]+秒$|생각(함|하는 중)[.…]*$/i,
 };
