@@ -91,7 +91,9 @@ pub fn check_missing_turn<T>(
     let finds_prompts = state.has_selector(Part::UserTurn) || state.has_selector(Part::UserText);
     let part = if finds_prompts { Part::UserTurn } else { Part::Answer };
     let not_found = || Failure::page_changed(part, "our prompt and its answer were not found in the chat");
-    if view.answers > delivery.view_before.answers && !(delivery.turn_seen && view.questions > 0) {
+    // The selectors found our turn before, and still find others.
+    let was_seen = delivery.turn_seen || delivery.bookmark.turn_seen;
+    if view.answers > delivery.view_before.answers && !(was_seen && view.questions > 0) {
         return timer.fail_after("strange turn", REPLY_BEFORE_PROMPT, not_found);
     }
     if delivery.turn_seen || delivery.recovering {
@@ -100,7 +102,7 @@ pub fn check_missing_turn<T>(
         let wait = if is_new_page || !delivery.turn_seen { SLOW_TO_SHOW } else { TURN_REDRAWS };
         let what = match (delivery.recovering, delivery.arrived) {
             (false, _) => "the site took the answer away",
-            (true, true) => "the chat no longer shows our prompt",
+            (true, true) => "the chat no longer shows our prompt with its first answer",
             (true, false) => "the chat does not show whether our prompt went",
         };
         return timer.fail_after("gone", wait, || site_error(what, state));
