@@ -10,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::bookmark::{Bookmark, Observer};
 use super::heal::findings::Findings;
+use super::markdown::Loss;
 use crate::model::{Source, TierWish};
 use crate::plugin::Registry;
 
@@ -73,6 +74,8 @@ pub struct ChatAnswer {
     pub findings: Findings,
     /// The only sign of the end was that the text stopped changing.
     pub settled: bool,
+    /// What the page did not keep of the model's text. Empty for a text that came from the response.
+    pub lost: Vec<Loss>,
     pub notes: Vec<String>,
     /// The stamp of the provider that read it.
     pub plugin: String,

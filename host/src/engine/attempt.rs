@@ -116,7 +116,7 @@ impl ProviderAttempt<'_> {
             attempt.plugin.clone_from(&answer.plugin);
             attempt.timings.clone_from(&answer.timings);
             self.journal.pass.engine.end_rest(self.leases, self.provider);
-            let failure = match self.judge(&answer.markdown, turn.earlier_answer.clone()).await {
+            let failure = match self.judge(&answer, turn.earlier_answer.clone()).await {
                 Ok(Judgement::Accept(parsed)) => return self.accept(attempt, answer, parsed),
                 Ok(Judgement::AskAgain { prompt, reason }) if turn.earlier_answer.is_none() => {
                     let failure = Failure::new(Outcome::Rejected, format!("{reason}; asking once more"));
@@ -171,10 +171,17 @@ impl ProviderAttempt<'_> {
         self.session.exchange(request).await
     }
 
-    async fn judge(&self, answer: &str, earlier_answer: Option<String>) -> Result<Judgement, Failure> {
+    async fn judge(&self, answer: &ChatAnswer, earlier_answer: Option<String>) -> Result<Judgement, Failure> {
         match self.role {
-            Some(role) => role.judge(&brief(self.spec, earlier_answer), answer).await,
-            None if answer.trim().is_empty() => Ok(Judgement::Reject("the answer is empty".into())),
+            Some(role) => {
+                let mut brief = brief(self.spec, earlier_answer);
+                if !answer.lost.is_empty() {
+                    let lost: Vec<_> = answer.lost.iter().map(ToString::to_string).collect();
+                    brief.fields.extend([("lost".into(), lost.join(" "))]);
+                }
+                role.judge(&brief, &answer.markdown).await
+            }
+            None if answer.markdown.trim().is_empty() => Ok(Judgement::Reject("the answer is empty".into())),
             None => Ok(Judgement::Accept(Value::Null)),
         }
     }

@@ -31,15 +31,32 @@ pub fn from_html(html: &str) -> String {
     CONVERTER.convert(html).expect("converting a string does no I/O")
 }
 
-/// What the page did not keep of the text that `html` shows, as notes for whoever relies on that text.
-pub fn losses(html: &str) -> impl Iterator<Item = String> {
-    let notes = [
-        ("tabs", "the page draws a tab in code as spaces, so some spaces may stand for tabs"),
-        ("tex", "the page keeps no TeX, so the formulas were rebuilt from how they are drawn"),
-    ];
-    // A quotation mark in the answer's own text is an entity, so the answer cannot imitate this.
-    let lost = notes.into_iter().filter(|(kind, _)| html.contains(&format!(" data-lost=\"{kind}\"")));
-    lost.map(|(_, note)| note.into())
+/// Something of the model's text that a page does not keep. The names are what a role is told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Loss {
+    Tabs,
+    Tex,
+    Fences,
+}
+
+impl Loss {
+    /// `markdown` is what `html` was turned into.
+    pub fn find(html: &str, markdown: &str) -> Vec<Self> {
+        // The page script marks what it could not read. An answer cannot, since its quotation marks are entities.
+        let is_marked = |loss: &Self| html.contains(&format!(" data-lost=\"{loss}\""));
+        let marked = [Self::Tabs, Self::Tex].into_iter().filter(is_marked);
+        let was_rejoined = nested_fences::was_rejoined(markdown) && !html.contains("<pre data-verbatim>");
+        marked.chain(was_rejoined.then_some(Self::Fences)).collect()
+    }
+
+    pub fn note(self) -> &'static str {
+        match self {
+            Self::Tabs => "the page draws a tab in code as spaces, so some spaces may stand for tabs",
+            Self::Tex => "the page keeps no TeX, so the formulas were rebuilt from their drawing",
+            Self::Fences => "the page ended a document at a fence inside it, so the rest was rebuilt",
+        }
+    }
 }
 
 /// Takes off a quotation that holds all of `markdown`, as where a site sets its reasoning in one.

@@ -15,11 +15,28 @@ impl<'a> Fenced<'a> {
         Some(Self { info: opening.trim_start_matches('`'), code: rest.trim_end_matches('`') })
     }
 
+    /// Sites give such a block a label of their own.
+    fn has_no_language(&self) -> bool {
+        matches!(self.info, "" | "text" | "txt" | "plain" | "plaintext" | "code")
+    }
+
     /// Its only fences are the starts of blocks, so the first end of one has ended it.
     fn was_cut(&self) -> bool {
         let mut infos = self.code.lines().filter_map(|line| line.trim().strip_prefix(FENCE)).peekable();
         infos.peek().is_some() && infos.all(|info| !info.is_empty() && !info.contains('`'))
     }
+}
+
+/// Whether [`rejoin`] made `markdown`. Any other block that holds a fence is written in a longer one.
+pub fn was_rejoined(markdown: &str) -> bool {
+    let mut fences = markdown.lines().filter(|line| line.starts_with(FENCE));
+    while let Some(opening) = fences.next() {
+        let marks = &opening[..opening.len() - opening.trim_start_matches('`').len()];
+        if fences.by_ref().take_while(|line| *line != marks).count() > 0 && marks == FENCE {
+            return true;
+        }
+    }
+    false
 }
 
 /// Joins the blocks of a whole answer, if it has such a document.
@@ -34,12 +51,12 @@ pub fn rejoin(blocks: &[&str]) -> Option<String> {
                 ("\n\n", format!("{FENCE}{}\n{}{FENCE}", block.info, block.code))
             }
             // The document's end, and all that follows it.
-            Some(Fenced { info: "", code }) if is_inside && index + 1 == blocks.len() => {
+            Some(block) if is_inside && block.has_no_language() && index + 1 == blocks.len() => {
                 is_mended = true;
-                ("\n", format!("{FENCE}\n{code}").trim_end().to_owned())
+                ("\n", format!("{FENCE}\n{}", block.code).trim_end().to_owned())
             }
             // The document's end, and what follows it as far as the end of the next code block.
-            Some(block) if is_inside && block.info.is_empty() && block.was_cut() => {
+            Some(block) if is_inside && block.has_no_language() && block.was_cut() => {
                 is_mended = true;
                 is_inside = block.code.lines().filter(|line| line.trim().starts_with(FENCE)).count() > 1;
                 ("\n", format!("{FENCE}\n{}{FENCE}", block.code))

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use pulldown_cmark::{Options, Parser};
 
-use super::from_html;
+use super::{Loss, from_html};
 
 fn render(markdown: &str) -> String {
     let options = Options::ENABLE_TABLES
@@ -70,10 +70,12 @@ fn a_document_with_fences_in_a_fence_as_short_comes_back_whole() {
         format!("Here:\n\n{document}\n\nAnything *else*?"),
         format!("FILE: a.md\n\n{document}\n\nFILE: b.py\n```py\nb\n```\n\nDone."),
         format!("{document}\n\n{document}"),
-        "````markdown\n```sh\n````\n\nA fence that is left open.".into(),
     ] {
         assert_eq!(from_html(&render(&markdown)), markdown);
+        assert_eq!(Loss::find("", &markdown), [Loss::Fences]);
     }
+    let intact = "````markdown\n```sh\n````\n\nA fence that is left open.\n\n```sh\nmake\n```";
+    assert_eq!((from_html(&render(intact)).as_str(), Loss::find("", intact)), (intact, Vec::new()));
 }
 
 #[test]

@@ -37,7 +37,8 @@ pub async fn run(
     if let Some(why) = incomplete {
         return Err(Failure::page_changed(Part::CodeText, why));
     }
-    let (markdown, reasoning) = (to_markdown(html).await, to_markdown(reasoning).await);
+    let (markdown, reasoning) = (to_markdown(html.clone()).await, to_markdown(reasoning).await);
+    let lost = markdown::Loss::find(&html, &markdown);
     if markdown.len() > limits::ANSWER_BYTES {
         return Err(answer_too_long());
     }
@@ -48,6 +49,7 @@ pub async fn run(
     let findings = if request.study { gather_findings(page, settled).await? } else { Findings::default() };
     let mut notes = set_up.notes;
     notes.extend(turn.note);
+    notes.extend(lost.iter().map(|loss| loss.note().into()));
     if settled {
         notes.push(
             "the site gave no sign of the end, so the answer was taken once its text had settled".into(),
@@ -62,6 +64,7 @@ pub async fn run(
         healed: !page.healed.is_empty() || turn.verdict.healed,
         findings,
         settled,
+        lost,
         notes,
         plugin: page.provider.stamp().into(),
         timings: BTreeMap::new(),

@@ -3,6 +3,8 @@
 use role_kit::sections::after_label;
 use role_kit::text::{Fences, is_decoration, sentences, unescape, without_leader};
 
+use crate::file_types::is_markdown;
+
 const FILE_LABEL: &str = "FILE|File name|Filename|New file|Path|文件|文件名|新文件";
 const REWRITE_LABEL: &str = "REWRITE";
 
@@ -12,6 +14,41 @@ pub struct Block<'a> {
     /// In lower case.
     pub language: String,
     pub text: String,
+}
+
+/// Follows code fences as a model means them. It often puts a Markdown document in a fence that is no longer than
+/// those inside, where a renderer takes the end of the first inner block for the end of the document.
+#[derive(Default)]
+struct NestedFences {
+    outer: Fences,
+    inner: Fences,
+    /// The outer fence's backticks, if it holds a document.
+    around_document: Option<String>,
+}
+
+impl NestedFences {
+    fn follow(&mut self, line: &str) {
+        let line = line.trim();
+        let info = line.trim_start_matches('`');
+        let opens_inner =
+            self.around_document.as_ref().is_some_and(|fence| line.starts_with(fence) && !info.is_empty());
+        if self.inner.is_open() || opens_inner {
+            self.inner.is_code(line);
+            return;
+        }
+        let was_open = self.outer.is_open();
+        self.outer.is_code(line);
+        // An edit may hold the start of a block without its end.
+        if !self.outer.is_open() || crate::edits::has_search_marker(line) {
+            self.around_document = None;
+        } else if !was_open && is_markdown(&info.trim().to_lowercase()) {
+            self.around_document = Some(line[..line.len() - info.len()].to_owned());
+        }
+    }
+
+    fn is_open(&self) -> bool {
+        self.outer.is_open()
+    }
 }
 
 pub struct FileName {
@@ -24,12 +61,12 @@ pub struct FileName {
 /// The code blocks of a reply, and the prose after the last.
 pub fn split(reply: &str) -> Result<(Vec<Block<'_>>, &str), &'static str> {
     let mut blocks = Vec::new();
-    let mut fences = Fences::default();
+    let mut fences = NestedFences::default();
     let (mut prose_start, mut fence_start, mut text_start, mut end) = (0, 0, 0, 0);
     for line in reply.split_inclusive('\n') {
         let (start, was_open) = (end, fences.is_open());
         end += line.len();
-        fences.is_code(line);
+        fences.follow(line);
         if !was_open && fences.is_open() {
             (fence_start, text_start) = (start, end);
         } else if was_open && !fences.is_open() {

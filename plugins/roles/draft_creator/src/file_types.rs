@@ -50,6 +50,27 @@ pub fn is_patch(path: &str) -> bool {
     has("diff patch", extension(path))
 }
 
+pub fn is_markdown(language: &str) -> bool {
+    has("markdown md mdx", language)
+}
+
+/// Whether the file needs tabs, and has spaces where they should be.
+pub fn lacks_tabs(path: &str, text: &str) -> bool {
+    if has("makefile gnumakefile", base_name(path)) || extension(path) == "mk" {
+        let is_rule = |line: &str| {
+            !line.starts_with([' ', '\t', '#'])
+                && line.contains(':')
+                && !line.contains('=')
+                && !line.ends_with('\\')
+        };
+        let is_command =
+            |line: &str| line.starts_with("  ") && !line.trim().is_empty() && !line.trim().starts_with('#');
+        let mut pairs = text.lines().zip(text.lines().skip(1));
+        return !text.contains('\t') && pairs.any(|(rule, next)| is_rule(rule) && is_command(next));
+    }
+    extension(path) == "tsv" && !text.contains('\t') && text.lines().all(|line| line.contains(' '))
+}
+
 pub fn is_shell(language: &str) -> bool {
     has(SHELL, language)
 }

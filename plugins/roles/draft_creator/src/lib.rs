@@ -7,6 +7,7 @@
 //! - `editable`: the files whose current text the creator has and may change, one path to a line.
 //! - `notes`: what to fix.
 //! - `draft`: the last draft, for a chat that has not seen it.
+//! - `lost`, when a reply is judged: what the site's page did not keep of it.
 //!
 //! A reply is parsed into `{files, withdrawn}`, `{no_change}`, `{missing}` or `{question}`. Each file has a `path`,
 //! and either its whole `text` or `edits` of `{search, replace}`. It may have `elisions`, the lines that seem to stand
@@ -60,7 +61,8 @@ impl Role for Creator {
             return Judgement::reject("the draft is over 2 MiB, which is too long to review");
         }
         let is_second_answer = brief.earlier_answer.is_some();
-        match (reply::parse(answer, single_file(brief), is_second_answer), gate::check(answer)) {
+        let parsed = reply::parse(answer, single_file(brief), is_second_answer);
+        match (parsed.and_then(|reply| unless_altered(reply, brief, answer)), gate::check(answer)) {
             (Ok(Reply::Missing(name)), _) => Judgement::Accept(json!({ "files": [], "missing": name })),
             (Ok(Reply::Question(text)), _) => Judgement::Accept(json!({ "files": [], "question": text })),
             (Ok(Reply::NoChange), _) => Judgement::Accept(json!({ "files": [], "no_change": true })),
@@ -76,6 +78,20 @@ impl Role for Creator {
                 Judgement::ask_again(prompt, reason)
             }
         }
+    }
+}
+
+/// Refuses files that the page has shown otherwise than the model wrote them.
+fn unless_altered(reply: Reply, brief: &Brief, answer: &str) -> Result<Reply, &'static str> {
+    let is_lost = |what| brief.field("lost").is_some_and(|lost| lost.split(' ').any(|word| word == what));
+    let uses_tabs =
+        ["files", "draft"].iter().filter_map(|name| brief.field(name)).any(|text| text.contains("\n\t"));
+    match reply {
+        Reply::Files { .. } if is_lost("fences") => Err(reply::INNER_FENCE),
+        Reply::Files { .. } if is_lost("tabs") && uses_tabs && !answer.contains('\t') => {
+            Err("the files are indented with tabs, and the page shows your code with spaces")
+        }
+        reply => Ok(reply),
     }
 }
 
@@ -101,3 +117,19 @@ fn file_as_json(File { path, content, is_rewrite }: &File) -> Value {
 }
 
 tabcouncil_sdk::role!(Creator);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spaces_that_may_have_been_tabs_do_not_go_among_files_with_tabs() {
+        let answer = "```c\nint f() {\n    return 1;\n}\n```";
+        let is_accepted = |files: &str, lost: &str| {
+            let brief = Brief::new("task").with_field("target", "a.c").with_field("files", files);
+            matches!(Creator::judge(&brief.with_field("lost", lost), answer), Judgement::Accept(_))
+        };
+        assert!(!is_accepted("{\n\tb();\n}", "tabs"));
+        assert!(is_accepted("{\n\tb();\n}", "tex") && is_accepted("{\n    b();\n}", "tabs"));
+    }
+}

@@ -8,7 +8,7 @@ use role_kit::text::{Fences, clip, has_any, sole_code_block};
 use crate::blocks::{self, Block, FileName, clean_path, labelled_name, normalised};
 use crate::edits::{self, Edit};
 use crate::examples;
-use crate::file_types::{base_name, is_document, is_patch, is_plain, suits};
+use crate::file_types::{base_name, is_document, is_markdown, is_patch, is_plain, lacks_tabs, suits};
 
 const MOST_FILES: usize = 1000;
 const QUESTION_CHARS: usize = 2000;
@@ -17,7 +17,8 @@ const REMARK_BYTES: usize = 600;
 const UNNAMED_DRAFT: &str = "draft.md";
 const NO_FILE: &str = "the reply has no file in a code fence";
 const UNCLEAR: &str = "it is not clear which code block is which file";
-const INNER_FENCE: &str = "a code fence inside a file closed the one around it; make the outer fence longer";
+pub const INNER_FENCE: &str =
+    "a code fence inside a file closed the one around it; make the outer fence longer";
 /// Words with which a model speaks to the user about its work.
 const CHATTER: &str = "here is|here's|i've |i have |let me know|hope this|would you like|want me to|feel free|\
     sure,|sure!| i can |certainly|以下是|我已|已为|已经为|希望对|如需|如果需要";
@@ -176,8 +177,14 @@ fn may_have_chatter(reply: &str) -> bool {
 
 fn files_in(blocks: &[Block], target: Option<&str>) -> Result<Vec<File>, &'static str> {
     let mut files: Vec<File> = Vec::new();
-    for block in blocks {
+    for (index, block) in blocks.iter().enumerate() {
         let (name, text) = name_and_text(block)?;
+        // A bare fence inside a document ends it. What was code may then look like the name of the next file.
+        let follows_document =
+            index > 0 && is_markdown(&blocks[index - 1].language) && block.language.is_empty();
+        if follows_document && name.as_ref().is_some_and(|name| !name.is_labelled) {
+            return Err(UNCLEAR);
+        }
         let path = name.as_ref().map(|name| &*name.path).or(target);
         let is_diff = edits::is_diff(block) && !path.is_some_and(is_patch);
         if is_diff || edits::has_search_marker(text) {
@@ -249,6 +256,9 @@ fn whole_file(path: &str, text: String, is_rewrite: bool) -> Result<File, &'stat
     // In code, a fence may also end in the middle of a line, and `~~~` may underline a heading.
     if fences.is_open() && (is_document(path) || text.matches("```").count() % 2 == 1) {
         return Err(INNER_FENCE);
+    }
+    if !text.trim().is_empty() && lacks_tabs(path, &text) {
+        return Err("a file that needs tabs has spaces in their place");
     }
     // These mark a folder, and are often empty.
     let may_be_empty =

@@ -189,3 +189,27 @@ fn underscores_that_the_page_showed_as_bold_are_put_back() {
         }
     }
 }
+
+#[test]
+fn a_document_may_hold_fences_as_long_as_its_own() {
+    let document = "# Guide\n\n```sh\nmake\n```\n\nThen:\n\n```py\nrun()\n```\n\nThe end.\n";
+    assert_eq!(
+        read(&format!("Here:\n```markdown\n{document}```\nEnjoy."), Some("a.md")),
+        [format!("a.md: {document}")]
+    );
+    let two = format!("FILE: a.md\n```md\n{document}```\n**FILE: wc/__init__.py**\n```py\nb\n```");
+    assert_eq!(read(&two, None), [format!("a.md: {document}"), "wc/__init__.py: b\n".into()]);
+    let edit = "FILE: a.md\n```md\n<<<<<<< SEARCH\n```sh\n=======\n```bash\n>>>>>>> REPLACE\n```";
+    assert_eq!(read(edit, None), ["a.md: ```sh\n=>```bash\n"]);
+    assert_unclear(&["FILE: a.md\n```markdown\n# Guide\nRun:\n```\n./run.sh\n```\nThe end.\n```"], None);
+}
+
+#[test]
+fn a_file_that_has_lost_its_tabs_is_refused() {
+    assert_unclear(
+        &["FILE: Makefile\n```\nall: a.c\n    cc a.c\n```", "FILE: a.tsv\n```\na   b\nabc d\n```"],
+        None,
+    );
+    let makefile = "A := b \\\n    c\nall:\n\tcc a.c\n";
+    assert_eq!(read(&format!("```make\n{makefile}```"), Some("Makefile")), [format!("Makefile: {makefile}")]);
+}
