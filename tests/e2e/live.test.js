@@ -69,7 +69,7 @@ test('growing text cannot drive the terminal, and after Ctrl-C it stays, marked 
 
 test('a command that is ended by a signal gives the terminal back, and its run goes on', async (context) => {
   const gate = world.site('mimo').reply('Some words, and more.').hold(11);
-  const shell = THEN_SETTINGS.replace('"$@"', `sh -c 'echo pid $$; exec "$@"' sh "$@"`);
+  const shell = `sh -c 'echo pid $$; exec "$@"' sh ${THEN_SETTINGS}`;
   const terminal = open(context, ['ask', 'Hi', '--provider', 'mimo'], { shell });
   const [, pid, run] = await terminal.shows(/pid (\d+)\nrun (\d+)[^]*Some words/);
   process.kill(Number(pid), 'SIGTERM');
