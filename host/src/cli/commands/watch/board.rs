@@ -116,8 +116,8 @@ impl Board {
     }
 
     fn show_result(&mut self, run: &RunView) {
-        // The result of an `ask` that went well is its step.
-        if run.kind == RunKind::Ask && run.state == RunState::Done {
+        // An `ask` has nothing to add to its step, but for the remedy after a failure.
+        if run.kind == RunKind::Ask && run.state != RunState::Failed {
             return;
         }
         let text = render::run(run, Focus::Run);
