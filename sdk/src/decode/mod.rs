@@ -47,6 +47,8 @@ mod protobuf;
 mod recording;
 mod report;
 mod sse;
+#[cfg(test)]
+mod tests;
 
 pub use buffers::Lines;
 pub use connect::{Connect, Frame};
@@ -55,7 +57,7 @@ pub use latest::LatestResponse;
 pub use markers::{join_blocks, replace_markers};
 pub use patch::{Patch, PatchReader};
 pub use protobuf::Message;
-pub use recording::Recording;
+pub use recording::{Recording, connect_body, sse_body};
 pub use report::{Decoded, End, EndKind, Quota, Source};
 pub use sse::{Event, Sse};
 

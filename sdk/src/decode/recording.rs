@@ -1,5 +1,7 @@
 //! Runs a decoder in an ordinary unit test.
 
+use serde_json::Value;
+
 use super::{Chunk, Decoded, Decoder, End};
 
 /// One byte at a time cuts everywhere. The others put several events, and parts of events, in one chunk.
@@ -85,4 +87,20 @@ impl Recording {
         }
         (decoder.read(), decoder.end())
     }
+}
+
+/// Writes a body of server-sent events for a test, with these as their data.
+pub fn sse_body<'a>(events: impl IntoIterator<Item = &'a Value>) -> String {
+    events.into_iter().map(|event| format!("data: {event}\n\n")).collect()
+}
+
+/// Writes a body of Connect frames for a test, with these as their messages.
+pub fn connect_body<T: AsRef<[u8]>>(messages: impl IntoIterator<Item = T>) -> Vec<u8> {
+    let mut body = Vec::new();
+    for message in messages {
+        body.push(0);
+        body.extend((message.as_ref().len() as u32).to_be_bytes());
+        body.extend(message.as_ref());
+    }
+    body
 }

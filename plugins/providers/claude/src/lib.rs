@@ -1,5 +1,7 @@
 //! Claude, with the virtual transcript and with the markup before it.
 
+mod decoder;
+
 use tabcouncil_sdk::NoticeKind::{Challenge, Harmless, RateLimited, SiteError, TooLong};
 use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Site, Tier};
 
@@ -14,6 +16,7 @@ impl Provider for Claude {
     fn site() -> Site {
         let overload = "Due to unexpected capacity constraints, Claude is unable to respond to your message";
         Site::new("claude", "https://claude.ai/new")
+            .decoded_requests(decoder::REQUESTS)
             .sign_in_urls([
                 r"^https://claude\.ai/log(in|out)\b",
                 r"^https://(accounts\.(google|youtube)|appleid\.apple|auth\.anthropic)\.com/",

@@ -1,5 +1,7 @@
 //! Kimi. Its controls are plain `div`s with readable class names.
 
+mod decoder;
+
 use tabcouncil_sdk::NoticeKind::RateLimited;
 use tabcouncil_sdk::{Element, Error, Input, Layout, Page, Provider, Result, Site, Tier};
 
@@ -16,6 +18,7 @@ impl Provider for Kimi {
     fn site() -> Site {
         let crowded = "Too many people are chatting with Kimi|(刚刚)?和 ?Kimi ?聊的人太多了|高峰期算力不足";
         Site::new("kimi", "https://www.kimi.com/")
+            .decoded_requests(decoder::REQUESTS)
             .origins(["https://www.kimi.ai", "https://kimi.moonshot.cn"])
             .chat_urls([r"^https://[^/]+/chat/[\w-]+"])
             .provisional_url_ms(1500)

@@ -1,5 +1,7 @@
 //! MiniMax: one agent application on three hosts.
 
+mod decoder;
+
 use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Site, Tier};
 
 const PICKER: &str = "button[data-testid='model-selector-trigger']";
@@ -11,6 +13,7 @@ struct MiniMax;
 impl Provider for MiniMax {
     fn site() -> Site {
         Site::new("minimax", "https://agent.minimaxi.com/")
+            .decoded_requests(decoder::REQUESTS)
             .origins(["https://agent.minimax.cn", "https://agent.minimax.io"])
             .sign_in_urls([r"^https://account\.(minimax\.(io|cn)|minimaxi\.com)/"])
             .chat_urls([r"/mavis\?(.*&)?id=\d+"])

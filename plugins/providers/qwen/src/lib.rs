@@ -1,5 +1,7 @@
 //! Qwen: Qianwen and Qwen Studio, two unrelated applications with no selector in common.
 
+mod decoder;
+
 use tabcouncil_sdk::NoticeKind::{RateLimited, SiteError};
 use tabcouncil_sdk::{Element, Layout, Page, Provider, Result, Site, Tier};
 
@@ -19,6 +21,7 @@ impl Provider for Qwen {
     fn site() -> Site {
         let oops = "Oops! There was an issue connecting to";
         Site::new("qwen", "https://www.qianwen.com/")
+            .decoded_requests(decoder::REQUESTS)
             .origins(["https://chat.qwen.ai"])
             .sign_in_urls([r"^https://(passport\.(qianwen|aliyun)|login\.aliyun)\.com/"])
             .challenge_urls([r"^https://[^?#]+/punish\b"])
