@@ -7,6 +7,7 @@ use chromiumoxide::Command;
 use chromiumoxide::cdp::browser_protocol::{dom, emulation, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use parking_lot::Mutex;
+use regex_lite::Regex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -14,8 +15,10 @@ use tokio::sync::mpsc;
 
 use super::cdp::{BrowserError, Cdp};
 
+mod bodies;
 mod events;
 
+pub use bodies::{Bodies, BodyEvent};
 use events::TabState;
 pub use events::{NetworkEvent, TabEvent};
 
@@ -23,6 +26,10 @@ const WORLD: &str = "tabcouncil";
 const BINDING: &str = "tabcouncilPush";
 /// A request's body is reported up to this size.
 const BODY_BYTES: i64 = 4096;
+/// Chrome keeps this much of a wanted response, which may have ended before it could be asked to stream it.
+const RESPONSE_BUFFER_BYTES: i64 = 16 << 20;
+/// A page that has just loaded opens its channels within this time.
+const CHANNELS_OPEN: Duration = Duration::from_secs(5);
 
 /// Chrome has already had the response by then, so only a hung tab takes this long to show the document.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(30);
@@ -135,11 +142,17 @@ impl Tab {
     }
 
     /// Makes a background tab behave as if it were in front: without this it drops keys and stops painting.
-    pub fn wake(&self) -> TabEvents {
-        let events = self.0.state.lock().subscribe();
+    /// `wanted` matches the addresses of the responses and sockets that [`Tab::read_bodies`] is to give.
+    pub fn wake(&self, wanted: Vec<Regex>) -> TabEvents {
+        let buffer = if wanted.is_empty() { 0 } else { RESPONSE_BUFFER_BYTES };
+        let events = {
+            let mut state = self.0.state.lock();
+            state.bodies.wanted = wanted;
+            state.subscribe()
+        };
         self.send_and_forget(network::EnableParams {
-            max_total_buffer_size: Some(0),
-            max_resource_buffer_size: Some(0),
+            max_total_buffer_size: Some(2 * buffer),
+            max_resource_buffer_size: Some(buffer),
             max_post_data_size: Some(BODY_BYTES),
             ..Default::default()
         });
@@ -161,7 +174,26 @@ impl Tab {
         self.send_and_forget(page::SetInterceptFileChooserDialogParams::new(false));
         self.send_and_forget(page::StopScreencastParams::default());
         self.send_and_forget(emulation::SetFocusEmulationEnabledParams::new(false));
-        self.send_and_forget(network::DisableParams::default());
+        let wants_bodies = !self.0.state.lock().bodies.wanted.is_empty();
+        let Some(runtime) = tokio::runtime::Handle::try_current().ok().filter(|_| wants_bodies) else {
+            return self.send_and_forget(network::DisableParams::default());
+        };
+        let tab = Arc::downgrade(&self.0);
+        runtime.spawn(async move {
+            tokio::time::sleep(CHANNELS_OPEN).await;
+            let Some(tab) = tab.upgrade().map(Self) else { return };
+            // The lock is held, so that this cannot overtake a later `wake`.
+            let state = tab.0.state.lock();
+            if !state.needs_network_events() {
+                tab.send_and_forget(network::DisableParams::default());
+            }
+        });
+    }
+
+    /// The wanted responses, both those that are open and those to come, until the tab rests. `None` if none is wanted.
+    pub fn read_bodies(&self) -> Option<Bodies> {
+        let bodies = &mut self.0.state.lock().bodies;
+        (!bodies.wanted.is_empty()).then(|| bodies.begin_reading(self))
     }
 
     pub fn detach(&self) {

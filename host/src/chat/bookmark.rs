@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::page::view::PageView;
 use crate::browser::TabId;
+use crate::model::Quota;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -47,6 +48,8 @@ pub trait Observer: Send + Sync {
     fn sent(&self, bookmark: &Bookmark);
     /// `passing` text is soon outdated, such as a count of characters.
     fn progress(&self, text: String, passing: bool);
+    /// What the response has said of the account's allowances. It may come whether or not there is an answer.
+    fn quotas(&self, _quotas: &[Quota]) {}
     /// Resolves once somebody is looking at the answer. Until then its text is not read.
     fn viewed(&self) -> BoxFuture<'_, ()> {
         Box::pin(std::future::pending())

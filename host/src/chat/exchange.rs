@@ -78,6 +78,7 @@ async fn run_stages(
     } else {
         let check =
             set_up_prompt(page, request, &lease.content, delivery, &mut set_up, &mut stopwatch).await?;
+        page.begin_decoding(&request.prompt);
         send::run(page, request, check, lease, delivery).await?;
     }
     stopwatch.lap("entry");

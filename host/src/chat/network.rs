@@ -1,5 +1,5 @@
 //! Tracks a page's requests since the last send, upload or paste. It gives evidence of whether the prompt went and
-//! whether the answer has ended. No response's body is read.
+//! whether the answer has ended. It sees no response's body.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -15,6 +15,9 @@ const STREAM_CHUNKS: u32 = 3;
 /// Pages buffer a stream to draw it smoothly, so text that shows this soon after its end may still be from it.
 const DRAW_AFTER_STREAM: Duration = ms(500);
 
+/// An HTTP error status, and when the site says to try again.
+pub type HttpError = (u16, Option<Duration>);
+
 #[derive(Debug)]
 pub struct TrackedRequest {
     url: String,
@@ -27,8 +30,7 @@ pub struct TrackedRequest {
     responded: bool,
     pub chunks: u32,
     pub ended: bool,
-    /// An HTTP error status, and when the site says to try again.
-    pub http_error: Option<(u16, Option<Duration>)>,
+    http_error: Option<HttpError>,
 }
 
 impl TrackedRequest {
@@ -81,6 +83,10 @@ pub struct NetworkTracker {
     text_changed_at: Option<Instant>,
     /// The longest time between two changes to the answer's text.
     pub longest_pause: Duration,
+    /// How often the answer's text has changed.
+    pub text_changes: u32,
+    /// The HTTP error with which the prompt was refused before the page was loaded again.
+    refused_before_reload: Option<HttpError>,
     pub last_ended_at: Option<Instant>,
     /// A stream broke, and none has taken over from it.
     pub broken: Option<BrokenStream>,
@@ -98,6 +104,21 @@ impl NetworkTracker {
     /// The latest request that matches the provider's `send_requests`.
     pub fn send(&self) -> Option<&TrackedRequest> {
         self.requests.get(self.send_id.as_ref()?)
+    }
+
+    /// The HTTP error with which the site refused the prompt, even if the page has since been loaded again.
+    pub fn refusal(&self) -> Option<HttpError> {
+        match self.send() {
+            Some(request) => request.http_error,
+            None if self.text_changed_at.is_some() => self.inferred_refusal(),
+            None => self.refused_before_reload,
+        }
+    }
+
+    /// For a send that no pattern names: the request that seems to have brought the reply was refused.
+    fn inferred_refusal(&self) -> Option<HttpError> {
+        let url = self.answer_url().filter(|_| !self.may_bring_more())?;
+        self.requests.values().find(|request| request.url == url && request.holds_prompt)?.http_error
     }
 
     pub fn prompt_url(&self) -> Option<&str> {
@@ -152,7 +173,11 @@ impl NetworkTracker {
 
     /// For a new document, since Chrome reports no end for the requests of the old one.
     pub fn forget_requests(&mut self) {
+        let prompts = self.requests.values().filter(|request| request.holds_prompt && self.send_id.is_none());
+        let unauthorised =
+            prompts.filter_map(|request| request.http_error).find(|(status, _)| *status == 401);
         *self = Self {
+            refused_before_reload: self.refusal().or(unauthorised),
             may_have_sent: self.may_have_sent,
             prompt_word: self.prompt_word.take(),
             ..Self::default()
@@ -212,6 +237,7 @@ impl NetworkTracker {
             let is_drawing = candidate.was_stream && now - candidate.ended_at < DRAW_AFTER_STREAM;
             candidate.ruled_out |= candidate.data_followed && !is_drawing;
         }
+        self.text_changes += 1;
         if let Some(last) = self.text_changed_at.replace(now) {
             self.longest_pause = self.longest_pause.max(now - last);
         }

@@ -11,7 +11,8 @@ use tokio_util::sync::CancellationToken;
 use super::bookmark::{Bookmark, Observer};
 use super::heal::findings::Findings;
 use super::markdown::Loss;
-use crate::model::{Source, TierWish};
+use super::response::DecoderResult;
+use crate::model::{AnswerSource, Source, TierWish};
 use crate::plugin::Registry;
 
 pub struct ExchangeRequest {
@@ -64,6 +65,8 @@ impl ChatTarget {
 #[derive(Clone, Debug)]
 pub struct ChatAnswer {
     pub markdown: String,
+    pub source: AnswerSource,
+    pub decoder: DecoderResult,
     pub reasoning: Option<String>,
     pub sources: Vec<Source>,
     pub model: Option<String>,

@@ -9,7 +9,7 @@ use url::Url;
 use crate::model::{Failure, Layout, NoticeKind, Outcome, Site};
 
 /// No site's notice is longer than this, so no longer answer is one.
-const LONGEST_NOTICE: usize = 1200;
+pub const LONGEST_NOTICE: usize = 1200;
 
 /// Common wordings of a usage limit, for a site whose own wording is not known. It never applies to an answer.
 static ANY_LIMIT: LazyLock<Regex> = LazyLock::new(|| {

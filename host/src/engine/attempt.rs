@@ -105,7 +105,7 @@ impl ProviderAttempt<'_> {
             )
             .await?
             {
-                Ok(outbound) => self.exchange(&turn, outbound).await,
+                Ok(outbound) => self.exchange(&turn, outbound, &mut attempt).await,
                 Err(refusal) => Err(refusal),
             };
             attempt.ms = millis(started.elapsed());
@@ -141,7 +141,12 @@ impl ProviderAttempt<'_> {
         }
     }
 
-    async fn exchange(&self, turn: &OutgoingTurn, outbound: OutboundMessage) -> Result<ChatAnswer, Failure> {
+    async fn exchange(
+        &self,
+        turn: &OutgoingTurn,
+        outbound: OutboundMessage,
+        attempt: &mut Attempt,
+    ) -> Result<ChatAnswer, Failure> {
         let pass = &self.journal.pass;
         let options = &pass.scope.options;
         let allowed = options.step_timeout.or(options.timeout).unwrap_or(DEFAULT_STEP_TIMEOUT);
@@ -150,8 +155,12 @@ impl ProviderAttempt<'_> {
         if turn.earlier_answer.is_none() {
             self.journal.edit(|record| record.view.prompt = Some(outbound.prompt.clone()));
         }
-        let observer =
-            SendObserver::new(self.journal, self.provider, &outbound.prompt, turn.earlier_answer.clone());
+        let observer = Arc::new(SendObserver::new(
+            self.journal,
+            self.provider,
+            &outbound.prompt,
+            turn.earlier_answer.clone(),
+        ));
         let request = ExchangeRequest {
             registry: pass.scope.registry.clone(),
             provider: self.provider.into(),
@@ -166,9 +175,12 @@ impl ProviderAttempt<'_> {
             upload_timeout: options.upload_timeout,
             deadline: pass.deadline.map_or(own_deadline, |deadline| deadline.min(own_deadline)),
             cancel: pass.live.cancel.clone(),
-            observer: Arc::new(observer),
+            observer: observer.clone(),
         };
-        self.session.exchange(request).await
+        let answered = self.session.exchange(request).await;
+        attempt.quotas = observer.take_quotas();
+        pass.engine.note_quotas(self.provider, &attempt.quotas);
+        answered
     }
 
     async fn judge(&self, answer: &ChatAnswer, earlier_answer: Option<String>) -> Result<Judgement, Failure> {
@@ -193,6 +205,7 @@ impl ProviderAttempt<'_> {
             view.provider_used = Some(self.provider.into());
             view.trust = Some(if answer.healed || answer.settled { Trust::Degraded } else { Trust::Full });
             view.answer = Some(answer.markdown);
+            view.source = Some(answer.source);
             view.partial = None;
             view.reasoning = answer.reasoning;
             view.sources = answer.sources;

@@ -10,7 +10,7 @@ use super::error::RunError;
 use super::pass::Pass;
 use super::record::{SendRecord, SentMessage, StepRecord};
 use crate::chat::{Bookmark, Observer};
-use crate::model::{Attempt, Failure, Outcome, Progress, Sent, StepState};
+use crate::model::{Attempt, Failure, Outcome, Progress, Quota, Sent, StepState};
 use crate::store::{StoreError, Survives};
 
 pub struct Journal {
@@ -68,6 +68,7 @@ impl Journal {
             started_at: self.pass.engine.clock.now(),
             ms: 0,
             timings: Default::default(),
+            quotas: Vec::new(),
         }
     }
 
@@ -97,13 +98,25 @@ pub struct SendObserver {
     prompt: String,
     earlier_answer: Option<String>,
     has_seen_text: AtomicBool,
+    quotas: Mutex<Vec<Quota>>,
 }
 
 impl SendObserver {
     pub fn new(journal: &Arc<Journal>, provider: &str, prompt: &str, earlier_answer: Option<String>) -> Self {
         journal.pass.live.answers.restart(&journal.step_id(), Some(provider));
         let (journal, provider, prompt) = (journal.clone(), provider.into(), prompt.into());
-        Self { journal, provider, prompt, earlier_answer, has_seen_text: AtomicBool::new(false) }
+        Self {
+            journal,
+            provider,
+            prompt,
+            earlier_answer,
+            has_seen_text: AtomicBool::new(false),
+            quotas: Mutex::default(),
+        }
+    }
+
+    pub fn take_quotas(&self) -> Vec<Quota> {
+        std::mem::take(&mut self.quotas.lock())
     }
 
     fn write(&self, bookmark: &Bookmark, arrived: bool, survives: Survives) -> Result<(), StoreError> {
@@ -150,6 +163,10 @@ impl Observer for SendObserver {
         // Without this write a recovery knows less, but it still never sends again.
         let _ = self.write(bookmark, true, Survives::PowerCut);
         self.journal.pass.may_warm_tabs.cancel();
+    }
+
+    fn quotas(&self, quotas: &[Quota]) {
+        *self.quotas.lock() = quotas.to_vec();
     }
 
     fn progress(&self, text: String, passing: bool) {

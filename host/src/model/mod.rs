@@ -18,8 +18,8 @@ pub use outcome::{Failure, Outcome, Sent, Source, Tier, TierWish};
 pub use output::{Output, OutputKind};
 pub use quota::Quota;
 pub use run::{
-    Attempt, Ending, Exit, Need, Progress, Receipt, Reply, RunKind, RunState, RunView, StepState, StepView,
-    Trust,
+    AnswerSource, Attempt, Ending, Exit, Need, Progress, Receipt, Reply, RunKind, RunState, RunView,
+    StepState, StepView, Trust,
 };
 pub use settings::{BUILT_IN_ORDER, ChromeSettings, RunOptions, Settings};
 pub use site::{InputMethod, Layout, Notice, NoticeKind, Part, Site, Suffix};

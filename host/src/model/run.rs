@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::{Display, EnumString};
 
-use super::{Outcome, Output, Part, Sent, Source, Tier};
+use super::{Outcome, Output, Part, Quota, Sent, Source, Tier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -68,6 +68,15 @@ pub enum Trust {
     /// Answered after a fallback, by healing, or with an input missing.
     Degraded,
     Missing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AnswerSource {
+    /// The site's response, which has the text as the model wrote it.
+    Stream,
+    /// What the page drew, turned back into Markdown.
+    Page,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -174,6 +183,8 @@ pub struct StepView {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<String>,
     pub answer: Option<String>,
+    /// Where the answer's text came from.
+    pub source: Option<AnswerSource>,
     pub partial: Option<String>,
     pub reasoning: Option<String>,
     pub sources: Vec<Source>,
@@ -221,6 +232,9 @@ pub struct Attempt {
     /// Milliseconds spent in each phase.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub timings: BTreeMap<String, u64>,
+    /// What the site's response said of the account's allowances.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub quotas: Vec<Quota>,
 }
 
 /// Something that only the person can do.

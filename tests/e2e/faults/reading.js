@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { FIRST_SENTENCE, PAUSE_MS, keepsPartial, pressStop } from './trial.js';
 
 const REASONING = 'First I weigh one thing.\n\nThen I weigh another.';
+const LIKE_ERRORS = { chatgpt: 'Unknown error', deepseek: 'The server is busy.' };
 
 export const READING = [
   { name: 'one sentence, a silence with no stop control, then the rest', reply: { pauses: [{ at: FIRST_SENTENCE, ms: PAUSE_MS, quiet: true }] } },
@@ -71,6 +72,32 @@ export const READING = [
     run: (trial) => trial.withDeadline((flags) => trial.ask(flags)),
     expect: ['site_error', 'timeout'],
   },
+  {
+    name: 'the model gives up after its progress notes',
+    only: ['chatgpt/new'],
+    reply: { reasoning: REASONING, reasoningMs: 300, fail: 'gave-up' },
+    expect: 'site_error',
+  },
+  { name: 'an error shows while the stop control stays, and then goes', reply: { pauses: [{ at: FIRST_SENTENCE, ms: PAUSE_MS, glitch: true }] } },
+  ...Object.entries(LIKE_ERRORS).flatMap(([site, text]) => [
+    { name: `the answer is "${text}"`, only: [site], reply: { text } },
+    {
+      name: `the text is "${text}", and no response shows that it is an answer`,
+      only: [site],
+      page: { transport: 'unknown' },
+      reply: { text },
+      expect: 'site_error',
+      then: ({ step }) => assert.equal(step.partial, text),
+    },
+  ]),
+  ...['stopped', 'length'].map((ending) => ({
+    name: ending === 'stopped' ? 'the answer is stopped from another device' : 'the answer ends at the length limit',
+    // How the other sites' responses say so is not on record.
+    only: ['chatgpt', 'claude/old', 'deepseek'],
+    reply: { ending },
+    expect: 'site_error',
+    then: keepsPartial,
+  })),
   { name: 'the page paints only while it is visible', page: { paintOnlyVisible: true }, reply: { ms: 500 } },
   {
     name: "the person presses the site's stop control halfway",

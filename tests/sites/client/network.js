@@ -2,7 +2,12 @@
 
 const page = crypto.randomUUID();
 
-export const post = (url, call) => fetch(url, { method: 'POST', body: JSON.stringify({ page, ...call }) });
+export async function post(url, call) {
+  const response = await fetch(url, { method: 'POST', body: JSON.stringify({ page, ...call }) });
+  if (response.status === 401) location.reload();
+  return response;
+}
+
 export const call = async (op, fields) => (await post(`/api/${op}`, { op, ...fields })).json();
 
 async function* textFrames(body, separator) {

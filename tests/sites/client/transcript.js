@@ -63,6 +63,8 @@ export class Transcript {
         return (turn.quiet = event.on);
       case 'flash':
         return (turn.actions = event.on);
+      case 'glitch':
+        return (turn.notice = event.on ? wording(this.app.skin, 'error') : undefined);
       case 'halt':
         return Object.assign(turn, { halted: event.on, streaming: !event.on, actions: event.on });
       case 'approval':
@@ -84,6 +86,7 @@ export class Transcript {
     if (kind === 'refusal' || skin.failsAsAnswer?.includes(kind)) {
       Object.assign(turn, { answer: [{ tag: 'p', children: [wording(skin, kind)] }], complete: true, actions: true });
     } else if (kind === 'withdrawn') turn.shown = false;
+    else if (kind === 'gave-up') turn.gaveUp = turn.actions = true;
     else if (kind in FALLBACK_WORDING) turn.notice = wording(skin, kind);
   }
 

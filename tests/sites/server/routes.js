@@ -35,6 +35,7 @@ const timelines = new Map();
 
 const CALLS = {
   send(site, call, response) {
+    if (site.options.expired) return respond(response, 401, 'application/json', '{"detail":"Unauthorized"}');
     const turn = site.accept(call);
     if (call.format === 'whole') return turn.follow(0, (event) => event.last && answer(response, turn.events));
     if (call.format === 'timeline') timelines.get(call.page)?.add(turn);

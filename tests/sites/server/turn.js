@@ -132,7 +132,7 @@ export class Turn {
     }
   }
 
-  async #pause({ ms = 0, gate, quiet, flash, halt, approval, reopen, last }) {
+  async #pause({ ms = 0, gate, quiet, flash, halt, approval, glitch, reopen, last }) {
     if (reopen) this.#emit({ type: 'reopen' });
     if (quiet) this.#emit({ type: 'quiet', on: true });
     if (flash) {
@@ -148,7 +148,9 @@ export class Turn {
       await Promise.race([resumed, this.#aborted]);
       this.#emit({ ...wait, on: false });
     }
+    if (glitch) this.#emit({ type: 'glitch', on: true });
     await this.#wait(ms, gate);
+    if (glitch) this.#emit({ type: 'glitch', on: false });
     if (quiet && !last) this.#emit({ type: 'quiet', on: false });
   }
 

@@ -22,6 +22,27 @@ const marks = {
   )),
 };
 
+/** While the model reasons, its turn has no unit of its own yet. */
+const hasReply = (turn) => Boolean(turn.reasoning.length === 0 || turn.answer.length > 0 || turn.notice || turn.outputs || turn.approval);
+
+/** Progress notes are drawn by the answer's own renderer. They fold away once the answer begins. */
+function Activity({ turn }) {
+  const isOpen = !hasReply(turn);
+  const caption = turn.gaveUp ? 'Stopped thinking' : 'Worked for 4s';
+  return (
+    <div class="block-BQZwFn">
+      <span data-chatgpt-agent-turn-start="" hidden />
+      <div>
+        <div class="group/activity-header">
+          {isOpen && <button type="button" aria-expanded="true" />}
+          {isOpen && turn.streaming ? <span class="cadencedShimmer-uMTG1d">Thinking</span> : <span>{caption}</span>}
+        </div>
+        {isOpen && <div><div data-markdown-text-style="assistant-message" data-markdown-text-tone="primary">{turn.reasoning}</div></div>}
+      </div>
+    </div>
+  );
+}
+
 const turn = (turn, app) => (
   <div key={turn.id} data-turn-key={turn.id}>
     <div {...unit(turn, 'user')}>
@@ -29,14 +50,14 @@ const turn = (turn, app) => (
       <SentFiles turn={turn} />
       <div data-user-message-bubble="" style={FOLDED} content>{turn.prompt}</div>
     </div>
-    <div {...unit(turn, 'assistant')} part="answer-turn">
+    {turn.reasoning.length > 0 && <Activity turn={turn} />}
+    {hasReply(turn) && <div {...unit(turn, 'assistant')} part="answer-turn">
       <h4 class="sr-only" style={SCREEN_READER}>ChatGPT said:</h4>
-      {turn.reasoning.length > 0 && <div><button aria-expanded="true">Thought for 4s</button><div>{turn.reasoning}</div></div>}
       <Canvases turn={turn} app={app} />
       {turn.answer.length > 0 && <div data-markdown-text-style="assistant-message" part="answer">{turn.answer}<FileOffers turn={turn} /></div>}
       <Outputs turn={turn} app={app} />
       <ErrorText turn={turn} app={app} />
-    </div>
+    </div>}
     {turn.actions && <div class="turn-action-controls"><IconButton label="Copy" /><IconButton label="Regenerate response" /></div>}
   </div>
 );

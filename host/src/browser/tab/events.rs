@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use chromiumoxide::cdp::browser_protocol::network;
 use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{mpsc, watch};
 
+use super::bodies::BodyTracker;
 use super::{BINDING, TabEvents, text};
 use crate::browser::cdp::{BrowserError, Cdp, Event, WeakCdp};
 
@@ -64,6 +66,7 @@ pub(super) struct TabState {
     /// The input that last tried to open a file chooser.
     pub file_chooser: Option<i64>,
     pub loss: Option<BrowserError>,
+    pub bodies: BodyTracker,
     /// Requests under way for pictures, styles and the like.
     unreported: HashSet<String>,
     subscriber: Option<mpsc::UnboundedSender<TabEvent>>,
@@ -91,6 +94,12 @@ impl TabState {
     pub fn unsubscribe(&mut self) {
         self.subscriber = None;
         self.unreported.clear();
+        self.bodies.stop_reading();
+    }
+
+    /// Chrome forgets a response when its network events are turned off, so they stay on while a wanted one is open.
+    pub fn needs_network_events(&self) -> bool {
+        self.subscriber.is_some() || self.bodies.has_open_response()
     }
 
     fn network(&mut self, name: &str, params: &Value) -> Option<NetworkEvent> {
@@ -131,6 +140,10 @@ impl EventTranslator {
                 (state.world, state.file_chooser) = (None, None);
                 state.loads += 1;
                 state.documents.send_replace(());
+                state.bodies.forget_responses();
+                if let Some(cdp) = self.cdp.upgrade().filter(|_| !state.needs_network_events()) {
+                    cdp.send_and_forget(Some(&self.session), network::DisableParams::default());
+                }
                 Some(TabEvent::Loaded)
             }
             "Page.navigatedWithinDocument" if params["frameId"] == *self.main_frame => {
@@ -143,10 +156,10 @@ impl EventTranslator {
             "Page.javascriptDialogOpening" if state.subscriber.is_some() => {
                 return self.close_dialog(params);
             }
-            other => other
-                .strip_prefix("Network.")
-                .and_then(|name| state.network(name, params))
-                .map(TabEvent::Network),
+            other => other.strip_prefix("Network.").zip(self.cdp.upgrade()).and_then(|(name, cdp)| {
+                state.bodies.record(name, params, &cdp, &self.session);
+                state.network(name, params).map(TabEvent::Network)
+            }),
         };
         if let (Some(event), Some(subscriber)) = (event, &state.subscriber) {
             let _ = subscriber.send(event);

@@ -41,6 +41,7 @@ pub enum WorkSign {
 pub enum RequestSign {
     /// The provider names it, and says that it lasts as long as the answer.
     AnswerOpen,
+    /// That request has ended, or the decoder has read the answer's normal end.
     AnswerEnded,
     /// The provider names it, but the answer may come another way.
     SendOpen,
@@ -168,6 +169,7 @@ fn request(state: &PageState, may_infer: bool) -> RequestSign {
     match (has_ended, state.layout().request_spans_answer) {
         (Some(false), true) => RequestSign::AnswerOpen,
         (Some(true), true) => RequestSign::AnswerEnded,
+        _ if state.response.is_finished() => RequestSign::AnswerEnded,
         (Some(false), false) => RequestSign::SendOpen,
         _ if may_infer && state.network.answer_url().is_some() => RequestSign::InferredEnd,
         (Some(true), false) => RequestSign::SendEnded,

@@ -60,7 +60,13 @@ pub(super) const RULES: &[EndRule] = &[
     EndRule { mark: MARKED, request: Not(&[AnswerOpen, SendOpen]), wait: OrLateText(UNOPPOSED), ..ANY },
     EndRule { mark: MARKED, wait: OrLateText(OPPOSED), ..ANY },
     // It does not match, but the provider allows settled text.
-    EndRule { scope: WithMarkSelector, mark: UNMARKED, wait: Settle(None), ..ANY },
+    EndRule {
+        scope: WithMarkSelector,
+        mark: UNMARKED,
+        request: Not(&[AnswerOpen]),
+        wait: Settle(None),
+        ..ANY
+    },
     // The provider has no such selector, so its other signs have to do.
     EndRule {
         scope: NoMarkSelector,
@@ -98,8 +104,16 @@ pub(super) const RULES: &[EndRule] = &[
         mark: UNMARKED,
         work: Not(&[StopGone]),
         request: NOT_SPANNING,
+        network: NOT_BUSY,
         wait: Settle(Some(OPPOSED)),
-        ..ANY
+    },
+    EndRule {
+        scope: NoMarkSelectorButStop,
+        mark: UNMARKED,
+        work: Not(&[StopGone]),
+        request: NOT_SPANNING,
+        network: BUSY,
+        wait: Settle(Some(LONGEST_PAUSE)),
     },
     // Healing. The more signs agree, the shorter the wait.
     EndRule { scope: Healing, mark: BAR, request: ENDED, network: NOT_BUSY, wait: Fixed(AGREED), ..ANY },

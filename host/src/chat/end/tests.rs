@@ -86,6 +86,8 @@ fn what_holds_for_every_combination() {
             || signs.work != Unseen
             || matches!(signs.request, AnswerEnded | InferredEnd);
         assert!(has_sign || verdict.settled, "silence is no proof: {signs:?}");
+        let settles_too_soon = signs.request == AnswerOpen && verdict.settled && !signs.site.learning;
+        assert!(!settles_too_soon, "text does not settle while its response is open: {signs:?}");
         if matches!(signs.request, AnswerOpen | SendOpen) && !verdict.settled {
             assert!(verdict.wait >= ms(8000), "an open request delays the end: {signs:?}");
         }

@@ -17,7 +17,8 @@ use self::fixes::PluginFixes;
 use self::state::PageState;
 use self::view::{TurnContent, ViewUpdate};
 use super::bookmark::keep_sighting;
-use super::rules::SiteRules;
+use super::response::{ResponseReader, ResponseReading};
+use super::rules::{SiteRules, compile};
 use super::timer::{ConditionTimer, Polled, ms};
 use crate::browser::{BrowserError, Point, Tab, TabEvent, TabEvents};
 use crate::model::{Failure, Outcome, Part, Site, limits};
@@ -45,6 +46,8 @@ pub struct ChatPage {
     mark: Value,
     pub turn_seen: bool,
     events: TabEvents,
+    /// From the send on, if the provider has a decoder.
+    response: Option<ResponseReader>,
     /// Counts the times that the script was asked to watch afresh, so that older views can be dropped.
     epoch: u64,
     /// Whether the script in this document has the present selectors and mark.
@@ -55,7 +58,7 @@ pub struct ChatPage {
 impl ChatPage {
     pub fn new(tab: Tab, provider: Arc<Provider>, heal: bool) -> Self {
         let state = PageState::new(SiteRules::new(provider.site()), tab.url());
-        let events = tab.wake();
+        let events = tab.wake(compile(&provider.site().decoded_requests));
         let (healed, mark, heard_at) = (Vec::new(), Value::Null, Instant::now());
         Self {
             tab,
@@ -68,6 +71,7 @@ impl ChatPage {
             mark,
             turn_seen: false,
             events,
+            response: None,
             epoch: 0,
             watching: false,
             heard_at,
@@ -85,6 +89,32 @@ impl ChatPage {
     pub fn follow_turn(&mut self, mark: Value, turn_seen: bool) {
         (self.mark, self.turn_seen) = (mark, turn_seen);
         self.rewatch();
+    }
+
+    /// To be called just before `prompt` is sent.
+    pub fn begin_decoding(&mut self, prompt: &str) {
+        self.response = ResponseReader::start(&self.tab, self.provider.clone(), prompt);
+    }
+
+    /// Also brings the response's status up to the present.
+    pub async fn read_response(&mut self) -> ResponseReading {
+        let Some(reader) = &mut self.response else { return ResponseReading::Absent };
+        let reading = reader.read().await;
+        self.take_response_status();
+        reading
+    }
+
+    /// For when the site is about to be asked to continue its answer.
+    pub async fn discard_response_end(&mut self) {
+        if let Some(reader) = &mut self.response {
+            reader.discard_end().await;
+        }
+    }
+
+    fn take_response_status(&mut self) {
+        if let Some(status) = self.response.as_mut().and_then(ResponseReader::take_status) {
+            self.state.response = status;
+        }
     }
 
     pub fn begin_study(&mut self) {
@@ -196,12 +226,19 @@ impl ChatPage {
                 None => std::future::pending().await,
             }
         };
+        let decoded = async {
+            match &mut self.response {
+                Some(reader) => reader.changed().await,
+                None => std::future::pending().await,
+            }
+        };
         tokio::select! {
             event = self.events.recv() => {
                 let event = event.ok_or_else(|| self.tab.loss().unwrap_or(BrowserError::TabClosed))?;
                 self.apply(event);
             }
             () = fix => {}
+            () = decoded => {}
             () = sleep_until(wake.map_or(heartbeat, |wake| wake.min(heartbeat))) => {}
         }
         if self.heard_at.elapsed() >= interval {
@@ -215,6 +252,7 @@ impl ChatPage {
         while let Ok(event) = self.events.try_recv() {
             self.apply(event);
         }
+        self.take_response_status();
     }
 
     fn apply(&mut self, event: TabEvent) {

@@ -4,6 +4,7 @@ use tokio::time::Instant;
 
 use super::view::{ComposerView, EditorText, PageView, TurnView, ViewUpdate};
 use crate::chat::network::NetworkTracker;
+use crate::chat::response::ResponseStatus;
 use crate::chat::rules::SiteRules;
 use crate::chat::timer::ms;
 use crate::model::{Layout, Part};
@@ -26,6 +27,7 @@ pub struct PageState {
     pub loaded_at: Instant,
     pub utc_offset: i64,
     pub network: NetworkTracker,
+    pub response: ResponseStatus,
     /// Our answer so far, as plain text.
     pub text: String,
     utf16_length: usize,
@@ -47,6 +49,7 @@ impl PageState {
             loaded_at: Instant::now(),
             utc_offset: 0,
             network: NetworkTracker::default(),
+            response: ResponseStatus::default(),
             text: String::new(),
             utf16_length: 0,
             text_changed_at: None,

@@ -64,6 +64,9 @@ pub struct PageView {
     pub unlocked: bool,
     #[serde(default)]
     pub action_bar: ActionBar,
+    /// The only control under the answer offers to try again.
+    #[serde(default)]
+    pub only_retry: bool,
 }
 
 /// The editor and the controls around it.
@@ -139,6 +142,8 @@ pub struct TurnView {
     pub replied: bool,
     /// How many elements hold the answer.
     pub blocks: usize,
+    /// It shows reasoning, or notes on its progress.
+    pub reasoned: bool,
     /// The provider's `finished` selector matches.
     pub finished: bool,
     /// A control offers to continue the answer.

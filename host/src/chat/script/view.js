@@ -110,8 +110,8 @@ function composerView(editor, turn) {
 }
 
 /** @param {Turn} turn */
-function turnView({ replies, blocks, finished, resume }) {
-  return { replied: replies.length > 0, blocks: blocks.length, finished, halted: resume !== undefined };
+function turnView({ replies, blocks, reasoning, finished, resume }) {
+  return { replied: replies.length > 0, blocks: blocks.length, reasoned: reasoning.length > 0, finished, halted: resume !== undefined };
 }
 
 /**

@@ -6,12 +6,14 @@ use tokio::time::Instant;
 
 use super::watch::{EndedTurn, answer_too_long};
 use crate::chat::delivery::Delivery;
+use crate::chat::end::doubt::EndDoubt;
 use crate::chat::heal::findings::{Findings, gather_findings};
 use crate::chat::markdown;
 use crate::chat::page::ChatPage;
 use crate::chat::page::view::TurnContent;
 use crate::chat::request::{ChatAnswer, ExchangeRequest};
-use crate::model::{Failure, Outcome, Part, limits};
+use crate::chat::response::ChosenText;
+use crate::model::{AnswerSource, Failure, Outcome, Part, limits};
 
 /// HTML up to this size converts too quickly to be worth a thread of its own.
 const QUICK_HTML_BYTES: usize = 20_000;
@@ -33,22 +35,37 @@ pub async fn run(
     turn: EndedTurn,
 ) -> Result<ChatAnswer, Failure> {
     await_final_address(page, delivery).await;
-    let TurnContent { html, sources, incomplete, reasoning, model } = turn.content;
+    let TurnContent { html, incomplete, reasoning, model, .. } = turn.content;
     if let Some(why) = incomplete {
         return Err(Failure::page_changed(Part::CodeText, why));
     }
-    let (markdown, reasoning) = (to_markdown(html.clone()).await, to_markdown(reasoning).await);
-    let lost = markdown::Loss::find(&html, &markdown);
+    let label = Some(model).filter(|label| !label.is_empty());
+    let response_notes = turn.text.notes(set_up.model.as_deref().or(label.as_deref()));
+    let ChosenText { markdown, source, decoder, sources, reasoning: streamed_reasoning, model, .. } =
+        turn.text;
+    let reasoning = match streamed_reasoning {
+        Some(reasoning) => reasoning,
+        None => markdown::unquoted(to_markdown(reasoning).await),
+    };
+    let lost = match source {
+        AnswerSource::Page => markdown::Loss::find(&html, &markdown),
+        AnswerSource::Stream => Vec::new(),
+    };
     if markdown.len() > limits::ANSWER_BYTES {
         return Err(answer_too_long());
     }
     if markdown.trim().is_empty() {
         return Err(Failure::new(Outcome::SiteError, "the site gave an empty answer"));
     }
-    let settled = turn.verdict.settled;
+    // `settle_ms` is how the person accepts, for one site, an end that nothing proves.
+    let is_accepted = request.study || page.state.layout().settle_ms.is_some();
+    if let Some(doubt) = turn.doubt.filter(|_| !is_accepted) {
+        return Err(doubt.failure(&request.provider, markdown));
+    }
+    let settled = turn.doubt == Some(EndDoubt::OnlySettled);
     let findings = if request.study { gather_findings(page, settled).await? } else { Findings::default() };
     let mut notes = set_up.notes;
-    notes.extend(turn.note);
+    notes.extend(turn.note.into_iter().chain(response_notes));
     notes.extend(lost.iter().map(|loss| loss.note().into()));
     if settled {
         notes.push(
@@ -57,9 +74,11 @@ pub async fn run(
     }
     Ok(ChatAnswer {
         markdown,
-        reasoning: Some(markdown::unquoted(reasoning)).filter(|text| !text.trim().is_empty()),
+        source,
+        decoder,
+        reasoning: Some(reasoning).filter(|text| !text.trim().is_empty()),
         sources,
-        model: Some(model).filter(|label| !label.is_empty()).or(set_up.model),
+        model: model.or(label).or(set_up.model),
         bookmark: delivery.bookmark.clone(),
         healed: !page.healed.is_empty() || turn.verdict.healed,
         findings,

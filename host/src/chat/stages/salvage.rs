@@ -56,6 +56,9 @@ async fn stop_and_read(
     if page.state.view.as_ref().is_some_and(|view| view.stopped) {
         mark_cut_short(bookmark, observer, "it was stopped");
     }
+    if page.state.response.failure().is_some() && !page.state.turn().is_some_and(|turn| turn.halted) {
+        mark_cut_short(bookmark, observer, "its response said so");
+    }
     page.refresh().await?;
     address.follow(&page.state, page.state.turn().is_some(), Instant::now())?;
     if bookmark.url != address.url {
@@ -72,7 +75,8 @@ async fn stop_and_read(
         shows.await?;
         page.click(Part::Stop).await?;
     }
-    if page.state.text.len() <= limits::ANSWER_BYTES
+    if failure.partial.is_none()
+        && page.state.text.len() <= limits::ANSWER_BYTES
         && let Some(content) = page.read(None).await?
     {
         failure.partial = Some(to_markdown(content.html).await).filter(|text| !text.trim().is_empty());
@@ -90,9 +94,6 @@ fn mark_cut_short(bookmark: &mut Bookmark, observer: &dyn Observer, why: &str) {
 
 /// The Markdown if the page could still be read, or else the plain text that it had pushed.
 fn partial_text(state: &PageState, delivery: &Delivery, markdown: Option<String>) -> Option<String> {
-    if state.rules.notice_as_answer(&state.text).is_some() {
-        return None;
-    }
     let plain = [&state.text, &state.lost_text].into_iter().find(|text| !text.is_empty());
     let mut text = markdown.or_else(|| plain.filter(|_| !delivery.address.was_left).cloned())?;
     text.truncate(text.floor_char_boundary(limits::ANSWER_BYTES));

@@ -134,9 +134,12 @@ fn redesign() -> Layout {
             "[data-chatgpt-search-unit-key$=':assistant']",
             "[data-content-search-unit-key$=':assistant']",
         ])
-        .answer(["[data-markdown-text-style='assistant-message']"])
+        // Progress notes are drawn as the answer is, but with a tone.
+        .answer(["[data-markdown-text-style='assistant-message']:not([data-markdown-text-tone])"])
+        .reasoning(["[data-chatgpt-agent-turn-start] + div", "[data-markdown-text-tone]"])
+        .busy(["[class*='cadencedShimmer']"])
         .finished([".turn-action-controls:has(button)"])
-        .exclude(["h4.sr-only", "[data-markdown-copy='exclude']"])
+        .exclude(["h4.sr-only", "[class*='activity-header']", "[data-markdown-copy='exclude']"])
         .sources(["[data-d-component='badge']"])
         .code_block(["div[data-markdown-copy='code-block']"])
         .code_language(["[data-markdown-copy='exclude'] .truncate"])

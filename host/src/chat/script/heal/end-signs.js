@@ -84,5 +84,6 @@ export function updateEndSigns(editor, turn, text) {
     studying: settings.study === true,
     unlocked: endSigns.editorWasLocked && !isLocked,
     actionBar: bar.length > endSigns.controlsWhileWriting && !isLocked ? arrival : "absent",
+    onlyRetry: bar.length === 1 && WORDS.retry.test(bar[0].textContent?.trim() || labelOf(bar[0])),
   };
 }

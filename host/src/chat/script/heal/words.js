@@ -15,6 +15,8 @@ export const WORDS = {
   stop: /^(stop( (the )?(response|responding|generating|generation|streaming|answer))?|(antwort )?stoppen|detener|parar|arrêter|停止(回答|生成|回應|响应)?|(回答を|生成を)?停止|(응답 )?중지|остановить)$/i,
   /** The whole label of a control that resumes an answer which the site has cut short. */
   resume: /^(continue( generating| response)?|继续(生成)?|繼續(生成)?|weiter generieren|生成を続ける)$/i,
+  /** The whole label of the control that a site puts under an error. */
+  retry: /^(retry|try again|erneut versuchen|wiederholen|reintentar|réessayer|riprova|重[试試]|再試行|다시 시도|повторить)$/i,
   /** In the label of a control that text may enable, and that is not Send. */
   otherControl:
     /clear|delete|remove|reset|improve|enhance|optimi[sz]e|expand|voice|dictat|search|post|publish|save|pay|buy|清|删除|刪除|优化|语音|搜索|クリア|löschen/i,

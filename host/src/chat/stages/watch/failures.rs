@@ -7,7 +7,7 @@ use crate::chat::delivery::Delivery;
 use crate::chat::end::table::LONGEST_PAUSE;
 use crate::chat::page::state::PageState;
 use crate::chat::page::view::{NoticePlace, PageView, ShownNotice, TurnView};
-use crate::chat::rules::quote;
+use crate::chat::rules::{failure_for, quote};
 use crate::chat::timer::{ConditionTimer, Polled, ms};
 use crate::model::{Failure, NoticeKind, Outcome, Part, limits};
 
@@ -31,7 +31,7 @@ const TEXT_AFTER_SILENCE: Duration = ms(8000);
 pub struct ShownFailure {
     /// Its name for the timer.
     pub condition: &'static str,
-    /// How long it must show.
+    /// How long it must show, with no new text.
     pub debounce: Duration,
     pub failure: Failure,
 }
@@ -47,15 +47,23 @@ pub fn shown_failure(
     let is_whole = state.finish.is_some() && !state.text.is_empty();
     let is_stalled =
         !state.is_working() || state.text_changed_at.is_none_or(|at| timer.passed(at, BLOCKER_DEBOUNCE));
+    // Where Stop may linger, only an open request shows that it is meant.
+    let is_trying = state.is_working() || (view.stop && state.network.send().is_some_and(|send| !send.ended));
+    let streamed = state.response.failure().filter(|_| !view.turn.is_some_and(|turn| turn.halted));
     let counts = |shown: &ShownNotice, kind| match shown.place {
         NoticePlace::Turn => !state.is_working(),
         NoticePlace::Alert => is_stalled,
         // The last answer that a quota allows comes together with the news that it is used up.
-        _ if is_whole && kind != NoticeKind::SiteError => false,
+        _ if is_whole && (kind != NoticeKind::SiteError || state.response.is_finished()) => false,
         _ => is_stalled && delivery.is_new(shown),
     };
     if let Some(failure) = blocking_notice(state, counts) {
-        return found("notice", NOTICE_DEBOUNCE, failure);
+        let failure = more_exact(failure, streamed.cloned());
+        let has_dialog = view.notices.iter().any(|shown| shown.place == NoticePlace::Dialog);
+        return match retry_timeout(failure.outcome).filter(|_| is_trying && !has_dialog) {
+            Some(wait) => found("notice while trying", wait, failure),
+            None => found("notice", NOTICE_DEBOUNCE, failure),
+        };
     }
     if view.signed_out && view.covered && !is_whole && !state.is_working() {
         return found("sign-in", SIGN_IN_DIALOG_DEBOUNCE, signed_out("a dialog asks for a sign-in"));
@@ -67,14 +75,55 @@ pub fn shown_failure(
             signed_out("the site asks for a sign-in in place of an answer"),
         );
     }
-    if let Some((status, retry_after)) = state.network.send().and_then(|request| request.http_error) {
-        return found("refused", BLOCKER_DEBOUNCE, http_error(status, retry_after, state));
+    if let Some((status, retry_after)) = state.network.refusal() {
+        let failure = more_exact(http_error(status, retry_after, state), streamed.cloned());
+        return match is_trying && status >= 500 {
+            true => found("refused while trying", SLOW_TO_SHOW, failure),
+            false => found("refused", BLOCKER_DEBOUNCE, failure),
+        };
+    }
+    if let Some(failure) = streamed {
+        let failure = more_exact(failure.clone(), notice_as_answer(state));
+        let may_pass = retry_timeout(failure.outcome);
+        return match is_trying {
+            true => found("bad end while trying", may_pass.unwrap_or(SLOW_TO_SHOW), failure),
+            // The page may yet offer to continue, or try again by itself.
+            false if failure.outcome == Outcome::SiteError => found("bad end", BLOCKER_DEBOUNCE, failure),
+            false => found("bad end", NOTICE_DEBOUNCE, failure),
+        };
     }
     let broken =
         state.network.broken.as_ref().filter(|broken| broken.ours || !(is_whole || state.is_working()))?;
     // A site that still shows that it is working may be reconnecting.
     let debounce = if state.is_working() { LONGEST_PAUSE } else { BLOCKER_DEBOUNCE };
     found("cut", debounce, site_error(&format!("the answer's stream was cut ({})", broken.error), state))
+}
+
+/// How long a site that still shows Stop may take to get over such a failure. `None` for one that does not pass.
+fn retry_timeout(outcome: Outcome) -> Option<Duration> {
+    match outcome {
+        Outcome::SiteError => Some(LONGEST_PAUSE),
+        Outcome::RateLimited => Some(SLOW_TO_SHOW),
+        _ => None,
+    }
+}
+
+/// Of two accounts of one failure, the one that names a cause, with any time at which to try again.
+fn more_exact(first: Failure, second: Option<Failure>) -> Failure {
+    match second {
+        Some(second) if first.outcome == Outcome::SiteError && second.outcome != first.outcome => second,
+        Some(second) if second.outcome == first.outcome => {
+            Failure { retry_after: second.retry_after.or(first.retry_after), ..first }
+        }
+        _ => first,
+    }
+}
+
+/// The whole of the text is one of the site's notices, and the response does not show that the model wrote it.
+pub fn notice_as_answer(state: &PageState) -> Option<Failure> {
+    let kind = state.rules.notice_as_answer(&state.text)?;
+    failure_for(kind, &state.text, state.utc_offset)
+        .filter(|_| !state.response.confirms_answer(&state.text, kind))
 }
 
 /// The prompt may have gone, but the page does not show our turn. Fails once nothing could still bring it.
@@ -137,7 +186,10 @@ pub fn check_stalled<T>(
         Some(request) => request.ended,
         None => network.may_have_sent && network.is_silent() && layout.settle_ms.is_none(),
     };
+    let only_reasoned = turn.finished && turn.reasoned && !shows_something;
     let wait = match network.send() {
+        _ if only_reasoned && network.may_bring_more() => SLOW_TO_SHOW,
+        _ if only_reasoned => MARK_AFTER_ANSWER,
         Some(_) if !has_ended => return Ok(None),
         _ if turn.finished && shows_something => BLOCKER_DEBOUNCE,
         Some(_) if layout.request_spans_answer => MARK_AFTER_ANSWER,
@@ -156,6 +208,7 @@ pub fn check_stalled<T>(
         _ if !state.text.is_empty() => {
             Failure::page_changed(Part::Finished, "the answer never showed that it was finished")
         }
+        _ if only_reasoned => site_error("the site stopped before it wrote an answer", state),
         _ if turn.blocks > 0 => site_error("the site gave an empty answer", state),
         _ if turn.replied || !state.has_selector(Part::AssistantTurn) => {
             Failure::page_changed(Part::Answer, "the reply has no text where the plugin looks for it")

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::failures::{
-    SLOW_TO_SHOW, answer_too_long, check_missing_turn, check_stalled, shown_failure, site_error,
-    stopped_on_the_site,
+    SLOW_TO_SHOW, answer_too_long, check_missing_turn, check_stalled, notice_as_answer, shown_failure,
+    site_error, stopped_on_the_site,
 };
 use crate::chat::blockers::{BLOCKER_DEBOUNCE, check_not_blocked};
 use crate::chat::delivery::Delivery;
@@ -15,7 +15,7 @@ use crate::chat::end::signs::EndSigns;
 use crate::chat::end::table::{EndVerdict, LONGEST_PAUSE, decide};
 use crate::chat::page::state::PageState;
 use crate::chat::page::view::{NoticePlace, PageView, TurnView};
-use crate::chat::rules::failure_for;
+use crate::chat::response::ResponseStatus;
 use crate::chat::timer::{ConditionTimer, Polled, ms};
 use crate::model::limits;
 
@@ -42,11 +42,13 @@ pub fn turn_status(
 ) -> Polled<TurnStatus> {
     check_not_blocked(state, timer)?;
     let Some(view) = state.view.as_ref().filter(|_| state.rules.allows(&state.url)) else { return Ok(None) };
-    if state.text.len() > limits::ANSWER_BYTES {
+    if state.text.len() > limits::ANSWER_BYTES || state.response == ResponseStatus::TooLong {
         return Err(answer_too_long());
     }
     if let Some(shown) = shown_failure(state, view, timer, delivery) {
-        return timer.fail_after(shown.condition, shown.debounce, || shown.failure);
+        let has_lasted = timer.lasted(shown.condition, shown.debounce);
+        let text_stands = state.text_changed_at.is_none_or(|at| timer.passed(at, shown.debounce));
+        return if has_lasted && text_stands { Err(shown.failure) } else { Ok(None) };
     }
     match view.turn {
         _ if view.stopped && !state.is_working() => Err(stopped_on_the_site()),
@@ -74,8 +76,7 @@ fn check_end(
     timer: &mut ConditionTimer,
     delivery: &Delivery,
 ) -> Polled<TurnStatus> {
-    let notice = state.rules.notice_as_answer(&state.text);
-    let notice = notice.and_then(|kind| failure_for(kind, &state.text, state.utc_offset));
+    let notice = notice_as_answer(state);
     let alert = view.notices.iter().any(|shown| shown.place == NoticePlace::Alert && delivery.is_new(shown));
     let Some(verdict) = decide(&EndSigns::read(state, alert, delivery.recovering)) else {
         return match notice {

@@ -5,14 +5,18 @@ use tokio::time::Instant;
 use super::status::{TurnStatus, turn_status};
 use crate::browser::NetworkEvent;
 use crate::chat::delivery::Delivery;
+use crate::chat::end::doubt::EndDoubt;
+use crate::chat::end::table::EndVerdict;
 use crate::chat::network::NetworkTracker;
 use crate::chat::page::state::PageState;
 use crate::chat::page::view::{
-    ComposerView, EditorText, NoticePlace, PageView, SendControl, ShownNotice, TurnView, ViewUpdate,
+    ActionBar, ComposerView, EditorText, NoticePlace, PageView, SendControl, ShownNotice, TurnView,
+    ViewUpdate,
 };
+use crate::chat::response::{DecoderResult, ResponseStatus};
 use crate::chat::rules::SiteRules;
 use crate::chat::timer::{ConditionTimer, ms};
-use crate::model::{Layout, Notice, NoticeKind, Outcome, Part, Site, limits};
+use crate::model::{Failure, Layout, Notice, NoticeKind, Outcome, Part, Site, limits};
 
 const ENDED: Option<Result<&str, Outcome>> = Some(Ok("ended"));
 const NEVER_WENT: Option<Result<&str, Outcome>> = Some(Ok("never went"));
@@ -36,7 +40,11 @@ impl Scenario {
         let site = Site {
             origins: vec!["https://a.test".into()],
             layouts: vec![Layout { selectors, send_requests: vec!["/send".into()], ..layout }],
-            notices: vec![limit(true), limit(false)],
+            notices: vec![
+                limit(true),
+                limit(false),
+                Notice { kind: NoticeKind::SiteError, pattern: "went wrong".into(), as_answer: false },
+            ],
             ..Site::default()
         };
         let mut state = PageState::new(SiteRules::new(&site), "https://a.test/".into());
@@ -85,7 +93,7 @@ impl Scenario {
     }
 
     fn show(&mut self, text: &str, (stop, finished): (bool, bool)) -> &mut Self {
-        let turn = TurnView { replied: true, blocks: 1, finished, halted: false };
+        let turn = TurnView { replied: true, blocks: 1, finished, ..TurnView::default() };
         self.push(PageView { loaded: true, stop, turn: Some(turn), ..PageView::default() }, text)
     }
 
@@ -106,6 +114,15 @@ impl Scenario {
     fn say(&mut self, place: NoticePlace, text: &str) -> &mut Self {
         self.state.view.as_mut().unwrap().notices.push(ShownNotice { place, text: text.into() });
         self
+    }
+
+    fn decoded(&mut self, status: ResponseStatus) -> &mut Self {
+        self.state.response = status;
+        self
+    }
+
+    fn view(&mut self) -> &mut PageView {
+        self.state.view.as_mut().unwrap()
     }
 
     /// The status that comes within `span`. As in use, the check runs again only when it has asked to.
@@ -257,4 +274,112 @@ fn a_finished_request_with_no_sign_on_the_page_means_that_the_page_changed() {
 fn an_answer_past_the_limit_is_refused_while_it_is_still_being_written() {
     let text = "x".repeat(limits::ANSWER_BYTES + 1);
     assert_eq!(Scenario::streaming().show(&text, WRITING).within(0), Some(Err(Outcome::TooLong)));
+}
+
+fn finished_with(text: &str) -> ResponseStatus {
+    ResponseStatus::Finished { short_text: Some(text.into()), is_stated: true }
+}
+
+fn stopped() -> ResponseStatus {
+    ResponseStatus::Failed(Failure::new(Outcome::SiteError, "stopped"))
+}
+
+#[test]
+fn a_text_that_reads_like_a_notice_is_an_answer_if_the_response_brought_it() {
+    let after = |status| {
+        Scenario::streaming().show("Limit reached", FINISHED).end("send", None).decoded(status).within(3000)
+    };
+    assert_eq!(after(finished_with("Limit *reached*")), ENDED);
+    assert_eq!(after(finished_with("Something else")), Some(Err(Outcome::RateLimited)));
+}
+
+#[test]
+fn a_bad_end_in_the_response_beats_the_mark_but_waits_while_the_site_works() {
+    let mut scenario = Scenario::streaming();
+    assert_eq!(scenario.show("Half", WRITING).decoded(stopped()).within(20_000), None);
+    assert_eq!(scenario.show("Half and", WRITING).within(20_000), None);
+    assert_eq!(scenario.show("Half and", FINISHED).end("send", None).within(1000), None);
+    assert_eq!(scenario.within(1000), Some(Err(Outcome::SiteError)));
+}
+
+#[test]
+fn an_answer_that_the_site_offers_to_continue_has_not_failed() {
+    let mut scenario = Scenario::streaming();
+    scenario.show("Half", FINISHED).decoded(stopped()).view().turn.as_mut().unwrap().halted = true;
+    assert_eq!(scenario.within(3000), Some(Ok("halted")));
+}
+
+#[test]
+fn a_normal_end_in_the_response_ends_a_marked_turn_whose_channel_stays_open() {
+    let mut scenario = Scenario::new(Layout::default());
+    scenario.start("send", "A question").show("Whole.", WRITING).decoded(finished_with("Whole."));
+    assert_eq!(scenario.within(60_000), None);
+    assert_eq!(scenario.show("Whole.", FINISHED).within(50), ENDED);
+}
+
+#[test]
+fn an_error_beside_the_stop_control_may_pass() {
+    for place in [NoticePlace::Alert, NoticePlace::Banner] {
+        let mut scenario = Scenario::streaming();
+        assert_eq!(scenario.show("Half", WRITING).say(place, "It went wrong").within(20_000), None);
+        assert_eq!(scenario.show("Half and half", FINISHED).end("send", None).within(50), ENDED);
+        let mut scenario = Scenario::streaming();
+        let stays = scenario.show("Half", WRITING).say(place, "It went wrong").within(40_000);
+        assert_eq!(stays, Some(Err(Outcome::SiteError)));
+    }
+}
+
+#[test]
+fn a_refusal_outlives_a_reload_unless_the_page_sends_again() {
+    let reloaded = |id: &str| {
+        let mut scenario = Scenario::new(Layout::default());
+        scenario.start(id, "A question");
+        scenario.network(NetworkEvent::Responded { id: id.into(), status: 401, retry_after: None });
+        scenario.state.network.forget_requests();
+        scenario.push(PageView { loaded: true, ..PageView::default() }, "");
+        scenario
+    };
+    for id in ["send", "unknown"] {
+        assert_eq!(reloaded(id).within(3000), Some(Err(Outcome::SignedOut)), "{id}");
+    }
+    assert_eq!(reloaded("send").start("send", "A question").show("", WRITING).within(60_000), None);
+}
+
+#[test]
+fn text_that_came_with_an_http_error_is_no_answer_though_no_pattern_names_the_request() {
+    let mut scenario = Scenario::new(Layout::default());
+    scenario.start("unknown", "A question");
+    scenario.network(NetworkEvent::Responded { id: "unknown".into(), status: 502, retry_after: None });
+    assert_eq!(
+        scenario.end("unknown", None).show("Hups", FINISHED).within(3000),
+        Some(Err(Outcome::SiteError))
+    );
+}
+
+#[test]
+fn a_turn_that_ends_with_only_its_reasoning_has_failed() {
+    let mut scenario = Scenario::streaming();
+    let turn = TurnView { finished: true, reasoned: true, ..TurnView::default() };
+    scenario.push(PageView { loaded: true, turn: Some(turn), ..PageView::default() }, "");
+    assert_eq!(scenario.end("send", None).within(3000), Some(Err(Outcome::SiteError)));
+}
+
+#[test]
+fn a_healed_text_needs_an_action_bar_or_the_response_to_be_an_answer() {
+    use DecoderResult::{Absent, Agreed, Disagreed};
+    let verdict = EndVerdict { wait: ms(200), settled: false, healed: true };
+    let doubt = |verdict, action_bar, only_retry, status, decoder| {
+        let mut scenario = Scenario::streaming();
+        let view = scenario.show("Hups", QUIET).decoded(status).view();
+        (view.healed, view.action_bar, view.only_retry) = (vec![Part::Answer], action_bar, only_retry);
+        EndDoubt::find(&scenario.state, verdict, &decoder)
+    };
+    let (unknown, error) = (ResponseStatus::default, Some(EndDoubt::MayBeError));
+    assert_eq!(doubt(verdict, ActionBar::AfterText, false, unknown(), Absent), None);
+    assert_eq!(doubt(verdict, ActionBar::AfterText, true, unknown(), Absent), error);
+    assert_eq!(doubt(verdict, ActionBar::AfterText, false, unknown(), Disagreed), error);
+    assert_eq!(doubt(verdict, ActionBar::Absent, false, unknown(), Agreed), error);
+    assert_eq!(doubt(verdict, ActionBar::Absent, false, finished_with("Hups"), Agreed), None);
+    let settled = EndVerdict { settled: true, ..verdict };
+    assert_eq!(doubt(settled, ActionBar::Absent, false, unknown(), Agreed), Some(EndDoubt::OnlySettled));
 }

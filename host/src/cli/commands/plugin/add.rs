@@ -135,15 +135,21 @@ async fn confirm(registry: &Registry, name: &str, origins: &[String], yes: bool)
 }
 
 fn ask(name: &str, origins: &[String]) -> bool {
+    let request = format!(
+        "{name} asks to work on:\n  {}\nIt will be able to read and click there, signed in as you, and your prompts can go there.",
+        origins.join("\n  ")
+    );
+    confirms(&request, "Allow it?")
+}
+
+/// False where there is no terminal to ask at.
+pub fn confirms(explanation: &str, question: &str) -> bool {
     if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
         return false;
     }
-    terminal::say(&format!(
-        "{name} asks to work on:\n  {}\nIt will be able to read and click there, signed in as you, and your prompts can go there.",
-        origins.join("\n  ")
-    ));
+    terminal::say(explanation);
     dialoguer::Confirm::new()
-        .with_prompt("Allow it?")
+        .with_prompt(question)
         .default(false)
         .wait_for_newline(true)
         .interact()

@@ -18,13 +18,14 @@ use crate::service::HostRequest;
 /// An answer of several blocks shows which element holds them all.
 const STUDY_PROMPT: &str = "Write one short sentence about rain, then a bulleted list of two colours.";
 const PROOF_PROMPT: &str = "In one short sentence, what is two plus three?";
+const NOT_ACCEPTED: &str = "the site gives no sign that an answer has ended, and that was not accepted";
 
 #[derive(clap::Args)]
 pub struct Options {
     /// For the whole command, such as 90s
     #[arg(long, value_name = "DURATION", value_parser = parse_duration, default_value = "3m")]
     timeout: Duration,
-    /// Approve new origins without asking
+    /// Without asking, approve new origins and accept a site that gives no sign of an answer's end
     #[arg(long, short)]
     pub yes: bool,
 }
@@ -33,11 +34,12 @@ pub struct Trial<'a> {
     context: &'a Context,
     name: &'a str,
     deadline: std::time::Instant,
+    yes: bool,
 }
 
 impl<'a> Trial<'a> {
     pub fn begin(context: &'a Context, name: &'a str, options: &Options) -> Self {
-        Self { context, name, deadline: std::time::Instant::now() + options.timeout }
+        Self { context, name, deadline: std::time::Instant::now() + options.timeout, yes: options.yes }
     }
 
     /// Sends a prompt with healing on. `draft` stands in for the provider's installed `.toml`.
@@ -59,7 +61,21 @@ impl<'a> Trial<'a> {
             return Ok(Err(Failure::page_changed(part, detail).sent(Sent::Yes)));
         }
         terminal::say("Proving the selectors with another, and no healing.");
-        Ok(self.probe(Some(draft), PROOF_PROMPT, false).await?.map(drop))
+        let proved = self.probe(Some(draft), PROOF_PROMPT, false).await?;
+        Ok(proved.and_then(|_| findings.settle_ms.map_or(Ok(()), |settle| self.accept_settling(settle))))
+    }
+
+    /// Text that has stopped changing is no proof of the end, so only the person can make it count as one.
+    fn accept_settling(&self, settle_ms: u32) -> Result<(), Failure> {
+        let risk = format!(
+            "{} gives no sign that an answer has ended. One can be taken once its text has not changed for {settle_ms} ms, \
+             but a longer pause then cuts it short.",
+            self.name
+        );
+        if self.yes || super::add::confirms(&risk, "Accept that for this site?") {
+            return Ok(());
+        }
+        Err(Failure::new(Outcome::Incomplete, NOT_ACCEPTED).sent(Sent::Yes))
     }
 
     async fn probe(
@@ -129,6 +145,9 @@ pub fn report_failure(
     let Failure { outcome, detail, element, sent, .. } = failure;
     let hint = hint.unwrap_or_else(|| match outcome {
         Outcome::SignedOut | Outcome::Challenge => format!("run `tabcouncil login {name}`, then this again"),
+        Outcome::Incomplete if detail == NOT_ACCEPTED => {
+            "run this in a terminal and answer yes, or add --yes".into()
+        }
         Outcome::BrowserLost => "run `tabcouncil doctor`".into(),
         Outcome::PluginFault => "`tabcouncil plugin list` shows the remedy".into(),
         Outcome::PageChanged => {
