@@ -1,5 +1,7 @@
 //! DeepSeek. Its `ds-*` classes are stable, and its controls have an icon and no label.
 
+mod decoder;
+
 use tabcouncil_sdk::NoticeKind::{Challenge, Harmless, RateLimited, Refused, SiteError, TooLong};
 use tabcouncil_sdk::{Element, Layout, Page, Provider, Result, Site, Tier};
 
@@ -15,6 +17,7 @@ impl Provider for DeepSeek {
         let with_advice =
             |wording: &str| format!(r"({wording})[.,，。]? ?((Please|Try|Start|请)[^.。]{{0,40}}[.。]?)?");
         Site::new("deepseek", "https://chat.deepseek.com/")
+            .decoded_requests(decoder::REQUESTS)
             .sign_in_urls([r"^https://chat\.deepseek\.com/sign_in"])
             .chat_urls([r"/a/chat/s/[0-9a-f-]+"])
             .requires_sign_in()

@@ -1,5 +1,7 @@
 //! Gemini. Its custom elements are stable; its `ng-*` classes and its model menu are not.
 
+mod decoder;
+
 use tabcouncil_sdk::NoticeKind::{Challenge, RateLimited, Refused, SiteError};
 use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Setting, Site, Tier};
 
@@ -19,6 +21,7 @@ struct Gemini;
 impl Provider for Gemini {
     fn site() -> Site {
         Site::new("gemini", "https://gemini.google.com/app")
+            .decoded_requests(decoder::REQUESTS)
             .sign_in_urls([r"^https://(accounts|consent)\.(google|youtube)\.com/"])
             .challenge_urls([r"^https://www\.google\.com/sorry"])
             .chat_urls([r"^https://gemini\.google\.com(/u/\d+)?/app/\w+"])

@@ -1,5 +1,7 @@
 //! MiMo. Its routes are in the address's fragment.
 
+mod decoder;
+
 use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Site, Tier};
 
 const PICKER: &str = "nav div[class*='cursor-pointer']";
@@ -10,6 +12,7 @@ struct MiMo;
 impl Provider for MiMo {
     fn site() -> Site {
         Site::new("mimo", "https://aistudio.xiaomimimo.com/#/c")
+            .decoded_requests(decoder::REQUESTS)
             .sign_in_urls([r"^https://account\.xiaomi\.com/"])
             .chat_urls([r"#/(chat|ultra)/[0-9a-f]{32}"])
             .layout(layout())
