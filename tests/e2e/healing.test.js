@@ -7,6 +7,7 @@ import { ANSWER, PROMPT, REASONING, askRedesigned, rendered } from '../heal/rede
 import { answerTo, startSmallApp } from '../heal/small-apps.js';
 import { testBySite } from '../support/by-site.js';
 import { LAYOUTS, PROVIDERS, useWorld } from '../support/index.js';
+import { Terminal } from '../support/terminal.js';
 
 const world = useWorld({ reset: false });
 const EVERYTHING = ['editor', 'send', 'stop', 'answer'];
@@ -20,7 +21,7 @@ async function survivesRedesign(site) {
 
 async function healsAndIsRepaired(site) {
   const { home } = world;
-  await site.set({ mutate: 7 });
+  await site.set({ mutate: 7, transport: 'unknown' });
   site.reply({ text: ANSWER, reasoning: REASONING, ms: 300 });
   const healed = await home.ask(site.name, PROMPT);
   assert.deepEqual([healed.step.healed, healed.step.trust], [true, 'DEGRADED'], healed.stderr);
@@ -142,7 +143,23 @@ describe('plugin learn', { concurrency: 4 }, () => {
       assert.equal(rendered(step.answer), rendered(site.received.at(-1).answer), stderr);
       assert.deepEqual([step.healed, step.trust], [false, kind === 'silent' ? 'DEGRADED' : 'FULL']);
       assert.deepEqual([site.received.length, site.touched], [3, []]);
+      if (kind === 'silent') await needsAcceptance(site, learnt.json.file);
     });
+  }
+
+  async function needsAcceptance(site, file) {
+    site.reply('It is five.');
+    const unaccepted = fs.readFileSync(file, 'utf8').replace(/^settle_ms.*\n/m, '').replace('[selectors]', '[selectors]\nstop = [".halt"]');
+    world.home.write('unaccepted.toml', unaccepted);
+    assert.equal((await world.run(['plugin', 'add', 'unaccepted.toml', '--yes'])).status, 0);
+    const asked = world.ask('unaccepted', 'What is two plus three?');
+    const terminal = new Terminal(world.home, ['plugin', 'learn', 'declined', '--url', site.url]);
+    await terminal.answer(/Allow it/, 'y');
+    await terminal.answer(/Accept that for this site/, 'n');
+    await terminal.exits(2);
+    assert.equal(isInstalled('declined'), false);
+    const { status, step, attempt } = await asked;
+    assert.deepEqual([status, attempt.outcome, step.partial], [2, 'incomplete', 'It is five.']);
   }
 
   test('nested shadow roots, with the same classes for both speakers', async () => {

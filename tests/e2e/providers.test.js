@@ -1,4 +1,4 @@
-// Every provider, on every layout: the prompt arrives intact, and the answer comes back as the Markdown that was written.
+// Every provider, on every layout: the prompt arrives intact, and the page alone gives back the Markdown that was written.
 import assert from 'node:assert/strict';
 import MarkdownIt from 'markdown-it';
 import { testBySite } from '../support/by-site.js';
@@ -48,6 +48,7 @@ const MATH = 'Euler wrote $e^{i\\pi} + 1 = 0$ once.\n\n$$\n\\frac{a}{b}\n$$\n\nT
 const SOURCES = [{ url: 'https://example.org/source', title: 'Example source' }];
 const SHOWS_SOURCES = ['gemini/default', 'chatgpt/old', 'claude/old', 'qwen/studio', 'kimi/default', 'deepseek/default', 'perplexity/old'];
 const EVERY_LAYOUT = [...LAYOUTS, ...OPT_IN_LAYOUTS];
+const FROM_THE_PAGE = { transport: 'unknown' };
 
 const html = (markdown) => new MarkdownIt().render(markdown);
 const count = (text, part) => text.split(part).length - 1;
@@ -62,6 +63,7 @@ async function answerTo(site, prompt) {
 }
 
 async function keepsFormatting(site) {
+  await site.set(FROM_THE_PAGE);
   site.reply({ text: ANSWER, ms: 300 });
   const step = await answerTo(site, PROMPT);
   assert.equal(html(step.answer), html(ANSWER));
@@ -70,6 +72,7 @@ async function keepsFormatting(site) {
 }
 
 async function keepsFormulas(site) {
+  await site.set(FROM_THE_PAGE);
   site.reply(MATH);
   const { answer } = await answerTo(site, 'What did Euler write?');
   assert.match(answer, /^Euler wrote \$.+\$ once\.\n[^]*\nThat is all\.$/);
@@ -77,6 +80,7 @@ async function keepsFormulas(site) {
 }
 
 async function listsSources(site) {
+  await site.set(FROM_THE_PAGE);
   site.reply({ text: 'Water boils at 100 °C.[[1]]', sources: SOURCES });
   const step = await answerTo(site, 'When does water boil?');
   assert.equal(step.answer, 'Water boils at 100 °C.');

@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { testBySite } from '../support/by-site.js';
 import { guest } from '../support/guests.js';
 import { LAYOUTS, useWorld } from '../support/index.js';
+import { newProject, verdict } from '../support/refine.js';
 import { untidyMarkdown } from '../support/untidy-markdown.js';
 
 const world = useWorld({ reset: false, config: 'max_parallel = 8' });
@@ -70,6 +71,13 @@ async function healedErrorIsNoAnswer(site) {
   assert.equal((await world.ask(site.name, 'And now?')).step.answer, step.partial);
 }
 
+async function refusesLongResponse(site) {
+  // A link's definition is not drawn, so only the response is past the limit.
+  site.reply(`It is safe.\n\n[tides]: https://example.org/${'a'.repeat(9 << 20)}`);
+  const { attempt, step } = await world.ask(site.name, 'Is it safe?');
+  assert.deepEqual([attempt.outcome, step.partial], ['too_long', 'It is safe.']);
+}
+
 testBySite('responses', world, [
   ...LAYOUTS.map((each, index) => ({ ...each, name: 'untidy Markdown comes back byte for byte', run: givesExactText(index) })),
   { site: 'claude', layout: 'new', name: 'a stream that is open, replays and is reopened serves each follow-up', run: followsUpOnOneStream },
@@ -79,7 +87,26 @@ testBySite('responses', world, [
   { site: 'kimi', layout: 'default', name: 'the send gets HTTP 401, and the page reloads', run: signInHasExpired },
   { site: 'gemini', layout: 'default', name: 'the send gets HTTP 401, and the page reloads', run: signInHasExpired },
   { site: 'deepseek', layout: 'default', name: 'a healed text with no action bar needs the response to be an answer', run: healedErrorIsNoAnswer },
+  { site: 'mimo', layout: 'new', name: 'a response past the limit is refused', run: refusesLongResponse },
 ]);
+
+test("refine's files and a role's JSON are exact, though the page would alter them", async () => {
+  const [creator, reviewer] = ['qwen', 'minimax'].map((name) => world.site(name));
+  await Promise.all([creator.reset({ layout: 'studio' }), reviewer.reset()]);
+  const files = { 'wc/__init__.py': 'def f():\n\tpass  \n\n\n', 'guide.md': '# Guide\n\n```sh\nmake\n```\n\n* __One__\n' };
+  creator.reply(Object.entries(files).map(([name, text]) => `**FILE: ${name}**\n\n\`\`\`${name.endsWith('.md') ? 'markdown' : 'python'}\n${text}\`\`\``).join('\n\n'));
+  reviewer.reply(verdict('PASS'));
+  const project = newProject(world.home, {});
+  const refined = await project.run('refine', 'Write it', '--creator', 'qwen', '--reviewer', 'minimax', '--out', '.');
+  assert.deepEqual([project.files(), creator.received.length], [files, 1], refined.stderr);
+
+  const prompt = 'Compare *a* with Vec<String> in C:\\_x_\\__init__.py';
+  const planner = world.site('gemini');
+  await planner.reset();
+  planner.once(JSON.stringify({ subtasks: [{ id: 'one', primary: 'minimax', prompt }] }));
+  await project.run('run', '--decompose', 'Compare them');
+  assert.ok(reviewer.received.at(-1).text.includes(prompt), reviewer.received.at(-1).text);
+});
 
 test('a decoder reads each kind of channel, and one that misbehaves loses only its own evidence', async () => {
   const home = world.newHome({ config: 'tabs_per_provider = 4' });

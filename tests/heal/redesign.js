@@ -38,7 +38,8 @@ export function planFor(site, seed, pauseMs) {
 export async function askRedesigned(world, name, seed, pauseMs) {
   const { layout, reply } = planFor(name, seed, pauseMs);
   const site = world.site(name);
-  await site.reset({ layout, mutate: seed });
+  // Two times in three healing has to do without the response.
+  await site.reset({ layout, mutate: seed, transport: seed % 3 === 0 ? undefined : 'unknown' });
   site.reply(reply);
   const { step, attempt } = await world.ask(name, PROMPT, ['--timeout', '3m']);
   const harms = [

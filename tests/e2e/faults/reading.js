@@ -32,9 +32,10 @@ export const READING = [
   {
     name: 'reasoning is apart from the answer',
     not: ['chatgpt/guest'],
+    page: { transport: 'unknown' },
     reply: { reasoning: REASONING, reasoningMs: 500, ms: 300 },
     then({ step }, { site }) {
-      // No source gives the markup of ChatGPT's reasoning, so there it need only stay out of the answer.
+      // ChatGPT's page folds its reasoning away, or has markup that no source gives, so there it need only stay out of the answer.
       if (site.name !== 'chatgpt') assert.ok(step.reasoning?.includes(REASONING), `reasoning: ${step.reasoning}`);
     },
   },
