@@ -19,7 +19,7 @@ for (const [revision, mode] of [['2025-11-25', 'legacy'], ['2026-07-28', { pin: 
     const { tools } = await client.listTools();
     assert.deepEqual(tools.map((tool) => tool.name), TOOLS);
     // Schemas run to more than three characters a token.
-    assert.ok(JSON.stringify(tools).length < 2500 * 3, `${JSON.stringify(tools).length} characters`);
+    assert.ok(JSON.stringify(tools).length < 3000 * 3, `${JSON.stringify(tools).length} characters`);
 
     const gemini = world.site('gemini').reply('Blue light is scattered most. That is why.');
     const gate = gemini.hold();

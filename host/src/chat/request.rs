@@ -20,7 +20,17 @@ pub struct ExchangeRequest {
     pub provider: String,
     pub prompt: String,
     pub attachments: Vec<PathBuf>,
+    /// This and the next five set up a new chat. A follow-up keeps what its chat began with.
     pub tier: Option<TierWish>,
+    /// A model or an effort, by the name that the site shows. Without it, nothing is sent.
+    pub model: Option<String>,
+    /// Without any of these, nothing is sent.
+    pub modes: Vec<String>,
+    /// These are turned on where the site has them.
+    pub preferred_modes: Vec<String>,
+    pub temporary: bool,
+    /// The person's own chat or project, to be opened in place of the start page.
+    pub address: Option<String>,
     pub place: ChatTarget,
     /// Whether a new chat may go on where the page shows that nobody is signed in.
     pub allow_guest: bool,

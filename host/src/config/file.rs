@@ -10,7 +10,7 @@ use crate::input::{nearest, parse_duration, place, quoted};
 use crate::model::UserError;
 
 /// Every key, with a value that it could have.
-pub(super) const KEYS: [(&str, &str); 18] = [
+pub(super) const KEYS: [(&str, &str); 19] = [
     ("chain", r#"["gemini", "claude"]"#),
     ("exclude", r#"["claude"]"#),
     ("tabs_per_provider", "2"),
@@ -18,6 +18,7 @@ pub(super) const KEYS: [(&str, &str); 18] = [
     ("stuck_after", r#""45m""#),
     ("expire_after", r#""2d""#),
     ("judge", "false"),
+    ("temporary", "true"),
     ("chrome.cdp", r#""http://127.0.0.1:9222""#),
     ("chrome.dedicated", "true"),
     ("chrome.path", "'/usr/bin/chromium'"),

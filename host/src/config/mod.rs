@@ -28,6 +28,7 @@ pub struct Config {
     stuck_after: Option<file::Period>,
     expire_after: Option<file::Period>,
     judge: Option<bool>,
+    pub temporary: bool,
     chrome: ChromeConfig,
     pub task: TaskConfig,
 }

@@ -20,6 +20,8 @@ use crate::store::Survives;
 
 /// For an attempt in a run with no time limit. It is far longer than any answer, and still frees a tab that hangs.
 const DEFAULT_STEP_TIMEOUT: Duration = Duration::from_secs(60 * 60);
+/// The same in a slow mode. Research can take over an hour.
+const SLOW_STEP_TIMEOUT: Duration = Duration::from_secs(6 * 60 * 60);
 /// For a provider that hit a limit and did not say for how long: enough for a burst limit to pass, and cheap if wrong.
 const DEFAULT_COOLDOWN: Duration = Duration::from_secs(10 * 60);
 
@@ -149,7 +151,8 @@ impl ProviderAttempt<'_> {
     ) -> Result<ChatAnswer, Failure> {
         let pass = &self.journal.pass;
         let options = &pass.scope.options;
-        let allowed = options.step_timeout.or(options.timeout).unwrap_or(DEFAULT_STEP_TIMEOUT);
+        let usual = if options.is_slow { SLOW_STEP_TIMEOUT } else { DEFAULT_STEP_TIMEOUT };
+        let allowed = options.step_timeout.or(options.time_limit()).unwrap_or(usual);
         let own_deadline = Instant::now() + allowed;
         let opens_chat = matches!(turn.target, ChatTarget::NewChat);
         if turn.earlier_answer.is_none() {
@@ -167,6 +170,11 @@ impl ProviderAttempt<'_> {
             prompt: outbound.prompt,
             attachments: outbound.attachments,
             tier: pass.scope.tier(self.spec, self.role).filter(|_| opens_chat),
+            model: self.spec.wanted_model(options).map(String::from),
+            modes: self.spec.required_modes(options),
+            preferred_modes: self.role.map(|role| role.info().modes.clone()).unwrap_or_default(),
+            temporary: options.temporary,
+            address: options.chat.clone(),
             place: turn.target.clone(),
             allow_guest: outbound.allow_guest,
             heal: !options.no_heal,

@@ -2,6 +2,7 @@
 //! journalled, the answer is judged, and a failure falls back.
 
 mod attempt;
+mod controls;
 mod error;
 mod journal;
 mod leases;
@@ -22,6 +23,7 @@ mod spec;
 mod step;
 mod usage;
 
+pub use controls::DeclaredModes;
 pub use error::RunError;
 pub use live::{ActiveRun, ClientRequest};
 pub use preview::Preview;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::outbound;
-use super::recipients::RuledOut;
+use super::recipients::{Restriction, RuledOut};
 use super::route::Route;
 use super::scope::RunScope;
 use super::spec::{StepSpec, frame};
@@ -24,6 +24,10 @@ pub struct Preview {
     #[serde(default)]
     pub ruled_out: Vec<RuledOut>,
     pub tier: Option<Tier>,
+    #[serde(default)]
+    pub model: Option<String>,
+    #[serde(default)]
+    pub modes: Vec<String>,
     pub prompt: String,
     pub tokens: usize,
     /// How many secrets are masked, and where.
@@ -36,6 +40,17 @@ impl RunScope {
     pub async fn route(&self, spec: &StepSpec) -> Vec<String> {
         let role = self.role(spec).await.ok().flatten();
         Route::new(spec, role.as_deref().map(Role::info), self).remaining()
+    }
+
+    /// What a step lacks if that leaves it with no provider, and the provider that it names if that one lacks it.
+    pub async fn unmet_need(&self, spec: &StepSpec) -> Option<(Option<String>, Restriction)> {
+        let role = self.role(spec).await.ok().flatten();
+        let route = Route::new(spec, role.as_deref().map(Role::info), self);
+        let is_need =
+            |site: &&RuledOut| matches!(site.reason, Restriction::LacksMode | Restriction::NoTemporaryChat);
+        let named = |site: &RuledOut| spec.primary.clone().filter(|primary| *primary == site.provider);
+        let lacking = route.ruled_out.iter().filter(is_need).min_by_key(|site| named(site).is_none())?;
+        route.remaining().is_empty().then(|| (named(lacking), lacking.reason))
     }
 
     /// `masks` serves all the steps of one dry run.
@@ -66,6 +81,8 @@ impl RunScope {
             if_signed_in,
             ruled_out: route.ruled_out,
             tier: self.tier(spec, role.as_deref()).map(TierWish::tier),
+            model: spec.wanted_model(&self.options).map(String::from),
+            modes: spec.required_modes(&self.options),
             tokens: crate::input::estimate_tokens(&prompt),
             prompt,
             masked,

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::controls::DeclaredModes;
 use super::spec::StepSpec;
 use crate::model::{BUILT_IN_ORDER, RunOptions, Settings};
 
@@ -20,6 +21,14 @@ pub enum Restriction {
     HasNotAnswered,
     #[strum(to_string = "in a council, each site has a step of its own")]
     HasOwnStep,
+    #[strum(to_string = "without a mode that the step needs")]
+    LacksMode,
+    #[strum(to_string = "without a temporary chat")]
+    NoTemporaryChat,
+    #[strum(to_string = "a model's name belongs to the site that it was given with")]
+    ModelIsElsewhere,
+    #[strum(to_string = "--chat")]
+    ChatIsElsewhere,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +55,7 @@ pub struct Recipients<'a> {
     pub spec: &'a StepSpec,
     pub settings: &'a Settings,
     pub options: &'a RunOptions,
+    pub declared: &'a DeclaredModes,
     /// The person installed the step's `primary` themselves.
     pub primary_was_added: bool,
 }
@@ -53,7 +63,21 @@ pub struct Recipients<'a> {
 impl Recipients<'_> {
     /// Why the site may not get the step. `--only` is left to the route, which knows the first choice.
     pub fn restriction(self, provider: &str) -> Option<Restriction> {
-        let Self { spec, settings, options, primary_was_added } = self;
+        let Self { spec, options, declared, .. } = self;
+        let is_fallback = spec.primary.as_ref().is_some_and(|primary| primary != provider)
+            || !(spec.named.is_empty() || has(&spec.named, provider));
+        // Two sites may use one name, such as Pro or High, for quite different things.
+        let has_model = is_fallback && spec.wanted_model(options).is_some();
+        (is_fallback && options.chat.is_some())
+            .then_some(Restriction::ChatIsElsewhere)
+            .or_else(|| self.restriction_by_choice(provider))
+            .or(has_model.then_some(Restriction::ModelIsElsewhere))
+            .or_else(|| declared.lack(provider, &spec.required_modes(options), options.temporary))
+    }
+
+    /// The same, by the sites that the person chose.
+    fn restriction_by_choice(self, provider: &str) -> Option<Restriction> {
+        let Self { spec, settings, options, primary_was_added, .. } = self;
         if is_excluded(settings, options, provider) {
             return Some(Restriction::Excluded);
         }
@@ -119,8 +143,8 @@ mod tests {
             (settings.chain, settings.chain_is_set) = (chain.iter().map(|&name| name.into()).collect(), true);
         }
         let primary_was_added = spec.primary.as_deref() == Some("llama");
-        let recipients =
-            Recipients { spec, settings: &settings, options: &RunOptions::default(), primary_was_added };
+        let (options, declared) = (&RunOptions::default(), &DeclaredModes::default());
+        let recipients = Recipients { spec, settings: &settings, options, declared, primary_was_added };
         let sites = ["gemini", "claude", "qwen", "mimo", "grok", "llama"].into_iter();
         let mark = |site| format!("{site}{}", if recipients.allows_guest(site) { "*" } else { "" });
         sites.filter(|site| recipients.restriction(site).is_none()).map(mark).collect::<Vec<_>>().join(" ")

@@ -29,7 +29,7 @@ impl Route {
         }
         let recipients = scope.recipients(spec);
         let is_allowed = |provider: &String| recipients.restriction(provider).is_none();
-        let pool = recipients.judges().map_or_else(|| scope.usable_providers(), <[_]>::to_vec);
+        let pool = recipients.judges().map_or_else(|| scope.installed_chain(), <[_]>::to_vec);
         let is_fallback = |provider: &String| !spec.named.is_empty() && !spec.named.contains(provider);
         let reserved = spec
             .reserved

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::controls::DeclaredModes;
 use super::recipients::{self, Recipients};
 use super::spec::StepSpec;
 use crate::model::{Failure, RunOptions, Settings, TierWish};
@@ -15,6 +16,7 @@ pub struct RunScope {
     pub registry: Registry,
     pub settings: Settings,
     pub options: RunOptions,
+    pub declared: DeclaredModes,
 }
 
 impl RunScope {
@@ -32,11 +34,19 @@ impl RunScope {
 
     pub(super) fn recipients<'a>(&'a self, spec: &'a StepSpec) -> Recipients<'a> {
         let primary_was_added = spec.primary.as_ref().is_some_and(|primary| self.registry.was_added(primary));
-        Recipients { spec, settings: &self.settings, options: &self.options, primary_was_added }
+        let Self { settings, options, declared, .. } = self;
+        Recipients { spec, settings, options, declared, primary_was_added }
+    }
+
+    /// The chain, less what is excluded, has no plugin, or lacks what `--with` and `--temporary` ask for.
+    pub fn usable_providers(&self) -> Vec<String> {
+        let mut chain = self.installed_chain();
+        chain.retain(|name| self.declared.lack(name, &self.options.modes, self.options.temporary).is_none());
+        chain
     }
 
     /// The chain, less what is excluded or has no plugin.
-    pub fn usable_providers(&self) -> Vec<String> {
+    pub(super) fn installed_chain(&self) -> Vec<String> {
         let mut installed: HashSet<_> = self.registry.provider_names().into_iter().collect();
         self.settings
             .chain
@@ -61,7 +71,7 @@ impl RunScope {
     pub(super) fn tier(&self, spec: &StepSpec, role: Option<&Role>) -> Option<TierWish> {
         match (spec.tier, self.options.tier) {
             // A chat keeps the model with which it began.
-            _ if spec.follows.is_some() => None,
+            _ if spec.follows.is_some() || spec.wanted_model(&self.options).is_some() => None,
             (Some(TierWish::Required(_)), _) | (Some(_), None) => spec.tier,
             (_, Some(asked)) => Some(TierWish::Required(asked)),
             (None, None) => role?.info().tier.map(TierWish::Preferred),

@@ -23,6 +23,9 @@ pub struct StepSpec {
     pub(super) avoid: Vec<String>,
     pub(super) reserved: Vec<String>,
     pub(super) tier: Option<TierWish>,
+    pub(super) model: Option<String>,
+    pub(super) modes: Vec<String>,
+    pub(super) is_preparatory: bool,
     pub(super) follows: Option<String>,
     pub(super) depends_on: Vec<String>,
     pub(super) missing_inputs: Vec<String>,
@@ -124,6 +127,21 @@ impl StepSpec {
     /// A required tier beats `--tier`, which beats a preferred one, which beats the role's.
     pub fn tier(self, tier: Option<TierWish>) -> Self {
         Self { tier, ..self }
+    }
+
+    /// A model by its name on the site. It beats `--model` and any tier.
+    pub fn model(self, model: Option<String>) -> Self {
+        Self { model, ..self }
+    }
+
+    /// Modes that the step needs, beside those of `--with`.
+    pub fn modes(self, modes: Vec<String>) -> Self {
+        Self { modes, ..self }
+    }
+
+    /// It only works out what the run's steps are to be, so `--model` and `--with` do not apply to it.
+    pub fn preparatory(self) -> Self {
+        Self { is_preparatory: true, ..self }
     }
 
     /// Continues the chat of an earlier step, so there is no fallback.

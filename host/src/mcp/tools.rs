@@ -47,8 +47,19 @@ fn start<T: StartRequest + DeserializeOwned + Send + 'static>(
 }
 
 /// What the tools that start a run have in common.
-const RUN_FLAGS: [&str; 8] =
-    ["file", "attach", "tier", "only", "exclude", "background", "dry_run", "timeout"];
+const RUN_FLAGS: [&str; 11] = [
+    "file",
+    "attach",
+    "tier",
+    "model",
+    "with",
+    "temporary",
+    "only",
+    "exclude",
+    "background",
+    "dry_run",
+    "timeout",
+];
 /// Accepted too, but left out of the schemas, which every conversation pays for.
 const UNLISTED: [&str; 7] =
     ["no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix", "answer", "output"];
@@ -58,7 +69,8 @@ const TOOLS: [Tool; 12] = [
         name: "ask",
         description: "Send one prompt to an AI chat site. Providers: gemini chatgpt claude qwen kimi minimax mimo \
             deepseek. Here and in council, run, panel, refine and task: file puts project files into the prompt (globs, !glob \
-            excludes), attach uploads, only forbids fallback, timeout bounds the run (90s, 15m), and wait bounds \
+            excludes), attach uploads, model is a name in the site's menu, with turns on modes (search research think \
+            image), temporary leaves no history, only forbids fallback, timeout bounds the run (90s, 15m), and wait bounds \
             this call.",
         declare: AskRequest::augment_args,
         parse: start::<AskRequest>,
@@ -340,6 +352,12 @@ mod tests {
             ),
             ("show", json!({"step": "a"}), "`run` is required", "run"),
             ("ask", json!({"prompt": "a", "allow_secrets": true}), "not available through MCP", "terminal"),
+            (
+                "ask",
+                json!({"prompt": "a", "chat": "claude.ai/chat/1"}),
+                "not available through MCP",
+                "terminal",
+            ),
             ("refine", json!({"task": "a", "check": "true"}), "not available through MCP", "terminal"),
             ("refine", json!({"task": "a", "history": "codex"}), "not available through MCP", "terminal"),
         ];

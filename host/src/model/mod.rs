@@ -1,6 +1,7 @@
 //! Plain data that every layer shares. Most of it is stored or printed as JSON, so names may be added but not changed.
 
 mod check;
+mod controls;
 mod error;
 pub mod limits;
 mod live_text;
@@ -12,6 +13,7 @@ mod settings;
 mod site;
 
 pub use check::{Check, Health};
+pub use controls::{ControlOption, Mode, PLAIN_CHAT, Picker, TEMPORARY};
 pub use error::{ErrorKind, UserError};
 pub use live_text::LiveText;
 pub use outcome::{Failure, Outcome, Sent, Source, Tier, TierWish};

@@ -191,6 +191,12 @@ pub struct StepView {
     /// Documents, images and files. An `incomplete` step has those that could be read.
     pub outputs: Vec<Output>,
     pub model: Option<String>,
+    /// The modes that were turned on for it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub modes: Vec<String>,
+    /// It was asked in a temporary chat.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub temporary: bool,
     pub url: Option<String>,
     pub healed: bool,
     /// Dependencies that gave no answer.

@@ -75,11 +75,21 @@ pub struct RunOptions {
     pub exclude: Vec<String>,
     pub attachments: Vec<PathBuf>,
     pub tier: Option<Tier>,
+    /// A model or an effort, by the name that its site shows.
+    pub model: Option<String>,
+    pub modes: Vec<String>,
+    /// One of the run's modes is a slow one, to which the default time limits do not apply.
+    pub is_slow: bool,
+    pub temporary: bool,
+    /// The address of the person's own chat or project, in which an `ask` begins.
+    pub chat: Option<String>,
     /// Secrets are not masked.
     pub allow_secrets: bool,
     pub no_heal: bool,
     pub wait_for_fix: Option<Duration>,
     pub timeout: Option<Duration>,
+    /// The caller did not choose `timeout`.
+    pub timeout_is_default: bool,
     pub step_timeout: Option<Duration>,
     pub upload_timeout: Option<Duration>,
     /// The provider that is to judge a plan or chair a council, whatever the settings say.
@@ -88,6 +98,11 @@ pub struct RunOptions {
 }
 
 impl RunOptions {
+    /// For the whole run.
+    pub fn time_limit(&self) -> Option<Duration> {
+        self.timeout.filter(|_| !(self.is_slow && self.timeout_is_default))
+    }
+
     /// The options of a run after a `reply` or `resume` that gave `new`. No limit that the first caller set is lost.
     pub fn continued_with(self, new: Self) -> Self {
         let exclude: indexmap::IndexSet<String> = new.exclude.into_iter().chain(self.exclude).collect();
@@ -96,10 +111,16 @@ impl RunOptions {
             exclude: exclude.into_iter().collect(),
             attachments: self.attachments,
             tier: self.tier,
+            model: self.model,
+            modes: self.modes,
+            is_slow: self.is_slow,
+            temporary: self.temporary,
+            chat: self.chat,
             allow_secrets: new.allow_secrets,
             no_heal: self.no_heal || new.no_heal,
             wait_for_fix: new.wait_for_fix.or(self.wait_for_fix),
             timeout: new.timeout,
+            timeout_is_default: new.timeout_is_default,
             step_timeout: new.step_timeout.or(self.step_timeout),
             upload_timeout: new.upload_timeout.or(self.upload_timeout),
             no_judge: new.no_judge || (self.no_judge && new.judge.is_none()),

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, EnumString};
 
+use super::{Mode, Picker};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Site {
     pub name: String,
@@ -22,6 +24,9 @@ pub struct Site {
     pub challenge_urls: Vec<String>,
     /// Regular expressions for the lasting address of one chat; a provisional address must not match.
     pub chat_urls: Vec<String>,
+    /// Regular expressions for the address of a project, from which a new chat can be started.
+    #[serde(default)]
+    pub project_urls: Vec<String>,
     /// Where a provisional address looks like a lasting one: how long the site may take to replace it.
     #[serde(default)]
     pub provisional_url_ms: Option<u32>,
@@ -43,6 +48,11 @@ pub struct Site {
     pub layouts: Vec<Layout>,
     pub notices: Vec<Notice>,
     pub suffix: Option<Suffix>,
+    /// In the order in which they are set: a model before its effort.
+    #[serde(default)]
+    pub pickers: Vec<Picker>,
+    #[serde(default)]
+    pub modes: BTreeMap<String, Mode>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

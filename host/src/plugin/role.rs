@@ -17,6 +17,8 @@ pub struct RoleInfo {
     pub description: String,
     pub provider: Option<String>,
     pub tier: Option<Tier>,
+    /// Turned on where the site has them.
+    pub modes: Vec<String>,
     /// It judges other steps' work.
     pub reviewing: bool,
     /// It can sit on a panel.

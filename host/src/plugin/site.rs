@@ -12,7 +12,8 @@ use crate::model::Site;
 pub const GENERIC: &str = "generic";
 
 /// Fields of a site or a layout that are not settings.
-const STRUCTURE: [&str; 6] = ["name", "version", "layouts", "notices", "suffix", "selectors"];
+const STRUCTURE: [&str; 8] =
+    ["name", "version", "layouts", "notices", "suffix", "selectors", "pickers", "modes"];
 
 /// Sets fields by name; a list goes before the one that is there. Returns the settings that `target` lacks.
 pub fn configure<T: Serialize + DeserializeOwned>(
@@ -43,8 +44,9 @@ pub fn settle(site: &mut Site) -> Result<(), String> {
     }
     site.origins = origins;
 
-    let addresses = site.sign_in_urls.iter().chain(&site.challenge_urls).chain(&site.chat_urls);
     let requests = site.layouts.iter().flat_map(|layout| &layout.send_requests).chain(&site.decoded_requests);
+    let addresses =
+        site.sign_in_urls.iter().chain(&site.challenge_urls).chain(&site.chat_urls).chain(&site.project_urls);
     for pattern in addresses.chain(requests).chain(site.notices.iter().map(|notice| &notice.pattern)) {
         match regex_lite::Regex::new(pattern) {
             Ok(_) if pattern.is_empty() => return Err("a pattern is empty, and would match anything".into()),

@@ -63,6 +63,8 @@ fn step(step: &Preview) -> String {
         fact("ruled out", RuledOut::summary(&step.ruled_out)),
         fact("role", step.role.clone().unwrap_or_default()),
         fact("tier", step.tier.map(|tier| tier.to_string()).unwrap_or_default()),
+        fact("model", step.model.clone().unwrap_or_default()),
+        fact("with", step.modes.join(", ")),
         fact("after", step.depends_on.join(", ")),
         fact("size", format!("{} bytes, about {} tokens", step.prompt.len(), step.tokens)),
     ];

@@ -22,6 +22,10 @@ pub struct AskRequest {
     /// Ask once for each of these text files, on whichever site is free; `!GLOB` leaves some out; can be repeated
     #[arg(long, value_name = "GLOB")]
     pub each: Vec<String>,
+    /// Ask in this chat or project of your own; the address picks the provider
+    #[arg(long, value_name = "URL", conflicts_with_all = ["temporary", "each"])]
+    #[serde(skip)]
+    pub chat: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
     pub flags: RunFlags,
@@ -40,14 +44,18 @@ impl AskRequest {
         if execution.timeout.is_none() && !execution.background {
             // The usual limit is meant for one answer.
             execution.timeout = FOREGROUND_TIMEOUT.checked_mul(job.files.len() as u32);
-            execution.step_timeout.get_or_insert(FOREGROUND_TIMEOUT);
+            execution.has_default_timeout = true;
+            // A mode may be a slow one, which only the host can tell.
+            execution.step_timeout =
+                execution.step_timeout.or(self.flags.with.is_empty().then_some(FOREGROUND_TIMEOUT));
         }
         Ok(PreparedRun::new(context, Job::Each(job), self.flags).with_files(&files).with_files(&shared))
     }
 }
 
 impl StartRequest for AskRequest {
-    fn prepare(self, context: &Context) -> Result<PreparedRun, UserError> {
+    fn prepare(mut self, context: &Context) -> Result<PreparedRun, UserError> {
+        self.flags.chat_address = self.chat.as_deref().map(values::chat_address).transpose()?;
         let prompt = context.reader.request(&self.prompt)?;
         if !self.each.is_empty() {
             return self.prepare_each(context, prompt);

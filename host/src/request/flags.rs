@@ -35,6 +35,23 @@ pub struct RunFlags {
     /// The model to choose; `standard` leaves your choice on the site alone
     #[arg(long)]
     pub tier: Option<Tier>,
+    /// Use exactly this model or effort, as `tabcouncil models` names it; your own choice is put back
+    #[arg(long, value_name = "NAME", conflicts_with = "tier")]
+    pub model: Option<String>,
+    /// Turn on one of the site's modes, such as search, research, think or image; can be repeated
+    #[arg(long, value_name = "MODE")]
+    pub with: Vec<String>,
+    /// Use the site's temporary chat, which stays out of your history and cannot be reopened
+    #[arg(long)]
+    pub temporary: bool,
+    /// Use a lasting chat, though the config file says `temporary = true`
+    #[arg(long, conflicts_with = "temporary")]
+    #[serde(skip)]
+    pub no_temporary: bool,
+    /// Set by `ask --chat`.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub chat_address: Option<String>,
     /// How long an upload may take
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     #[serde(deserialize_with = "values::duration")]
@@ -81,6 +98,10 @@ pub struct ExecutionFlags {
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     #[serde(deserialize_with = "values::duration")]
     pub step_timeout: Option<Duration>,
+    /// The command, and not the caller, has set `timeout`.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub has_default_timeout: bool,
     /// Set by the commands that have these flags.
     #[arg(skip)]
     #[serde(skip)]
@@ -108,6 +129,7 @@ impl ExecutionFlags {
             no_heal: self.no_heal,
             wait_for_fix: self.wait_for_fix,
             timeout: self.timeout.or((!self.background).then_some(FOREGROUND_TIMEOUT)),
+            timeout_is_default: self.timeout.is_none() || self.has_default_timeout,
             step_timeout: self.step_timeout,
             judge: self.judge.judge.clone(),
             no_judge: self.judge.no_judge,
@@ -143,6 +165,12 @@ impl RunFlags {
         context.files(&patterns, self.no_stdin)
     }
 
+    /// The config's `temporary` gives way to a chat that the person names.
+    pub fn is_temporary(&self, context: &Context) -> Result<bool, UserError> {
+        let takes_default = !self.no_temporary && self.chat_address.is_none();
+        Ok(self.temporary || (takes_default && context.config()?.temporary))
+    }
+
     pub fn options(&self, context: &Context) -> Result<RunOptions, UserError> {
         let readable = |path: &PathBuf| {
             let refuse = |cause: String| {
@@ -163,6 +191,10 @@ impl RunFlags {
         Ok(RunOptions {
             attachments,
             tier: self.tier,
+            model: self.model.as_deref().map(values::model_name).transpose()?,
+            modes: values::mode_names(&self.with)?,
+            temporary: self.is_temporary(context)?,
+            chat: self.chat_address.clone(),
             upload_timeout: self.upload_timeout,
             ..self.execution.options()
         })

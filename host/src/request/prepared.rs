@@ -9,6 +9,9 @@ use crate::model::UserError;
 use crate::service::{ClientHandler, DryRun, HostRequest, Submission, new_run_id};
 use crate::workflow::Job;
 
+const TEMPORARY_NOTE: &str = "temporary chat: the site keeps no copy, so if its tab closes, an unfinished answer \
+    cannot be recovered and the chat cannot be replied to";
+
 /// A request for a new run. There is one for each kind of run.
 pub trait StartRequest {
     /// Checks the request and reads its files. Nothing is sent.
@@ -37,7 +40,9 @@ pub struct FileEntry {
 impl PreparedRun {
     /// Call it once all input is read, since it takes the reader's notes.
     pub(super) fn new(context: &Context, job: Job, flags: RunFlags) -> Self {
-        let notes = context.reader.take_notes();
+        let mut notes = context.reader.take_notes();
+        // A mistake in the config file is reported when the request is made.
+        notes.extend(flags.is_temporary(context).unwrap_or(false).then(|| TEMPORARY_NOTE.into()));
         Self { job, flags, files: Vec::new(), warnings: Vec::new(), notes, client_handler: None }
     }
 

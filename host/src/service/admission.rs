@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
 use super::Service;
 use super::connection::Subscription;
+use super::controls::check_steps;
 use super::protocol::{Attach, DryRun, Submission};
 use crate::engine::{Restriction, RunScope};
 use crate::input::secrets::Masks;
@@ -15,6 +17,9 @@ use crate::model::{RunOptions, RunState, Settings, UserError};
 use crate::platform;
 use crate::store::{RunRef, RunStatus, StoreError};
 
+/// In a slow mode, a site may show nothing new until it has finished, which can take over an hour.
+const SLOW_STUCK_AFTER: Duration = Duration::from_secs(3 * 60 * 60);
+
 impl Service {
     pub(super) async fn scope(
         &self,
@@ -22,12 +27,17 @@ impl Service {
         options: &RunOptions,
     ) -> Result<RunScope, UserError> {
         let registry = self.engine.plugins.registry(&settings.plugin_folders).await?;
-        Ok(RunScope { registry, settings: settings.clone(), options: options.clone() })
+        Ok(RunScope {
+            registry,
+            settings: settings.clone(),
+            options: options.clone(),
+            declared: Default::default(),
+        })
     }
 
     /// Returns the scope of the run-to-be, and all warnings about it.
-    async fn check(&self, submission: &Submission) -> Result<(RunScope, Vec<String>), UserError> {
-        let scope = self.scope(&submission.settings, &submission.options).await?;
+    async fn check(&self, submission: &mut Submission) -> Result<(RunScope, Vec<String>), UserError> {
+        let scope = self.admit_controls(submission).await?;
         let workflow = submission.job.workflow();
         let mut warnings = submission.warnings.clone();
         warnings.extend(workflow.check(&scope).await?);
@@ -35,6 +45,8 @@ impl Service {
             .extend(scope.registry.problems().await.iter().map(|problem| format!("plugin file {problem}")));
         let mut named = workflow.named_providers();
         named.extend(scope.options.judge.as_deref());
+        check_providers(&scope, named.iter().copied())?;
+        check_steps(&scope, submission).await?;
         check_recipients(&scope, &named, &workflow.planned_providers())?;
         let installed = scope.registry.provider_names();
         let absent = scope.settings.chain.iter().filter(|name| !installed.contains(name));
@@ -42,8 +54,8 @@ impl Service {
         Ok((scope, warnings))
     }
 
-    pub(super) async fn preview(&self, submission: &Submission) -> Result<DryRun, UserError> {
-        let (scope, mut warnings) = self.check(submission).await?;
+    pub(super) async fn preview(&self, mut submission: Submission) -> Result<DryRun, UserError> {
+        let (scope, mut warnings) = self.check(&mut submission).await?;
         let (mut steps, mut judge, mut masks) = (Vec::new(), None, Masks::new("0000"));
         for spec in submission.job.workflow().foreseen_steps(&scope).await? {
             let preview = scope.preview(&spec, &mut masks).await;
@@ -67,7 +79,7 @@ impl Service {
         rejoin: bool,
         attach: Attach,
     ) -> Result<Subscription, UserError> {
-        let (_, warnings) = self.check(&submission).await?;
+        let (_, warnings) = self.check(&mut submission).await?;
         let fingerprint = fingerprint(&submission);
         let store = &self.engine.store;
         let mut handles = self.handles.lock();
@@ -90,7 +102,7 @@ impl Service {
             created_at: now,
             touched_at: now,
             progressed_at: now,
-            stuck_after: submission.settings.stuck_after,
+            stuck_after: stuck_after(&submission),
             expire_after: submission.settings.expire_after,
             reminded: false,
             stopping: false,
@@ -152,9 +164,15 @@ pub(super) fn check_providers<'a>(
     }
 }
 
+fn stuck_after(Submission { settings, options, .. }: &Submission) -> Duration {
+    let is_default = settings.stuck_after == Settings::default().stuck_after;
+    if options.is_slow && is_default { SLOW_STUCK_AFTER } else { settings.stuck_after }
+}
+
 /// Time limits are left out: a caller that repeats itself may be more or less patient.
 fn fingerprint(Submission { job, options, directory, .. }: &Submission) -> String {
-    let options = RunOptions { timeout: None, step_timeout: None, ..options.clone() };
+    let options =
+        RunOptions { timeout: None, timeout_is_default: false, step_timeout: None, ..options.clone() };
     let asked = serde_json::to_vec(&(job, options, directory.to_string_lossy())).unwrap_or_default();
     hex::encode(Sha256::digest(asked))
 }

@@ -87,7 +87,8 @@ impl Service {
         submission: &Submission,
         slot: QueueSlot,
     ) -> Result<RunView, StoreError> {
-        let deadline = submission.options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let deadline =
+            submission.options.time_limit().and_then(|timeout| Instant::now().checked_add(timeout));
         let turn = live.cancel.run_until_cancelled(slot.admitted());
         match deadline {
             // Out of time, its steps will each fail at once and say why.
@@ -129,8 +130,7 @@ impl Service {
             run.status.state = RunState::Running;
             self.engine.store.save_run(&run, Survives::Crash)?;
         }
-        let scope =
-            self.scope(&submission.settings, &submission.options).await.map_err(anyhow::Error::from)?;
+        let scope = self.run_scope(submission).await.map_err(anyhow::Error::from)?;
         let run = Run::new(self.engine.clone(), live.clone(), scope, deadline)?;
         let final_state = work(&run, live, submission).await;
         run.settle().await;

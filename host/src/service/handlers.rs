@@ -28,7 +28,7 @@ impl Service {
             HostRequest::Start { id, submission, rejoin, attach } => {
                 self.report(self.start(id, *submission, rejoin, attach).await?, caller).await
             }
-            HostRequest::Preview(submission) => caller.with_progress(|_| self.preview(&submission)).await,
+            HostRequest::Preview(submission) => caller.with_progress(|_| self.preview(*submission)).await,
             HostRequest::Wait { run, attach } => {
                 let subscription = {
                     let handles = self.handles.lock();

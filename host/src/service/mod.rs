@@ -3,6 +3,7 @@
 mod admission;
 mod client;
 mod connection;
+mod controls;
 mod doctor;
 mod driver;
 mod greeting;

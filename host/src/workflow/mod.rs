@@ -33,6 +33,14 @@ pub enum Job {
 }
 
 impl Job {
+    /// The steps of a plan that the caller gave.
+    pub fn planned_steps(&self) -> &[crate::input::PlanStep] {
+        match self {
+            Self::Plan(job) => &job.plan.subtasks,
+            _ => &[],
+        }
+    }
+
     pub fn workflow(&self) -> &dyn Workflow {
         match self {
             Self::Ask(job) => job,

@@ -110,6 +110,8 @@ fn outline(step: &PlanStep, prompt: impl Into<String>) -> StepSpec {
     let spec = StepSpec::new(&step.id, prompt)
         .planned(step.primary.clone())
         .tier(step.tier.map(TierWish::Required))
+        .model(step.model.clone())
+        .modes(step.modes.clone())
         .depends_on(&step.depends_on)
         .suffix_in_language_of(&step.prompt);
     match &step.role {

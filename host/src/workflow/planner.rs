@@ -18,8 +18,10 @@ pub async fn decompose(run: &Run, request: &str, files: &FileSet) -> Result<(Pla
         return Ok((fixed, Trust::Missing));
     }
     let providers = run.once("planner-providers", || Ok(run.usable_providers().join(", ")))?;
-    let step =
-        StepSpec::new(PLANNER, files.after(request.into())).role(PLANNER).field("providers", providers);
+    let step = StepSpec::new(PLANNER, files.after(request.into()))
+        .role(PLANNER)
+        .preparatory()
+        .field("providers", providers);
     let result = run.step(step).await?;
     Ok(match checked(&result, &run.scope) {
         Ok(plan) => (plan, result.trust),

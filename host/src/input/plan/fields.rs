@@ -14,9 +14,10 @@ use crate::model::limits::PLAN_STEPS;
 use crate::model::{Tier, UserError};
 
 const PLAN_KEYS: [&str; 3] = ["subtasks", "exclude", "vars"];
-const STEP_KEYS: [&str; 7] = ["id", "prompt", "role", "primary", "depends_on", "tier", "files"];
+const STEP_KEYS: [&str; 9] =
+    ["id", "prompt", "role", "primary", "depends_on", "tier", "model", "with", "files"];
 /// The keys that say where text goes and what it is, each with other words that people use for it.
-const ROUTING_AND_CONTENT_KEYS: [(&str, &[&str]); 4] = [
+const ROUTING_AND_CONTENT_KEYS: [(&str, &[&str]); 6] = [
     (
         "exclude",
         &[
@@ -38,6 +39,8 @@ const ROUTING_AND_CONTENT_KEYS: [(&str, &[&str]); 4] = [
     ("primary", &["provider", "providers", "site", "sites"]),
     ("depends_on", &["depends", "dependencies", "deps", "needs", "after"]),
     ("files", &["attach", "attachments"]),
+    ("with", &["mode", "modes"]),
+    ("model", &[]),
 ];
 /// Limits on where text goes that a plan cannot set.
 const FALLBACK_KEYS: [&str; 6] = ["only", "chain", "fallback", "nofallback", "allow", "allowlist"];
@@ -93,6 +96,9 @@ fn unsafe_key_hint(letters: &str, known: &[&str]) -> Option<String> {
     }
     if letters.contains("judge") || is_slip_for(letters, "judge") {
         return Some("use the flag `--judge` or `--no-judge`".into());
+    }
+    if ["temporary", "incognito"].iter().any(|key| is_slip_for(letters, key)) {
+        return Some("use the flag `--temporary`".into());
     }
     let is_meant = |(key, others): &&(&str, &[&str])| {
         is_slip_for(letters, key)
@@ -173,10 +179,16 @@ impl FieldReader<'_> {
             primary: self.name(&fields, "primary")?.map(|name| name.to_lowercase()),
             depends_on: self.list(&fields, "depends_on")?,
             tier: self.name(&fields, "tier")?.map(|name| self.tier(&name, offset("tier"))).transpose()?,
+            model: self.name(&fields, "model")?,
+            modes: self.list(&fields, "with")?.iter().map(|mode| mode.to_lowercase()).collect(),
             files: self.list(&fields, "files")?,
             inserted: Vec::new(),
             is_verbatim: false,
         };
+        if step.model.is_some() && step.tier.is_some() {
+            let message = format!("step {} has both `model` and `tier`", quoted(&step.id));
+            return Err(self.source.fault(offset("model"), message, "keep one of them"));
+        }
         Ok((step, Offsets { id: offset("id"), depends_on: offset("depends_on") }))
     }
 

@@ -40,6 +40,9 @@ pub struct PlanStep {
     pub primary: Option<String>,
     pub depends_on: Vec<String>,
     pub tier: Option<Tier>,
+    pub model: Option<String>,
+    #[serde(rename = "with")]
+    pub modes: Vec<String>,
     pub files: Vec<String>,
     /// Where the values of variables stand in the prompt. Braces in them are only text.
     #[serde(skip_serializing_if = "Vec::is_empty")]
