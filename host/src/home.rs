@@ -81,6 +81,11 @@ impl Home {
         self.0.join("tabs.json")
     }
 
+    /// The person's settings on the sites that we have changed, and have yet to put back.
+    pub fn settings_ledger(&self) -> PathBuf {
+        self.root().join("changed-settings.json")
+    }
+
     pub fn run_folder(&self, run_id: &str) -> PathBuf {
         self.runs().join(run_id)
     }

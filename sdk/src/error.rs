@@ -7,8 +7,8 @@ pub type Result<T = ()> = std::result::Result<T, Error>;
 
 /// Why a hook or a page operation failed.
 ///
-/// Passing on a page's error with `?` is fine: in `select_tier` a missing element becomes `model_unavailable`, and in
-/// the other hooks `page_changed`.
+/// Passing on a page's error with `?` is fine: in a picker or `select_tier` a missing element becomes
+/// `model_unavailable`, and in the other hooks `page_changed`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     /// One of an open set of names, such as `not_found`, `timeout` or `model_unavailable`.

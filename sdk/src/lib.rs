@@ -26,6 +26,7 @@
 //! ```
 #![deny(missing_docs)]
 
+mod controls;
 pub mod decode;
 mod error;
 mod layout;
@@ -39,6 +40,7 @@ pub mod testing;
 #[doc(hidden)]
 pub mod guest;
 
+pub use controls::{Choice, Menu, Mode, PLAIN_CHAT, Picker};
 pub use error::{Error, Result};
 pub use layout::{Input, Layout};
 pub use page::{Element, Page, plain_text};

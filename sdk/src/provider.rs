@@ -1,6 +1,6 @@
 //! The trait and the macro for a provider.
 
-use crate::{Error, Page, Result, Site};
+use crate::{Error, Page, Picker, Result, Site};
 
 /// What is known about one chat site. The host does the typing, sending, waiting and reading.
 ///
@@ -9,12 +9,20 @@ pub trait Provider {
     /// Describes the site. Called once, when the plugin is loaded.
     fn site() -> Site;
 
-    /// Called in each new chat before the prompt is entered: the place to leave a mode that is no plain chat.
+    /// The site's menus of models and efforts, in the order in which they are to be set. They give `models`,
+    /// `--model` and the tiers, and the host puts the person's own choice back afterwards.
+    fn pickers() -> Vec<Box<dyn Picker>> {
+        Vec::new()
+    }
+
+    /// Called in each new chat before the prompt is entered. The host cannot put back what it changes, so use a
+    /// picker for anything that the site remembers.
     fn prepare(_page: &Page) -> Result {
         Ok(())
     }
 
     /// Chooses the model for `tier`, confirms it on the page, and returns the label that the page shows.
+    /// It is called only if no picker or mode serves the tier, and the host cannot put back what it changes.
     fn select_tier(_page: &Page, _tier: Tier) -> Result<String> {
         Err(Error::model_unavailable("this provider cannot choose a model"))
     }
@@ -59,6 +67,7 @@ macro_rules! provider {
                 const VERSION: &'static str = env!("CARGO_PKG_VERSION");
             }
     $crate::guest::provider::export_provider!(Exported with_types_in $crate::guest::provider);
+    $crate::guest::controls::export_controls!(Exported with_types_in $crate::guest::controls);
         };
         const _: fn() -> $crate::Site = <$plugin as $crate::Provider>::site;
     };

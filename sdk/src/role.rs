@@ -59,6 +59,8 @@ pub struct Profile {
     pub provider: Option<String>,
     /// The tier for a step that names none.
     pub tier: Option<Tier>,
+    /// The modes that are turned on where the site has them.
+    pub modes: Vec<String>,
     /// Traits by the names in `wit/role.wit`.
     pub traits: Vec<String>,
 }
@@ -71,6 +73,7 @@ impl Profile {
             description: description.into(),
             provider: None,
             tier: None,
+            modes: Vec::new(),
             traits: Vec::new(),
         }
     }
@@ -83,6 +86,12 @@ impl Profile {
     /// The tier for a step that names none. Without one, the person's choice of model is left alone.
     pub fn tier(self, tier: Tier) -> Self {
         Self { tier: Some(tier), ..self }
+    }
+
+    /// A mode, such as `search`, that is turned on where the step's site has it. Other sites are still asked.
+    pub fn mode(mut self, name: &str) -> Self {
+        self.modes.push(name.into());
+        self
     }
 
     /// It judges other steps' work, so fallback avoids the providers that wrote that.

@@ -1,6 +1,6 @@
 //! The description of a site.
 
-use crate::Layout;
+use crate::{Layout, Mode};
 
 /// A chat site: where it is, how its pages are built, and how it says no.
 ///
@@ -17,6 +17,8 @@ pub struct Site {
     pub layouts: Vec<Layout>,
     /// The site's ways of saying no.
     pub notices: Vec<Notice>,
+    /// The modes that a switch or an address turns on.
+    pub modes: Vec<Mode>,
     /// The prompt suffix, in Chinese and in English.
     pub suffix: Option<(String, String)>,
 }
@@ -29,6 +31,7 @@ impl Site {
             settings: vec![("start_url".into(), Setting::Text(start_url.into()))],
             layouts: Vec::new(),
             notices: Vec::new(),
+            modes: Vec::new(),
             suffix: None,
         }
     }
@@ -51,6 +54,11 @@ impl Site {
     /// Patterns for the lasting address of one chat. A provisional address must not match.
     pub fn chat_urls<'a>(self, patterns: impl IntoIterator<Item = &'a str>) -> Self {
         self.set("chat_urls", Setting::texts(patterns))
+    }
+
+    /// Patterns for the address of a project, in which `ask --chat` can start a chat.
+    pub fn project_urls<'a>(self, patterns: impl IntoIterator<Item = &'a str>) -> Self {
+        self.set("project_urls", Setting::texts(patterns))
     }
 
     /// Where a provisional address looks like a lasting one: how long it may stand before it is replaced.
@@ -82,6 +90,12 @@ impl Site {
     /// Adds a page design, newest first. Several can be live at once; the page decides which applies.
     pub fn layout(mut self, layout: Layout) -> Self {
         self.layouts.push(layout);
+        self
+    }
+
+    /// Adds modes, such as search, and the temporary chat.
+    pub fn modes(mut self, modes: impl IntoIterator<Item = Mode>) -> Self {
+        self.modes.extend(modes);
         self
     }
 

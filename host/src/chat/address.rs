@@ -24,16 +24,28 @@ pub struct ChatAddress {
     was_replaced: bool,
     /// The tab now shows another chat, whose text must not be taken for ours.
     pub was_left: bool,
+    /// A temporary chat cannot be loaded again, whatever address it shows, so none is learnt.
+    pub is_temporary: bool,
 }
 
 impl ChatAddress {
     pub fn new(began_at: &str, url: Option<String>) -> Self {
-        Self { began_at: began_at.into(), url, given_at: None, was_replaced: false, was_left: false }
+        Self {
+            began_at: began_at.into(),
+            url,
+            given_at: None,
+            was_replaced: false,
+            was_left: false,
+            is_temporary: false,
+        }
     }
 
     /// `is_ours` if the page shows our turn, or is about to.
     pub fn follow(&mut self, state: &PageState, is_ours: bool, now: Instant) -> Result<(), Failure> {
-        if self.url.as_ref() == Some(&state.url) || !state.rules.is_chat(&state.url, &self.began_at) {
+        if self.is_temporary
+            || self.url.as_ref() == Some(&state.url)
+            || !state.rules.is_chat(&state.url, &self.began_at)
+        {
             return Ok(());
         }
         let site = &state.rules.site;
@@ -67,7 +79,9 @@ impl ChatAddress {
     pub fn is_final(&self, state: &PageState, timer: &mut ConditionTimer) -> bool {
         let site = &state.rules.site;
         match (&self.url, self.given_at, site.provisional_url_ms) {
-            (None, ..) if state.url == self.began_at || site.chat_urls.is_empty() => true,
+            (None, ..) if self.is_temporary || state.url == self.began_at || site.chat_urls.is_empty() => {
+                true
+            }
             (None, ..) => timer.lasted("provisional", CHAT_ADDRESS_TIMEOUT),
             (_, Some(at), Some(span)) => self.was_replaced || timer.passed(at, ms(span.into())),
             _ => true,

@@ -4,6 +4,7 @@ use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::controls::setup::ChatSetup;
 use super::page::view::PageView;
 use crate::browser::TabId;
 use crate::model::Quota;
@@ -25,6 +26,8 @@ pub struct Bookmark {
     /// Why the answer is not whole, though the page may show it as finished.
     #[serde(rename = "spoiled")]
     pub(super) cut_short: Option<String>,
+    #[serde(skip_serializing_if = "ChatSetup::is_empty")]
+    pub setup: ChatSetup,
 }
 
 /// Adds to `mark` how the page shows our turn, by which it is known after a reload. True if that is news.

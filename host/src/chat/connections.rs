@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::RwLockReadGuard;
 use tokio::time::Instant;
 
+use super::controls::ledger::{SettingsLedger, SiteLedger};
 use super::tabs::{TabLedger, TabPool};
 use super::timer::ms;
 use crate::browser::{
@@ -30,6 +31,15 @@ pub struct ChromeLink {
     pub chrome: Chrome,
     pub tabs: TabPool,
     pub page_copies: PathBuf,
+    settings: ChromeSettings,
+    changed_settings: Arc<SettingsLedger>,
+}
+
+impl ChromeLink {
+    /// What we have changed of the person's settings on a site.
+    pub fn changes(&self, provider: &str) -> SiteLedger {
+        self.changed_settings.site(&self.settings, provider)
+    }
 }
 
 /// Held while connecting. It keeps the last failure, and until when later callers are given that failure too.
@@ -37,6 +47,7 @@ type ConnectLock = Arc<tokio::sync::Mutex<Option<(Instant, String)>>>;
 
 pub struct Connections {
     pub ledger: Arc<TabLedger>,
+    pub changed_settings: Arc<SettingsLedger>,
     page_copies: PathBuf,
     desktop_file: PathBuf,
     /// Shared by all that connect or have a prompt under way, and taken alone to restart our Chrome.
@@ -49,6 +60,7 @@ impl Connections {
     pub fn new(home: &Home) -> Self {
         Self {
             ledger: Arc::new(TabLedger::new(home.tab_ledger())),
+            changed_settings: Arc::new(SettingsLedger::new(home.settings_ledger())),
             page_copies: home.page_copies(),
             desktop_file: home.desktop(),
             restart_lock: Default::default(),
@@ -93,6 +105,7 @@ impl Connections {
         let shared = links.values().find(|link| Some(link.chrome.key()) == key)?;
         let link = Arc::new(ChromeLink {
             tabs: shared.tabs.in_profile(ChosenProfile::of(settings)),
+            settings: settings.clone(),
             ..ChromeLink::clone(shared)
         });
         links.insert(settings.clone(), link.clone());
@@ -163,6 +176,8 @@ impl Connections {
         Ok(self.open_link(settings, Some(chrome.key())).unwrap_or_else(|| {
             let link = Arc::new(ChromeLink {
                 page_copies: self.page_copies.clone(),
+                settings: settings.clone(),
+                changed_settings: self.changed_settings.clone(),
                 tabs: TabPool::adopt(&chrome, self.ledger.clone(), left)
                     .in_profile(ChosenProfile::of(settings)),
                 chrome,

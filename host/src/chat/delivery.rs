@@ -1,6 +1,8 @@
 //! What is known of whether the prompt went, and where to. The stages add to it, and it outlives one that fails or is
 //! cancelled, so that the failure can say whether it is safe to ask again.
 
+use tokio_util::sync::CancellationToken;
+
 use super::address::ChatAddress;
 use super::bookmark::{Bookmark, TabVisit};
 use super::page::state::PageState;
@@ -15,6 +17,8 @@ pub struct Delivery {
     pub attempted: bool,
     /// There is proof that the site got the prompt.
     pub arrived: bool,
+    /// Fires on that proof.
+    pub on_arrival: CancellationToken,
     /// The page has shown our turn while this exchange was watching.
     pub turn_seen: bool,
     /// An earlier exchange made the send, so we know nothing of the requests that it started.
@@ -33,6 +37,7 @@ impl Delivery {
             address: ChatAddress::new(start_url, chat_url),
             attempted: false,
             arrived: false,
+            on_arrival: CancellationToken::new(),
             turn_seen: false,
             recovering: false,
             view_before: PageView::default(),
@@ -55,6 +60,9 @@ impl Delivery {
     pub fn note_proof(&mut self, state: &PageState) {
         self.turn_seen |= state.turn().is_some();
         self.arrived |= self.turn_seen || state.network.send().is_some();
+        if self.arrived {
+            self.on_arrival.cancel();
+        }
     }
 
     /// Whether the prompt certainly stayed in the page.

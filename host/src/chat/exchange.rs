@@ -4,6 +4,8 @@ use tokio::time::sleep_until;
 
 use super::bookmark::Bookmark;
 use super::connections::ChromeLink;
+use super::controls::borrow::BorrowedSettings;
+use super::controls::{research, wishes};
 use super::delivery::Delivery;
 use super::heal::page_copy::save_copy;
 use super::page::ChatPage;
@@ -35,24 +37,32 @@ pub async fn run(
     let acquired = within_deadline(request, async {
         let provider = request.registry.provider(&request.provider).await?;
         stopwatch.lap("connect");
-        Ok((acquire::run(link, request, &provider).await?, provider.site().start_url.clone()))
+        Ok((acquire::run(link, request, &provider).await?, provider))
     });
-    let (mut tab, start_url) = acquired.await.map_err(|failure| FailedExchange {
+    let (mut tab, provider) = acquired.await.map_err(|failure| FailedExchange {
         failure: without_page(failure, &request.place),
         bookmark: None,
     })?;
+    let (start_url, mut settings) =
+        (provider.site().start_url.clone(), BorrowedSettings::new(link, &provider));
     let mut delivery = match &request.place {
         ChatTarget::NewChat => Delivery::unsent(&start_url, None),
         ChatTarget::Continue(earlier) => Delivery::unsent(&start_url, earlier.url.clone()),
         ChatTarget::Recover(bookmark) => Delivery::recovered(&start_url, bookmark, tab.lease.pin()),
     };
-    match within_deadline(request, Box::pin(run_stages(&mut tab, request, &mut delivery, stopwatch))).await {
-        Ok(answer) => {
+    (delivery.on_arrival, delivery.address.is_temporary) =
+        (settings.finished_with.clone(), request.temporary);
+    let stages = run_stages(&mut tab, request, &mut delivery, &mut settings, stopwatch);
+    match within_deadline(request, Box::pin(stages)).await {
+        Ok(mut answer) => {
+            answer.notes.extend(settings.end().await);
             tab.lease.leave(release::after_answer(&tab.page, &request.place, &delivery));
             Ok(answer)
         }
         Err(failure) => {
             let mut failure = salvage::run(&mut tab.page, &*request.observer, &mut delivery, failure).await;
+            research::note_question(&mut delivery.bookmark, &failure, &*request.observer);
+            settings.end().await.iter().for_each(|note| failure.detail += &format!("; {note}"));
             tab.lease.leave(release::after_failure(&tab.page.state, &delivery, &failure));
             if failure.outcome == Outcome::PageChanged
                 && !request.study
@@ -69,17 +79,21 @@ async fn run_stages(
     LeasedPage { page, lease }: &mut LeasedPage,
     request: &ExchangeRequest,
     delivery: &mut Delivery,
+    settings: &mut BorrowedSettings,
     mut stopwatch: Stopwatch,
 ) -> Result<ChatAnswer, Failure> {
     let mut set_up = SetUpReport::default();
     if delivery.recovering {
-        open::for_recovery(page, &lease.content, delivery).await?;
+        settings.give_back_leftovers();
+        open::for_recovery(page, request, &lease.content, delivery).await?;
         stopwatch.lap("load");
     } else {
         let check =
-            set_up_prompt(page, request, &lease.content, delivery, &mut set_up, &mut stopwatch).await?;
+            set_up_prompt(page, request, &lease.content, delivery, settings, &mut set_up, &mut stopwatch)
+                .await?;
         page.begin_decoding(&request.prompt);
         send::run(page, request, check, lease, delivery).await?;
+        settings.give_back();
     }
     stopwatch.lap("entry");
     let turn = watch::run(page, request, delivery).await?;
@@ -87,7 +101,7 @@ async fn run_stages(
     stopwatch.lap_at("end_detection", turn.detected_at);
     let answer = collect::run(page, request, delivery, set_up, turn).await?;
     stopwatch.lap("extraction");
-    Ok(ChatAnswer { timings: stopwatch.finish(), ..answer })
+    research::check(ChatAnswer { timings: stopwatch.finish(), ..answer })
 }
 
 /// The stages before the send. Each normally runs once, and again if the last look finds its work undone.
@@ -96,20 +110,26 @@ async fn set_up_prompt(
     request: &ExchangeRequest,
     mut content: &TabContent,
     Delivery { expected, .. }: &mut Delivery,
+    settings: &mut BorrowedSettings,
     set_up: &mut SetUpReport,
     stopwatch: &mut Stopwatch,
 ) -> Result<SendCheck, Failure> {
     let (mut from, mut paste, mut mends) = (Mend::Open, PasteMode::InPieces, 0);
+    let is_new_chat = request.place.bookmark().is_none();
+    // A page that has stood ready shows the settings as they were when it was loaded.
+    if (!settings.begin().await || wishes::has_any(request, page.provider.site())) && is_new_chat {
+        content = &TabContent::Used;
+    }
     loop {
         if from == Mend::Open {
             set_up.notes = open::run(page, request, content).await?.note.into_iter().collect();
             expected.after_open(&page.state);
         }
         if from != Mend::Enter {
-            let configured = configure::run(page, request).await?;
-            expected.after_configure(page, &configured).await?;
-            set_up.notes.extend(configured.note);
-            set_up.model = configured.model;
+            let was_loaded = from == Mend::Open && matches!(content, TabContent::New | TabContent::Used);
+            let is_page_fresh = was_loaded && is_new_chat && request.address.is_none();
+            let setup = configure::run(page, request, settings, is_page_fresh, &mut set_up.notes).await?;
+            expected.after_configure(page, setup).await?;
             // Loading a second page is a cost of entering the prompt.
             stopwatch.lap(if paste == PasteMode::InPieces && mends == 0 { "load" } else { "entry" });
         }
@@ -123,7 +143,18 @@ async fn set_up_prompt(
             (from, paste) = (Mend::Open, PasteMode::Whole);
             continue;
         };
-        match send::prepare(page, request, entered, expected).await? {
+        let mut prepared = send::prepare(page, request, entered, expected).await?;
+        while mends < MOST_MENDS && prepared.as_ref().is_err_and(|change| change.mend == Mend::Controls) {
+            mends += 1;
+            let mut setup = std::mem::take(&mut expected.setup);
+            if mends == MOST_MENDS {
+                setup.give_up_preferences(&mut set_up.notes);
+            }
+            configure::mend(page, request, settings, &mut setup, &mut set_up.notes).await?;
+            expected.after_configure(page, setup).await?;
+            prepared = send::prepare(page, request, entered, expected).await?;
+        }
+        match prepared {
             Ok(check) => {
                 set_up.notes.extend(entered.note());
                 return Ok(check);

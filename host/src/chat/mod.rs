@@ -7,6 +7,7 @@ mod address;
 mod blockers;
 mod bookmark;
 mod connections;
+mod controls;
 mod delivery;
 mod editor;
 mod end;
@@ -30,6 +31,7 @@ mod timer;
 
 pub use bookmark::{Bookmark, Observer};
 pub use connections::profile_in_sign_in;
+pub use controls::listing::{AccountControls, ListedModel};
 pub use heal::findings::Findings;
 pub use probe::{Readiness, Survey};
 pub use request::{ChatAnswer, ChatTarget, ExchangeRequest};

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use super::bookmark::Bookmark;
 use super::connections::{ChromeLink, Connections};
+use super::controls::listing::{self, AccountControls};
+use super::controls::restore;
 use super::exchange::{self, FailedExchange, within_deadline, without_page};
 use super::probe::{self, Readiness, Survey};
 use super::request::{ChatAnswer, ChatTarget, ExchangeRequest};
@@ -12,7 +14,7 @@ use super::tabs;
 use crate::browser::{ChosenProfile, Chrome, Discovery, ProfilePath, Say};
 use crate::home::Home;
 use crate::model::{ChromeSettings, Failure};
-use crate::plugin::Provider;
+use crate::plugin::{Provider, Registry};
 
 #[derive(Clone)]
 pub struct Chats {
@@ -62,6 +64,25 @@ impl Chats {
         self.connections.ledger.release(visit);
         for link in self.connections.links() {
             link.tabs.release(visit).await;
+        }
+    }
+
+    pub fn has_changed_settings(&self) -> bool {
+        !self.connections.changed_settings.changed_sites().is_empty()
+    }
+
+    /// Puts back the settings that an earlier host changed, in each Chrome that is running and asks the person nothing.
+    /// Any others go back when their site is next used.
+    pub async fn restore_settings(&self, registry: &Registry) {
+        for site in self.connections.changed_settings.changed_sites() {
+            let found = Discovery::search(&site.chrome).await;
+            if found.key().is_some()
+                && !found.asks_person()
+                && let Ok(link) = self.connections.connect(&site.chrome, &|_| ()).await
+                && let Ok(provider) = registry.provider(&site.provider).await
+            {
+                restore::leftovers(&link, &provider).await;
+            }
         }
     }
 
@@ -123,6 +144,11 @@ impl ChatSession {
     /// Loads the site afresh and waits for its editor.
     pub async fn probe(&self, provider: &Arc<Provider>) -> Result<Readiness, Failure> {
         probe::readiness(&self.link, provider).await
+    }
+
+    /// The models and modes that the account can choose. Nothing is changed.
+    pub async fn controls(&self, provider: &Arc<Provider>) -> Result<AccountControls, Failure> {
+        Box::pin(listing::run(&self.link, provider)).await
     }
 
     /// Surveys the site's start page, also when its editor cannot be found.

@@ -10,7 +10,7 @@ use super::error::RunError;
 use super::journal::{Journal, SendObserver};
 use super::leases::ProviderLeases;
 use super::outbound::{OutboundMessage, prepare_outbound};
-use super::record::{SendRecord, SentMessage, leaves_chat_open};
+use super::record::{ReplyToSite, SendRecord, SentMessage, leaves_chat_open};
 use super::spec::{StepSpec, brief};
 use crate::chat::{Bookmark, ChatAnswer, ChatSession, ChatTarget, ExchangeRequest};
 use crate::clock::{format_millis, millis};
@@ -50,6 +50,11 @@ struct OutgoingTurn {
 
 impl ProviderAttempt<'_> {
     pub async fn send(&self, chat: Option<Bookmark>) -> Result<AfterAttempt, RunError> {
+        if let Some(ReplyToSite { chat, text, .. }) = self.journal.edit(|record| record.reply.clone()) {
+            let turn =
+                OutgoingTurn { prompt: text, target: ChatTarget::Continue(chat), earlier_answer: None };
+            return self.exchange_until_accepted(turn).await;
+        }
         let prompt = match self.journal.pass.scope.registry.provider(self.provider).await {
             Ok(provider) => self.spec.suffixed(self.framed, provider.site().suffix.as_ref()),
             Err(failure) => {
@@ -218,6 +223,8 @@ impl ProviderAttempt<'_> {
             view.reasoning = answer.reasoning;
             view.sources = answer.sources;
             view.model = answer.model;
+            view.modes.clone_from(&answer.bookmark.setup.modes);
+            view.temporary = answer.bookmark.setup.temporary;
             view.url.clone_from(&answer.bookmark.url);
             view.healed = answer.healed;
             view.notes.extend(answer.notes);

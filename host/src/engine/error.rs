@@ -7,6 +7,9 @@ use crate::store::StoreError;
 pub enum RunError {
     #[error("stopped")]
     Cancelled,
+    /// A site has a question before it starts slow work, and the run cannot go on without the reply.
+    #[error("{0}")]
+    Waiting(String),
     /// Nothing more can be journalled. The run stays unfinished, and is taken up by a later command.
     #[error(transparent)]
     Store(#[from] StoreError),

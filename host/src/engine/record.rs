@@ -20,6 +20,17 @@ pub struct StepRecord {
     pub(super) chat: Option<Bookmark>,
     /// Each provider that has, or may have, the prompt. None of them gets it again.
     pub(super) sends: Vec<SendRecord>,
+    /// The person's latest reply to a question from the site. From then on, it is what the step sends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) reply: Option<ReplyToSite>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct ReplyToSite {
+    pub provider: String,
+    /// Where the question is.
+    pub chat: Bookmark,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -74,6 +85,27 @@ impl StepRecord {
         }
     }
 
+    /// What the site has asked of the person, if the step ended with that.
+    pub fn question(&self) -> Option<String> {
+        let attempt = self.view.attempts.last().filter(|_| self.view.failed_as(Outcome::NeedsPerson))?;
+        let asked = self.view.partial.as_ref().or(attempt.detail.as_ref())?;
+        Some(format!("{} asks: {asked}", attempt.provider))
+    }
+
+    /// Has the step go on with `text`, in the chat that holds the site's question.
+    pub fn reply_to_site(&mut self, text: &str) {
+        let asker = self.view.attempts.last().map(|attempt| attempt.provider.clone());
+        let Some(at) = self.sends.iter().position(|sending| Some(&sending.provider) == asker.as_ref()) else {
+            return;
+        };
+        let asked = self.sends.remove(at);
+        let chat = asked.latest().bookmark.clone();
+        self.reply = Some(ReplyToSite { provider: asked.provider, chat, text: text.into() });
+        self.sends.iter_mut().for_each(|earlier| earlier.open = false);
+        self.view.partial = None;
+        self.retry();
+    }
+
     /// The person asks for a new answer, so the prompt may be sent afresh.
     pub fn redo(&mut self) {
         self.retry();
@@ -103,6 +135,7 @@ impl StepRecord {
         let StepView { answer, provider_used, trust, .. } = &self.view;
         StepResult {
             reason: answer.is_none().then(|| self.reason()),
+            question: self.question(),
             answer: answer.clone(),
             provider: provider_used.clone(),
             trust: trust.unwrap_or(Trust::Missing),

@@ -73,12 +73,19 @@ impl Run {
     /// Runs a step, or returns what the journal has for it.
     pub async fn step(&self, spec: StepSpec) -> Result<StepResult, RunError> {
         let input = self.step_input(&spec)?;
-        if let Some(result) = self.replay.result(&spec.id, &input.hash) {
-            return Ok(result);
+        let result = match self.replay.result(&spec.id, &input.hash) {
+            Some(result) => result,
+            // A task of its own, so that a step journals its end even if the workflow stops waiting for it.
+            None => self
+                .steps
+                .spawn(step::run(self.0.clone(), spec, input))
+                .await
+                .map_err(anyhow::Error::from)??,
+        };
+        match result.question {
+            Some(question) if self.scope.options.is_slow => Err(RunError::Waiting(question)),
+            _ => Ok(result),
         }
-        // A task of its own, so that a step journals its end even if the workflow stops waiting for it.
-        let task = self.steps.spawn(step::run(self.0.clone(), spec, input));
-        task.await.map_err(anyhow::Error::from)?
     }
 
     /// Shows steps that are sure to come as pending, and gets the tabs of the later ones ready.

@@ -207,6 +207,8 @@ pub struct StepResult {
     pub trust: Trust,
     /// Why there is no answer.
     pub reason: Option<String>,
+    /// What the site has asked of the person, if that is why.
+    pub(super) question: Option<String>,
 }
 
 #[cfg(test)]

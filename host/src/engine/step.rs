@@ -55,8 +55,11 @@ impl Step<'_> {
         let named = async { Some(scope.registry.provider(self.spec.primary.as_ref()?).await) };
         let (role, _) = tokio::join!(scope.role(self.spec), named);
         let info = role.as_ref().ok().and_then(Option::as_deref).map(Role::info);
-        let mut route = match &self.followed {
-            Some(followed) => Route::fixed(followed.provider.clone(), scope),
+        let replied_to =
+            self.journal.edit(|record| record.reply.as_ref().map(|reply| reply.provider.clone()));
+        let mut route = match replied_to.or(self.followed.as_ref().map(|followed| followed.provider.clone()))
+        {
+            Some(provider) => Route::fixed(provider, scope),
             None => Route::new(self.spec, info, scope),
         };
         self.journal.edit(|record| {

@@ -44,21 +44,16 @@ pub struct ControlOption {
 #[serde(default, deny_unknown_fields)]
 pub struct Mode {
     /// Selects what is clicked.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub switch: Option<String>,
     /// The captions of the switch, where `switch` and `on` also match those of other modes.
     pub labels: Vec<String>,
     /// Selects the control that opens the menu in which the switch is.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub menu: Option<String>,
     /// Selects something that shows only while the mode is on.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub on: Option<String>,
     /// Opens a new chat in this mode. It may be relative to the start page.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     /// Selects something that shows that the site has ignored `url`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub off: Option<String>,
     /// The tiers that turn the switch on.
     pub on_for: Vec<String>,

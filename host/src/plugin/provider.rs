@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::sandbox::ProviderGuest;
 use super::sandbox::provider::Hook;
 use super::{PageAccess, ResponseDecoder};
-use crate::model::{Failure, Site, Tier};
+use crate::model::{ControlOption, Failure, Site, Tier};
 
 pub struct Provider {
     pub(super) guest: Arc<ProviderGuest>,
@@ -30,7 +30,20 @@ impl Provider {
 
     /// Returns the label of the model that the page then shows.
     pub async fn select_tier(&self, page: Arc<dyn PageAccess>, tier: Tier) -> Result<String, Failure> {
-        self.guest.run(Hook::SelectTier(tier), page, &self.site).await
+        self.guest.run(Hook::SelectTier(tier), page, &self.site).await.map(|output| output.label)
+    }
+
+    /// Empty if the page does not have that picker.
+    pub async fn read_picker(
+        &self,
+        page: Arc<dyn PageAccess>,
+        picker: &str,
+    ) -> Result<Vec<ControlOption>, Failure> {
+        self.guest.run(Hook::ReadPicker(picker), page, &self.site).await.map(|output| output.options)
+    }
+
+    pub async fn choose(&self, page: Arc<dyn PageAccess>, picker: &str, option: &str) -> Result<(), Failure> {
+        self.guest.run(Hook::Choose { picker, option }, page, &self.site).await.map(drop)
     }
 
     /// Starts a decoder for one turn. `None` if the provider has none, nothing is to be fed to it, or it fails to start.

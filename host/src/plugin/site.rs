@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{one_line, origin_of};
 use crate::input::quoted;
-use crate::model::Site;
+use crate::model::{Mode, Site};
 
 /// The embedded provider that runs a `.toml` with a `url` and a new name.
 pub const GENERIC: &str = "generic";
@@ -56,6 +56,7 @@ pub fn settle(site: &mut Site) -> Result<(), String> {
             }
         }
     }
+    site.modes.iter().try_for_each(|(name, mode)| check_mode(name, mode))?;
     for layout in &site.layouts {
         if [layout.max_chars, layout.paste_chunk, layout.settle_ms].contains(&Some(0)) {
             return Err("max_chars, paste_chunk and settle_ms must be above 0".into());
@@ -70,6 +71,20 @@ pub fn settle(site: &mut Site) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn check_mode(name: &str, mode: &Mode) -> Result<(), String> {
+    let Mode { switch, menu, on, off, url, .. } = mode;
+    let fault = if super::check_name(name).is_err() {
+        "needs a name of lower-case letters, digits, `-` and `_`".into()
+    } else if let Some(broken) = [switch, menu, on, off].into_iter().flatten().find(|it| !is_closed(it)) {
+        format!("has the selector {}, which is empty or leaves something open", quoted(broken))
+    } else if switch.is_none() && url.as_ref().is_none_or(String::is_empty) {
+        "needs a `switch` or a `url`".into()
+    } else {
+        return Ok(());
+    };
+    Err(format!("the mode {} {fault}", quoted(name)))
 }
 
 /// Whether each bracket and quote is closed. Only the browser can tell the rest.

@@ -9,7 +9,7 @@ use strum::IntoEnumIterator;
 use super::one_line;
 use super::site::{configure, settle};
 use crate::input::{choices_hint, place, quoted};
-use crate::model::{InputMethod, Layout, Notice, Part, Site, Suffix};
+use crate::model::{InputMethod, Layout, Mode, Notice, Part, Site, Suffix};
 
 /// Lists, other than parts, that `replace` can name.
 const LISTS: [&str; 7] = [
@@ -52,6 +52,8 @@ pub struct SiteFile {
     pub selectors: BTreeMap<Part, Vec<String>>,
     pub notices: Vec<Notice>,
     pub suffix: Option<Suffix>,
+    /// Each takes the place of the plugin's own mode of that name.
+    pub modes: BTreeMap<String, Mode>,
 }
 
 impl SiteFile {
@@ -73,7 +75,12 @@ impl SiteFile {
 
     /// The text of the file, with only what is set.
     pub fn to_toml(&self) -> String {
-        toml::to_string(&self.entries()).expect("a site file is plain data")
+        let mut entries = self.entries();
+        // TOML has no null.
+        let modes =
+            entries.get_mut("modes").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut);
+        modes.filter_map(Value::as_object_mut).for_each(|mode| mode.retain(|_, value| !value.is_null()));
+        toml::to_string(&entries).expect("a site file is plain data")
     }
 
     pub fn apply(&self, site: &mut Site) -> Result<(), String> {
@@ -81,8 +88,9 @@ impl SiteFile {
             clear(site, name)?;
         }
         let mut settings = self.entries();
-        settings
-            .retain(|name, _| !["url", "replace", "selectors", "notices", "suffix"].contains(&name.as_str()));
+        settings.retain(|name, _| {
+            !["url", "replace", "selectors", "notices", "suffix", "modes"].contains(&name.as_str())
+        });
         let for_layouts = configure(site, settings)?;
         for layout in &mut site.layouts {
             if let Some(name) = configure(layout, for_layouts.clone())?.keys().next() {
@@ -95,6 +103,7 @@ impl SiteFile {
             }
         }
         site.notices.splice(..0, self.notices.iter().cloned());
+        site.modes.extend(self.modes.clone());
         if let Some(suffix) = &self.suffix {
             site.suffix = Some(suffix.clone());
         }
@@ -204,6 +213,7 @@ mod tests {
             input: Some(InputMethod::Paste),
             enter_sends: Some(false),
             settle_ms: Some(1500),
+            modes: [("search".into(), Mode { switch: Some("#search".into()), ..Mode::default() })].into(),
             replace: vec!["answer".into()],
             selectors: Part::iter().map(|part| (part, vec![format!("[data-x=\"{part}\"]")])).collect(),
             notices: vec![Notice {
@@ -233,6 +243,9 @@ mod tests {
             ("decoded_requests = ['']", "would match anything"),
             ("url = 'file:///etc'", "http"),
             ("paste_chunk = 0", "above 0"),
+            ("[modes.search]\nswich = '#a'", "swich"),
+            ("[modes.search]\non = '#a'", "needs a `switch` or a `url`"),
+            ("[modes.Search]\nswitch = '#a'", "lower-case"),
         ] {
             let error = SiteFile::parse(text).unwrap_err();
             assert!(error.contains(expected), "{text:?} gave {error:?}");

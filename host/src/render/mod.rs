@@ -38,7 +38,7 @@ pub use usage::usage;
 use serde_json::json;
 
 use crate::clock::format_millis;
-use crate::model::{Receipt, RunKind, RunState, RunView, StepView};
+use crate::model::{Outcome, Receipt, RunKind, RunState, RunView, StepView};
 use crate::workflow::task::TaskStatus;
 
 /// What the reader asked for.
@@ -102,10 +102,10 @@ pub fn run(run: &RunView, focus: Focus) -> Text {
         let remarks = newest.map(|step| steps::aside(run, step)).unwrap_or_default();
         return Text {
             result: newest.and_then(|step| step.answer.clone()).unwrap_or_default(),
-            aside: lines([problem, remarks, warnings(run), needs(run), receipt]),
+            aside: lines([problem, remarks, questions(run), warnings(run), needs(run), receipt]),
         };
     }
-    let report = paragraphs([headline(run), body(run), warnings(run), needs(run)]);
+    let report = paragraphs([headline(run), body(run), questions(run), warnings(run), needs(run)]);
     match focus {
         Focus::Run | Focus::Step => Text { result: paragraphs([report, receipt]), aside: String::new() },
         Focus::Reply => Text { result: report, aside: receipt },
@@ -152,6 +152,25 @@ pub fn headline(run: &RunView) -> String {
 /// A run that is at work again has no receipt to show yet.
 pub fn receipt(run: &RunView) -> Option<String> {
     run.receipt.as_ref().filter(|_| !run.state.is_active()).map(Receipt::line)
+}
+
+/// What sites have asked before they start slow work, and how to reply.
+fn questions(run: &RunView) -> String {
+    let is_asking = |step: &&StepView| run.state == RunState::Waiting && step.failed_as(Outcome::NeedsPerson);
+    let asking: Vec<_> = run.steps.iter().filter(is_asking).collect();
+    paragraphs(asking.iter().map(|step| {
+        let asked = step
+            .partial
+            .iter()
+            .chain(step.attempts.last().and_then(|attempt| attempt.detail.as_ref()))
+            .next();
+        let quoted = lines(asked.iter().flat_map(|text| text.lines()).map(|line| format!("> {line}")));
+        let flag = if asking.len() > 1 { format!(" --step {}", step.id) } else { String::new() };
+        let on_site =
+            step.url.as_ref().map(|url| format!(", or answer at {url} and then resume")).unwrap_or_default();
+        let how = format!("To answer: `tabcouncil reply {}{flag} \"…\"`{on_site}.", run.number);
+        paragraphs([format!("The site has a question for step {}:", step.id), quoted, how])
+    }))
 }
 
 fn warnings(run: &RunView) -> String {

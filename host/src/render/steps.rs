@@ -128,9 +128,11 @@ pub fn step_in_full(step: &StepView) -> String {
         };
         format!("{ending} [{}, plugin {}]", format_millis(attempt.ms), attempt.plugin)
     });
+    let modes = Some(step.modes.join(", ")).filter(|modes| !modes.is_empty());
     let facts = attempts
         .chain(step.notes.iter().cloned())
         .chain(fact("model", &step.model))
+        .chain(fact("modes", &modes))
         .chain(fact("chat", &step.url));
     let part =
         |name: &str, text: &Option<String>| nesting::section(name, text.as_deref().unwrap_or_default());

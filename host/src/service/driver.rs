@@ -37,6 +37,10 @@ impl FinalState {
         Self { state: RunState::Failed, exit: Exit::NoResult, detail: Some(reason) }
     }
 
+    fn waiting(question: String) -> Self {
+        Self { state: RunState::Waiting, exit: Exit::NeedsPerson, detail: Some(question) }
+    }
+
     fn done(flagged: bool) -> Self {
         Self {
             state: RunState::Done,
@@ -49,9 +53,7 @@ impl FinalState {
         match ending {
             Ending::Done { flagged, .. } => Self::done(*flagged),
             Ending::Failed { reason, .. } => Self::failed(reason.clone()),
-            Ending::Waiting { question, .. } => {
-                Self { state: RunState::Waiting, exit: Exit::NeedsPerson, detail: Some(question.clone()) }
-            }
+            Ending::Waiting { question, .. } => Self::waiting(question.clone()),
         }
     }
 }
@@ -112,6 +114,7 @@ impl Service {
                 Ok(final_state) => final_state,
                 Err(RunError::Cancelled) if run.status.stopping => FinalState::stopped(),
                 Err(RunError::Cancelled) => FinalState::expired(),
+                Err(RunError::Waiting(question)) => FinalState::waiting(question),
                 Err(RunError::Fault(error)) => FinalState::failed(format!("{error:#}")),
                 Err(RunError::Store(error)) => return Err(error),
             };

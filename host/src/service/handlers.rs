@@ -63,6 +63,9 @@ impl Service {
             HostRequest::Smoke(sites) => {
                 caller.with_progress(|say| async move { self.smoke(&sites, &*say).await }).await
             }
+            HostRequest::Models(sites) => {
+                caller.with_progress(|say| async move { self.models(&sites, &*say).await }).await
+            }
             HostRequest::Login(sites) => {
                 caller.with_progress(|say| async move { self.show_sites(&sites, &*say).await }).await
             }

@@ -10,9 +10,11 @@ mod greeting;
 mod handlers;
 mod launch;
 mod live_text;
+mod models;
 mod probing;
 mod project;
 mod protocol;
+mod questions;
 mod queue;
 mod removal;
 mod search;
@@ -34,6 +36,7 @@ use tokio_util::sync::CancellationToken;
 
 pub use client::{Client, ClientHandler, FollowOutcome, HostState};
 pub use launch::relaunch_detached;
+pub use models::{ListingError, SiteModels};
 pub use protocol::{
     Accepted, Attach, CallerSettings, Detail, DryRun, Event, HostRequest, HostStatus, Removed, RunNotice,
     Submission, Verification, new_run_id,

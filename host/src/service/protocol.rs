@@ -110,6 +110,8 @@ pub enum HostRequest {
     /// These two answer with [`SiteReport`](super::SiteReport)s.
     Smoke(Box<super::Sites>),
     Login(Box<super::Sites>),
+    /// Answers with [`SiteModels`](super::SiteModels) for each site.
+    Models(Box<super::Sites>),
     /// Answers with a `Result` of the process id of a Chrome with no debugging, if it can be asked to quit.
     SignInWindow(Box<super::Sites>),
     /// Answers with a `Result` of the [`ProfilePath`](crate::browser::ProfilePath) in which a new tab would open.

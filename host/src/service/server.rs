@@ -63,6 +63,7 @@ impl Service {
     async fn listen(self: Arc<Self>, listener: Listener) {
         let connections = tokio_util::task::TaskTracker::new();
         self.recover_runs();
+        tokio::spawn(self.clone().restore_site_settings());
         loop {
             let due = self.check_timers().unwrap_or_default();
             let timer = due.map(|due| Duration::from_millis(due.saturating_sub(self.engine.clock.now())));

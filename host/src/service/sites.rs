@@ -184,7 +184,11 @@ impl Service {
     }
 
     /// A run waits for the person to finish signing in, but a check says that at once.
-    async fn connect_now(&self, settings: &ChromeSettings, say: Say<'_>) -> Result<ChatSession, Failure> {
+    pub(super) async fn connect_now(
+        &self,
+        settings: &ChromeSettings,
+        say: Say<'_>,
+    ) -> Result<ChatSession, Failure> {
         self.engine.chats.forget_refusals();
         match profile_in_sign_in(settings) {
             Some(_) => Err(Failure::new(Outcome::BrowserLost, SIGN_IN_IS_OPEN)),
@@ -192,7 +196,7 @@ impl Service {
         }
     }
 
-    async fn chosen(&self, sites: &Sites) -> Result<(RunScope, Vec<String>), UserError> {
+    pub(super) async fn chosen(&self, sites: &Sites) -> Result<(RunScope, Vec<String>), UserError> {
         let scope = self.scope(&sites.settings, &RunOptions::default()).await?;
         let names: indexmap::IndexSet<_> = sites.providers.iter().map(|name| name.to_lowercase()).collect();
         check_providers(&scope, names.iter().map(String::as_str))?;

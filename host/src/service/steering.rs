@@ -58,6 +58,10 @@ impl Service {
         if rejoin && run.status.state.is_active() && run.status.replies.last() == Some(&reply) {
             return Ok(Subscription::to(run, &handles, attach));
         }
+        if self.pass_to_asking_steps(&run, &reply)? {
+            run.status.ending = None;
+            return self.reactivate(&mut handles, run, caller_settings, attach);
+        }
         // The usual reply needs no look at the steps, of which a long chat has many.
         let is_plain = reply.step.is_none() && reply.provider.is_none() && reply.tier.is_none();
         if !(is_plain && takes_plain_reply(&run.status))

@@ -40,6 +40,13 @@ impl<T: Export> Guest for T {
         if let Some((chinese, english)) = site.suffix {
             host.set_suffix(&chinese, &english);
         }
+        for picker in T::Plugin::pickers() {
+            host.add_picker(picker.name(), &Vec::from_iter(picker.purposes().into_iter().map(String::from)));
+        }
+        for mode in site.modes {
+            let settings = mode.settings.into_iter().map(|(name, value)| (name, value.into()));
+            host.add_mode(&mode.name, &Vec::from_iter(settings));
+        }
         Identity { name: site.name, version: T::VERSION.into() }
     }
 

@@ -26,6 +26,9 @@ impl<T: Export> Guest for T {
         if let Some(tier) = profile.tier {
             host.prefer_tier(tier.name());
         }
+        for mode in profile.modes {
+            host.prefer_mode(&mode);
+        }
         for name in profile.traits {
             host.add_trait(&name);
         }

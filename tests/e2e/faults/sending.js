@@ -14,7 +14,7 @@ const TIERS = {
   qwen: { fast: /快速|Fast/, strongest: /思考研究|Thinking/ },
   kimi: { fast: /Instant/, strongest: /K3\.1 Pro/, top: ['Pro', 'K2'] },
   minimax: { fast: /Flash/, strongest: /MiniMax-M3/, top: ['MiniMax-M3'] },
-  mimo: { strongest: /Pro/, top: ['Pro'] },
+  mimo: { fast: /Flash/, strongest: /Pro/, top: ['Pro'] },
   deepseek: { fast: /plain/, strongest: /DeepThink/ },
 };
 const WEAKEST = { gemini: '3.8 Flash', claude: 'Haiku 5.5', kimi: 'Instant', minimax: 'M3.1-Flash', mimo: 'MiMo-V2.6' };

@@ -107,6 +107,7 @@ start({
   models: ['K3.1 Pro', 'K2.8', 'Instant'],
   model: 'K2.8',
   effort: 'Standard',
+  toolAt: ({ pathname }) => (pathname === '/deep-research' ? 'research' : null),
   menuIgnoresEscape: true,
   overlayClass: 'modal-mask',
   wording: { limit: CAPACITY },

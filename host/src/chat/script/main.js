@@ -13,6 +13,7 @@ export { findings } from "./heal/findings.js";
 export { redactedPage } from "./heal/redact.js";
 export { modelLabel } from "./model-label.js";
 export { readLiveText } from "./live-text.js";
+export { markNextTurn } from "./our-question.js";
 export { operate } from "./plugin-operations.js";
 export { showSavedPage } from "./saved-page.js";
 export { holdsTurn } from "./turn.js";

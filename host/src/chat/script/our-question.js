@@ -5,8 +5,8 @@ import { BUTTONS, deepQuery, inDocumentOrder, isVisible, isWithin, matchesAny, o
 import { isControl } from "./heal/controls.js";
 import { isHidden, queryAll } from "./markdown/content.js";
 import { keysOf, placesAfter, haveSameIds } from "./message-keys.js";
-import { findAnswerBlocks, locate, selectorsOf } from "./parts.js";
-import { digestOf, digestsOfPrompt, normalize, normalizedEnd, showsPrompt } from "./prompt-match.js";
+import { findAnswerBlocks, findQuestions, locate, selectorsOf } from "./parts.js";
+import { digestOf, digestsOfPrompt, normalize, normalizedEnd, probesOf, showsPrompt } from "./prompt-match.js";
 /** @import { Mark, Sighting, Turn } from "./types.js" */
 
 /** A site may fold a prompt that is longer than this, or draw it in a way that no digest foresees. */
@@ -243,6 +243,34 @@ export function findOurQuestion(questions, mark) {
   const digest = digestOf(messageText(question));
   mark.seen = { keys: {}, replyKeys: {}, ...mark.seen, digest, exact: isExact(question, mark) };
   return question;
+}
+
+/**
+ * A mark for the message after ours, if there is one: the person's reply to a question from the site.
+ * @param {Mark} mark
+ * @returns {Mark | null}
+ */
+export function markNextTurn(mark) {
+  const questions = findQuestions();
+  const ours = findBySelectors(questions, { ...mark, late: true });
+  const next = ours && questions[questions.indexOf(ours) + 1];
+  if (!ours || !next) return null;
+  const [text, messages, count] = [messageText(next), outline(questions), questions.indexOf(next)];
+  const [probes, blocks] = [probesOf(text), findAnswerBlocks(questions).filter((block) => precedes(block, next))];
+  const earlier = messages.slice(0, messages.findIndex(({ question }) => question === next));
+  return {
+    ...mark,
+    probes,
+    repeat: questions.slice(0, count).some((question) => showsPrompt(quickText(question), probes)),
+    inputs: `${mark.inputs} next`,
+    questions: count,
+    blocks: blocks.length,
+    lastAnswer: normalizedEnd(blocks.at(-1)),
+    digests: [digestOf(text)],
+    earlier: earlier.map(({ digest }) => digest),
+    lastKeys: keysOf(ours, questions),
+    seen: { digest: digestOf(text), exact: true, keys: keysOf(next, questions), replyKeys: {} },
+  };
 }
 
 /**

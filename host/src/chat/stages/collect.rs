@@ -21,8 +21,6 @@ const QUICK_HTML_BYTES: usize = 20_000;
 /// What the stages up to the send have to say about the answer.
 #[derive(Default)]
 pub struct SetUpReport {
-    /// The label of the model that was chosen. The one that the page shows with the answer comes first.
-    pub model: Option<String>,
     pub notes: Vec<String>,
 }
 
@@ -39,8 +37,9 @@ pub async fn run(
     if let Some(why) = incomplete {
         return Err(Failure::page_changed(Part::CodeText, why));
     }
-    let label = Some(model).filter(|label| !label.is_empty());
-    let response_notes = turn.text.notes(set_up.model.as_deref().or(label.as_deref()));
+    // The page's label may have changed since the send.
+    let label = delivery.bookmark.setup.model.clone().or(Some(model).filter(|label| !label.is_empty()));
+    let response_notes = turn.text.notes(label.as_deref());
     let ChosenText { markdown, source, decoder, sources, reasoning: streamed_reasoning, model, .. } =
         turn.text;
     let reasoning = match streamed_reasoning {
@@ -78,7 +77,7 @@ pub async fn run(
         decoder,
         reasoning: Some(reasoning).filter(|text| !text.trim().is_empty()),
         sources,
-        model: model.or(label).or(set_up.model),
+        model: model.or(label),
         bookmark: delivery.bookmark.clone(),
         healed: !page.healed.is_empty() || turn.verdict.healed,
         findings,

@@ -5,9 +5,9 @@
 
 use serde_json::Value;
 
-use super::configure::Configured;
 use super::open::holds_turn;
 use crate::chat::address::is_same_chat;
+use crate::chat::controls::setup::ChatSetup;
 use crate::chat::page::ChatPage;
 use crate::chat::page::state::PageState;
 use crate::chat::page::view::{ChipState, FileChip};
@@ -32,6 +32,8 @@ pub enum Mend {
     Open,
     Configure,
     Enter,
+    /// Only the choices that the page has undone.
+    Controls,
 }
 
 impl Change {
@@ -47,7 +49,8 @@ pub struct Expected {
     /// Where the tab had moved to, on an earlier page of this exchange.
     moved_to: Option<String>,
     messages: usize,
-    /// The model's label, if we chose the model and the page shows it.
+    pub setup: ChatSetup,
+    /// The model's label, if a provider's own hook for tiers chose the model and the page shows it.
     model: Option<String>,
     /// As much of each file's name as its chip showed.
     file_names: Vec<String>,
@@ -59,14 +62,11 @@ impl Expected {
         *self = Self { messages: messages(state), moved_to: self.moved_to.take(), ..Self::default() };
     }
 
-    pub async fn after_configure(
-        &mut self,
-        page: &mut ChatPage,
-        configured: &Configured,
-    ) -> Result<(), Failure> {
+    pub async fn after_configure(&mut self, page: &mut ChatPage, setup: ChatSetup) -> Result<(), Failure> {
         // Choosing a model makes some sites change the address.
         self.url.clone_from(&page.state.url);
-        self.model = if configured.model.is_some() { model_label(page).await? } else { None };
+        self.model = if setup.model.is_some() { model_label(page).await? } else { None };
+        self.setup = setup;
         Ok(())
     }
 
@@ -127,12 +127,19 @@ impl Expected {
         Some(Change::new(Mend::Open, Outcome::SiteError, what))
     }
 
-    async fn model_change(&self, page: &mut ChatPage) -> Result<Option<Change>, Failure> {
-        let Some(chosen) = &self.model else { return Ok(None) };
-        Ok(model_label(page).await?.filter(|shown| shown != chosen).map(|shown| {
+    async fn model_change(&mut self, page: &mut ChatPage) -> Result<Option<Change>, Failure> {
+        if let Some(what) = self.setup.find_undone(page).await? {
+            return Ok(Some(Change::new(Mend::Controls, Outcome::ModelUnavailable, &what)));
+        }
+        let label = model_label(page).await?;
+        if let Some((chosen, shown)) =
+            self.model.as_ref().zip(label.as_ref()).filter(|(chosen, shown)| chosen != shown)
+        {
             let what = format!("the site changed the model from {chosen} to {shown}");
-            Change::new(Mend::Configure, Outcome::ModelUnavailable, &what)
-        }))
+            return Ok(Some(Change::new(Mend::Configure, Outcome::ModelUnavailable, &what)));
+        }
+        self.setup.note_model(page.provider.site(), label.unwrap_or_default());
+        Ok(None)
     }
 }
 

@@ -8,6 +8,7 @@ use super::acquire::no_way_back;
 use crate::chat::address::is_same_chat;
 use crate::chat::blockers::{blocking_notice, check_not_blocked};
 use crate::chat::bookmark::Bookmark;
+use crate::chat::controls::{opening, research};
 use crate::chat::delivery::Delivery;
 use crate::chat::editor::reach_editor;
 use crate::chat::heal::calm::await_calm;
@@ -44,16 +45,20 @@ pub async fn run(
     }
     // The person may have signed in since the tab was made ready.
     let is_stale = shows_signed_out(&page.state) && matches!(content, TabContent::Ready { .. });
-    open_new_chat(page, if is_stale { &TabContent::Used } else { content }).await?;
+    if !opening::open(page, request).await? {
+        open_new_chat(page, if is_stale { &TabContent::Used } else { content }).await?;
+    }
     await_calm(page).await?;
     refuse_guest(&page.state, request)?;
-    let has_messages = page.state.view.as_ref().is_some_and(|view| view.questions > 0);
+    let has_messages =
+        request.address.is_none() && page.state.view.as_ref().is_some_and(|view| view.questions > 0);
     Ok(OpenedChat { note: has_messages.then(|| "the site opened a chat that already had messages".into()) })
 }
 
 /// Opens the chat of a prompt that may have gone, and has the script look for its turn.
 pub async fn for_recovery(
     page: &mut ChatPage,
+    request: &ExchangeRequest,
     content: &TabContent,
     delivery: &mut Delivery,
 ) -> Result<(), Failure> {
@@ -65,8 +70,12 @@ pub async fn for_recovery(
         // The tab's own address is learnt again, as after a send.
         delivery.address.url = None;
     } else {
-        reopen(page, content, bookmark).await?;
+        // Our tab does not show what the person has said in one of their own.
+        let is_stale = bookmark.setup.has_asked && bookmark.url.is_some();
+        reopen(page, if is_stale { &TabContent::Used } else { content }, bookmark).await?;
     }
+    research::follow_persons_reply(page, &mut delivery.bookmark, &*request.observer).await?;
+    let bookmark = &delivery.bookmark;
     let mut mark = bookmark.mark.clone();
     // The person may have used the chat meanwhile, so the script asks for more proof that a turn is ours.
     mark.as_object_mut().map(|fields| fields.insert("late".into(), true.into()));

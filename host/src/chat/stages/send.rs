@@ -11,6 +11,7 @@ use crate::browser::Point;
 use crate::chat::blockers::{
     BLOCKER_DEBOUNCE, EditorAccess, blocking_notice, editor_access, quoted_notice, signed_out,
 };
+use crate::chat::controls::opening::is_chat;
 use crate::chat::delivery::Delivery;
 use crate::chat::editor::reach_editor;
 use crate::chat::network::NetworkTracker;
@@ -114,6 +115,14 @@ pub async fn run(
     delivery.address.began_at = page.state.url.clone();
     delivery.bookmark.visit = Some(lease.pin());
     delivery.bookmark.mark = check.mark.clone();
+    delivery.bookmark.setup = delivery.expected.setup.clone();
+    if request.address.is_some()
+        && delivery.address.url.is_none()
+        && is_chat(page.provider.site(), &page.state.url)
+    {
+        delivery.address.url = Some(page.state.url.clone());
+        delivery.bookmark.url.clone_from(&delivery.address.url);
+    }
     page.follow_turn(check.mark, false);
     page.catch_up().await?;
     request.observer.before_send(&delivery.bookmark).map_err(|error| {

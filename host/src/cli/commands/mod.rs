@@ -7,6 +7,7 @@ mod host;
 mod list;
 mod login;
 mod mcp;
+mod models;
 mod plugin;
 mod remove;
 mod reply;
@@ -51,6 +52,7 @@ pub enum Command {
     Plugin(plugin::Args),
     Login(login::Args),
     Smoke(smoke::Args),
+    Models(models::Args),
     Doctor(doctor::Args),
     Snapshot(snapshot::Args),
     Mcp(mcp::Args),
@@ -86,6 +88,7 @@ impl Command {
             Self::Verify(args) => args.run(context).await,
             Self::Plugin(args) => args.run(context).await,
             Self::Login(args) => args.run(context).await,
+            Self::Models(args) => args.run(context).await,
             Self::Smoke(args) => args.run(context).await,
             Self::Doctor(args) => args.run(context).await,
             Self::Report(args) => args.run(context).await,

@@ -9,7 +9,7 @@ use super::provider::ProviderCall;
 use super::provider::tabcouncil::plugin::sites::{self, Setting};
 use crate::input::quoted;
 use crate::model::limits::MIB;
-use crate::model::{Layout, Notice, Site, Suffix};
+use crate::model::{Layout, Mode, Notice, Picker, Site, Suffix};
 use crate::plugin::site::configure;
 
 /// Each string also counts for this much, so that a flood of empty ones reaches the limit too.
@@ -20,6 +20,7 @@ pub struct SiteBuilder {
     site: Site,
     settings: Map<String, Value>,
     layouts: Vec<(Layout, Map<String, Value>)>,
+    modes: Vec<(String, Map<String, Value>)>,
     unknown: Vec<String>,
     bytes: usize,
 }
@@ -27,11 +28,16 @@ pub struct SiteBuilder {
 impl SiteBuilder {
     /// The site, and what was passed over.
     pub fn finish(self) -> std::result::Result<(Site, Vec<String>), String> {
-        let Self { mut site, settings, layouts, mut unknown, .. } = self;
+        let Self { mut site, settings, layouts, modes, mut unknown, .. } = self;
         let mut strange = configure(&mut site, settings)?;
         for (mut layout, settings) in layouts {
             strange.extend(configure(&mut layout, settings)?);
             site.layouts.push(layout);
+        }
+        for (name, settings) in modes {
+            let mut mode = Mode::default();
+            strange.extend(configure(&mut mode, settings)?);
+            site.modes.insert(name, mode);
         }
         unknown.extend(strange.keys().map(|name| format!("the setting {}", quoted(name))));
         unknown.sort();
@@ -94,6 +100,34 @@ impl sites::HostSite for StoreData<ProviderCall> {
             Ok(kind) => draft.site.notices.push(Notice { kind, pattern, as_answer }),
             Err(_) => draft.unknown.push(format!("the kind of notice {}", quoted(&kind))),
         }
+        Ok(())
+    }
+
+    async fn add_picker(
+        &mut self,
+        _: Resource<sites::Site>,
+        name: String,
+        serves: Vec<String>,
+    ) -> Result<()> {
+        self.scope.draft.admit(serves.iter().chain([&name]))?;
+        self.scope.draft.site.pickers.push(Picker { name, serves });
+        Ok(())
+    }
+
+    async fn add_mode(
+        &mut self,
+        _: Resource<sites::Site>,
+        name: String,
+        settings: Vec<(String, Setting)>,
+    ) -> Result<()> {
+        let draft = &mut self.scope.draft;
+        draft.admit([&name])?;
+        let mut values = Map::new();
+        for (name, value) in settings {
+            let value = draft.value(&name, value)?;
+            values.insert(name, value);
+        }
+        draft.modes.push((name, values));
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod call;
 mod clock;
+mod controls;
 pub mod decoder;
 mod describe;
 pub mod provider;

@@ -9,10 +9,11 @@ use wasmtime::component::{Component, HasSelf, Linker, Resource};
 
 use self::tabcouncil::plugin::pages;
 use super::call::StoreData;
+use super::controls::{self, LinkedControls};
 use super::decoder::{self, DecoderInstance, LinkedDecoder, ReportBuilder};
 use super::describe::SiteBuilder;
 use super::{Identity, Runtime};
-use crate::model::{Failure, Outcome, Site, Tier};
+use crate::model::{ControlOption, Failure, Outcome, Site, Tier};
 use crate::plugin::{ElementInfo, PageAccess, PageError, PageOp, fault, one_line, site};
 
 wasmtime::component::bindgen!({
@@ -40,15 +41,25 @@ const KEYS: [&str; 12] = [
 const SELECTOR_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy)]
-pub enum Hook {
+pub enum Hook<'a> {
     Prepare,
     SelectTier(Tier),
     RevealUpload,
+    ReadPicker(&'a str),
+    Choose { picker: &'a str, option: &'a str },
+}
+
+pub struct HookOutput {
+    /// From `SelectTier`: the model's label.
+    pub label: String,
+    /// From `ReadPicker`.
+    pub options: Vec<ControlOption>,
 }
 
 #[derive(Default)]
 pub struct ProviderCall {
     pub(super) draft: SiteBuilder,
+    pub(super) options: Vec<ControlOption>,
     pub(super) report: ReportBuilder,
     page: Option<(Arc<dyn PageAccess>, Vec<String>)>,
     /// Set once the tab has gone or left its origins. It decides the outcome, whatever the guest makes of it.
@@ -66,6 +77,7 @@ pub struct ProviderGuest {
 pub(super) struct LinkedProvider {
     hooks: ProviderPre<StoreData<ProviderCall>>,
     decoder: Option<LinkedDecoder>,
+    controls: Option<LinkedControls>,
 }
 
 pub(super) fn linker(engine: &Engine) -> wasmtime::Result<Linker<StoreData<ProviderCall>>> {
@@ -73,13 +85,18 @@ pub(super) fn linker(engine: &Engine) -> wasmtime::Result<Linker<StoreData<Provi
     wasmtime_wasi::p2::add_to_linker_async(&mut linker)?;
     Provider::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     decoder::add_to_linker(&mut linker)?;
+    controls::add_to_linker(&mut linker)?;
     Ok(linker)
 }
 
 impl ProviderGuest {
     pub(super) fn link(runtime: &Runtime, component: &Component) -> wasmtime::Result<LinkedProvider> {
         let linked = runtime.providers.instantiate_pre(component)?;
-        Ok(LinkedProvider { decoder: decoder::link(&linked)?, hooks: ProviderPre::new(linked)? })
+        Ok(LinkedProvider {
+            decoder: decoder::link(&linked)?,
+            controls: controls::link(&linked)?,
+            hooks: ProviderPre::new(linked)?,
+        })
     }
 
     pub(super) async fn describe(
@@ -105,6 +122,9 @@ impl ProviderGuest {
         if site.start_url.is_empty() && site.name != site::GENERIC {
             return Err("it sets no start_url".into());
         }
+        if linked.controls.is_none() && !site.pickers.is_empty() {
+            return Err("it declares a picker, but does not export controls-plugin".into());
+        }
         site::settle(&mut site)?;
         Ok(Self { identity, site, runtime, linked })
     }
@@ -114,23 +134,17 @@ impl ProviderGuest {
         Some(DecoderInstance::start(self.runtime.clone(), self.linked.decoder.as_ref()?, prompt).await)
     }
 
-    /// Returns the model's label for `SelectTier`, and nothing for the other hooks.
-    pub async fn run(&self, hook: Hook, page: Arc<dyn PageAccess>, site: &Site) -> Result<String, Failure> {
+    pub async fn run(
+        &self,
+        hook: Hook<'_>,
+        page: Arc<dyn PageAccess>,
+        site: &Site,
+    ) -> Result<HookOutput, Failure> {
         let scope = ProviderCall { page: Some((page, site.origins.clone())), ..ProviderCall::default() };
         let (mut store, monitor) = self.runtime.store(scope);
-        let call = async {
-            let instance = self.linked.hooks.instantiate_async(&mut store).await?;
-            let (guest, page) = (instance.tabcouncil_plugin_provider_plugin(), Resource::new_borrow(0));
-            wasmtime::Result::Ok(match hook {
-                Hook::Prepare => guest.call_prepare(&mut store, page).await?.map(|()| String::new()),
-                Hook::SelectTier(tier) => guest.call_select_tier(&mut store, page, &tier.to_string()).await?,
-                Hook::RevealUpload => {
-                    guest.call_reveal_upload(&mut store, page).await?.map(|()| String::new())
-                }
-            })
-        };
-        let ended = monitor.watch(hook.name(), call).await;
-        match (store.into_data().scope.cut_off, ended) {
+        let ended = monitor.watch(hook.name(), self.linked.call(hook, &mut store)).await;
+        let ProviderCall { cut_off, options, .. } = store.into_data().scope;
+        match (cut_off, ended) {
             (Some(PageError::Lost(detail)), _) => Err(Failure::new(Outcome::BrowserLost, detail)),
             (Some(origin), _) => Err(fault(
                 &site.name,
@@ -138,17 +152,55 @@ impl ProviderGuest {
             )),
             (None, Err(reason)) => Err(fault(&site.name, &reason)),
             (None, Ok(Err(error))) => Err(hook.failure(&site.name, &error)),
-            (None, Ok(Ok(label))) => Ok(one_line(&label, 200)),
+            (None, Ok(Ok(label))) => Ok(HookOutput { label: one_line(&label, 200), options }),
         }
     }
 }
 
-impl Hook {
+impl LinkedProvider {
+    async fn call(
+        &self,
+        hook: Hook<'_>,
+        store: &mut wasmtime::Store<StoreData<ProviderCall>>,
+    ) -> PageResult<String> {
+        let page = Resource::new_borrow(0);
+        let controls = || self.controls.as_ref().ok_or_else(|| wasmtime::format_err!("it has no pickers"));
+        let done = match hook {
+            Hook::Prepare => {
+                let instance = self.hooks.instantiate_async(&mut *store).await?;
+                instance.tabcouncil_plugin_provider_plugin().call_prepare(store, page).await?
+            }
+            Hook::SelectTier(tier) => {
+                let instance = self.hooks.instantiate_async(&mut *store).await?;
+                let guest = instance.tabcouncil_plugin_provider_plugin();
+                return guest.call_select_tier(store, page, &tier.to_string()).await;
+            }
+            Hook::RevealUpload => {
+                let instance = self.hooks.instantiate_async(&mut *store).await?;
+                instance.tabcouncil_plugin_provider_plugin().call_reveal_upload(store, page).await?
+            }
+            Hook::ReadPicker(picker) => {
+                let instance = controls()?.instantiate_async(&mut *store).await?;
+                let guest = instance.tabcouncil_plugin_controls_plugin();
+                guest.call_read_picker(store, page, picker, Resource::new_borrow(0)).await?
+            }
+            Hook::Choose { picker, option } => {
+                let instance = controls()?.instantiate_async(&mut *store).await?;
+                instance.tabcouncil_plugin_controls_plugin().call_choose(store, page, picker, option).await?
+            }
+        };
+        Ok(done.map(|()| String::new()))
+    }
+}
+
+impl Hook<'_> {
     fn name(self) -> &'static str {
         match self {
             Self::Prepare => "prepare",
             Self::SelectTier(_) => "select_tier",
             Self::RevealUpload => "reveal_upload",
+            Self::ReadPicker(_) => "read_picker",
+            Self::Choose { .. } => "choose",
         }
     }
 
@@ -159,7 +211,10 @@ impl Hook {
             ("challenge", _) => Outcome::Challenge,
             ("rate_limited", _) => Outcome::RateLimited,
             ("site_error", _) => Outcome::SiteError,
-            ("model_unavailable", _) | (_, Self::SelectTier(_)) => Outcome::ModelUnavailable,
+            ("model_unavailable", _)
+            | (_, Self::SelectTier(_) | Self::ReadPicker(_) | Self::Choose { .. }) => {
+                Outcome::ModelUnavailable
+            }
             ("page_changed" | "not_found" | "timeout", _) => Outcome::PageChanged,
             _ => return fault(plugin, &format!("{} failed: {message}", self.name())),
         };

@@ -133,6 +133,14 @@ impl roles::HostProfile for StoreData<RoleCall> {
         Ok(())
     }
 
+    fn prefer_mode(&mut self, _: Resource<roles::Profile>, mode: String) -> Result<()> {
+        /// More than any site lets one prompt have.
+        const MOST_MODES: usize = 8;
+        let modes = &mut self.scope.info.modes;
+        modes.extend((modes.len() < MOST_MODES).then(|| one_line(&mode, 64).to_lowercase()));
+        Ok(())
+    }
+
     fn add_trait(&mut self, _: Resource<roles::Profile>, name: String) -> Result<()> {
         match name.as_str() {
             "reviewing" => self.scope.info.reviewing = true,

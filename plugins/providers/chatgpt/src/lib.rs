@@ -1,19 +1,11 @@
 //! ChatGPT, in its three builds: the signed-in redesign, the light one for guests, and the one before both.
 
-use std::time::Duration;
+mod controls;
 
 use tabcouncil_sdk::NoticeKind::{Challenge, RateLimited, SignedOut, SiteError, TooLong};
-use tabcouncil_sdk::{Element, Error, Input, Layout, Page, Provider, Result, Site, Tier};
+use tabcouncil_sdk::{Input, Layout, Picker, Provider, Site};
 
-const PICKER: &str = "button[data-composer-navigation-target='reasoning'][aria-haspopup='menu'], \
-    button[data-codex-intelligence-trigger], button.__composer-pill[aria-haspopup='menu']";
-const SLIDER: &str =
-    "[data-model-picker-power-slider] [role='slider'], [data-model-reasoning-effort-slider] [role='slider']";
-const SLIDER_ROW: &str = "[role='menuitem'][aria-label='Power'], [role='menuitem']:has([role='slider'])";
-const LOCKED_STEPS: &str = "[data-model-picker-power-slider] [data-locked='true'], \
-    [data-model-reasoning-effort-slider] [data-locked='true']";
-const MODES: &str = "button[role='radio']";
-const PATIENCE: Duration = Duration::from_secs(4);
+use self::controls::PICKER;
 
 struct ChatGpt;
 
@@ -28,6 +20,8 @@ impl Provider for ChatGpt {
             ])
             .chat_urls([r"/u?c/[0-9A-Za-z-]+([?#]|$)"])
             .answers_guests()
+            .project_urls([r"^https://[^/]+/g/[\w-]+"])
+            .modes(controls::modes())
             .layout(redesign())
             .layout(guest())
             .layout(classic())
@@ -46,52 +40,9 @@ impl Provider for ChatGpt {
             .suffix("直接输出完整报告，不要解释方法论。", "Give the full report directly, without explaining your method.")
     }
 
-    /// The home page may be set to Work, which is another product.
-    fn prepare(page: &Page) -> Result {
-        let is_chat = |mode: &Element| mode.is(&["Chat"]);
-        let modes = page.visible(MODES)?;
-        let at_work = modes.iter().any(|mode| mode.is(&["Work"]) && mode.is_on());
-        if let Some(chat) = modes.iter().find(|mode| at_work && is_chat(mode)) {
-            page.click(chat)?;
-            page.find_where(MODES, |mode| is_chat(mode) && mode.is_on())?;
-        }
-        Ok(())
+    fn pickers() -> Vec<Box<dyn Picker>> {
+        controls::pickers()
     }
-
-    fn select_tier(page: &Page, tier: Tier) -> Result<String> {
-        page.click_first(PICKER)?;
-        let moved = move_slider(page, tier);
-        page.press("Escape")?;
-        moved?;
-        Ok(page.find(PICKER)?.label())
-    }
-}
-
-/// Effort is a slider that moves one step for each arrow key.
-fn move_slider(page: &Page, tier: Tier) -> Result {
-    let read = |name: &str| -> Result<Option<usize>> {
-        Ok(page.query(SLIDER)?.first().and_then(|thumb| thumb.attribute(name)?.parse().ok()))
-    };
-    let no_slider = || Error::model_unavailable("the model menu has no effort slider");
-    let top = page.until(PATIENCE, || read("aria-valuemax"))?.ok_or_else(no_slider)?;
-    let target = match tier {
-        // With six steps, each pairs a model with an effort, and the second is the quick one.
-        Tier::Fast => usize::from(top == 5),
-        _ => top.saturating_sub(page.query(LOCKED_STEPS)?.len()),
-    };
-    if tier == Tier::Strongest && target == 0 {
-        return Err(Error::model_unavailable("every higher effort needs an upgrade"));
-    }
-    page.focus(&page.find(SLIDER_ROW)?)?;
-    let mut at = read("aria-valuenow")?.ok_or_else(no_slider)?;
-    while at != target {
-        let (key, next) = if at < target { ("ArrowRight", at + 1) } else { ("ArrowLeft", at - 1) };
-        page.press(key)?;
-        let moved = page.until(PATIENCE, || Ok(read("aria-valuenow")?.filter(|&now| now == next)))?;
-        at = moved
-            .ok_or_else(|| Error::model_unavailable(format!("the effort slider stays at {at} of {top}")))?;
-    }
-    Ok(())
 }
 
 fn common(name: &str) -> Layout {
@@ -185,37 +136,3 @@ fn classic() -> Layout {
 }
 
 tabcouncil_sdk::provider!(ChatGpt);
-
-#[cfg(test)]
-mod tests {
-    use tabcouncil_sdk::testing::FakePage;
-
-    use super::*;
-
-    fn thumb(at: &str) -> [Element; 1] {
-        [Element::new("").with("aria-valuenow", at).with("aria-valuemax", "4").hidden()]
-    }
-
-    fn menu() -> FakePage {
-        FakePage::new()
-            .with(PICKER, [Element::new("Medium")])
-            .with(SLIDER_ROW, [Element::new("")])
-            .with(SLIDER, thumb("2"))
-    }
-
-    #[test]
-    fn strongest_stops_short_of_a_locked_step() {
-        let fake =
-            menu().with(LOCKED_STEPS, [Element::new("Pro")]).on("press ArrowRight", SLIDER, thumb("3"));
-        let fake = fake.on("press Escape", PICKER, [Element::new("Extra High")]);
-        assert_eq!(ChatGpt::select_tier(&fake.page(), Tier::Strongest).unwrap(), "Extra High");
-        assert_eq!(fake.actions()[2..], ["press ArrowRight", "press Escape"]);
-    }
-
-    #[test]
-    fn a_slider_that_does_not_move_is_no_success() {
-        let fake = menu();
-        assert_eq!(ChatGpt::select_tier(&fake.page(), Tier::Fast).unwrap_err().kind, "model_unavailable");
-        assert_eq!(fake.actions().last().unwrap(), "press Escape");
-    }
-}

@@ -1,11 +1,11 @@
 //! DeepSeek. Its `ds-*` classes are stable, and its controls have an icon and no label.
 
+mod controls;
 mod decoder;
 
 use tabcouncil_sdk::NoticeKind::{Challenge, Harmless, RateLimited, Refused, SiteError, TooLong};
-use tabcouncil_sdk::{Element, Layout, Page, Provider, Result, Site, Tier};
+use tabcouncil_sdk::{Layout, Provider, Site};
 
-const TOGGLES: &str = ".ds-toggle-button";
 const TOO_FREQUENT: &str = "Messages too frequent|消息发送过于频繁|Another message is being generated";
 const OVERLOADED: &str = "Server is temporarily unavailable|The server is busy";
 const CHAT_FULL: &str = "达到对话长度上限|length limit reached";
@@ -21,6 +21,7 @@ impl Provider for DeepSeek {
             .sign_in_urls([r"^https://chat\.deepseek\.com/sign_in"])
             .chat_urls([r"/a/chat/s/[0-9a-f-]+"])
             .requires_sign_in()
+            .modes(controls::modes())
             .layout(layout())
             .notice(Harmless, "模式已合并升级")
             .notice(RateLimited, TOO_FREQUENT)
@@ -35,20 +36,6 @@ impl Provider for DeepSeek {
                 r"Sorry, that['’]s beyond my current scope\. Let['’]s talk about something else\.",
             )
             .notice_as_answer(Refused, "你好，这个问题我暂时无法回答，让我们换个话题再聊聊吧。")
-    }
-
-    /// There is one model, which thinks first or does not.
-    fn select_tier(page: &Page, tier: Tier) -> Result<String> {
-        let think = tier == Tier::Strongest;
-        let is_deep_think = |toggle: &Element| toggle.is(&["DeepThink", "深度思考"]);
-        let is_set =
-            |toggle: &Element| (toggle.is_on() || toggle.has_class("ds-toggle-button--selected")) == think;
-        let toggle = page.find_where(TOGGLES, is_deep_think)?;
-        if !is_set(&toggle) {
-            page.click(&toggle)?;
-            page.find_where(TOGGLES, |toggle| is_deep_think(toggle) && is_set(toggle))?;
-        }
-        Ok(if think { "DeepThink" } else { "DeepThink off" }.into())
     }
 }
 
@@ -93,20 +80,3 @@ fn layout() -> Layout {
 }
 
 tabcouncil_sdk::provider!(DeepSeek);
-
-#[cfg(test)]
-mod tests {
-    use tabcouncil_sdk::testing::FakePage;
-
-    use super::*;
-
-    #[test]
-    fn the_toggle_is_read_before_it_is_clicked() {
-        let toggles = |on: &str| [Element::new("Search"), Element::new("深度思考").with("aria-pressed", on)];
-        let fake = FakePage::new().with(TOGGLES, toggles("true"));
-        let fake = fake.on(&format!("click {TOGGLES}[1]"), TOGGLES, toggles("false"));
-        assert_eq!(DeepSeek::select_tier(&fake.page(), Tier::Strongest).unwrap(), "DeepThink");
-        assert!(fake.actions().is_empty());
-        assert_eq!(DeepSeek::select_tier(&fake.page(), Tier::Fast).unwrap(), "DeepThink off");
-    }
-}

@@ -1,11 +1,9 @@
 //! MiMo. Its routes are in the address's fragment.
 
+mod controls;
 mod decoder;
 
-use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Site, Tier};
-
-const PICKER: &str = "nav div[class*='cursor-pointer']";
-const OPTIONS: &str = "button[data-track-id^='model_selector_']";
+use tabcouncil_sdk::{Layout, Picker, Provider, Site};
 
 struct MiMo;
 
@@ -18,21 +16,8 @@ impl Provider for MiMo {
             .layout(layout())
     }
 
-    fn select_tier(page: &Page, tier: Tier) -> Result<String> {
-        if tier == Tier::Fast {
-            return Err(Error::model_unavailable("no fast model is known in MiMo's picker"));
-        }
-        let is_pro = |name: &str| name.contains("MiMo") && name.ends_with("-Pro");
-        let picker = page.find_where(PICKER, |picker| picker.contains(&["MiMo"]))?;
-        if !is_pro(&picker.label()) {
-            page.click(&picker)?;
-            let offers_pro = |option: &Element| option.attribute("data-track-name").is_some_and(is_pro);
-            match page.find_where(OPTIONS, |option| offers_pro(option) && !option.is_disabled()) {
-                Ok(option) => page.click(&option)?,
-                Err(missing) => return page.press("Escape").and(Err(missing)),
-            }
-        }
-        Ok(page.find_where(PICKER, |picker| is_pro(&picker.label()))?.label())
+    fn pickers() -> Vec<Box<dyn Picker>> {
+        controls::pickers()
     }
 }
 
@@ -70,20 +55,3 @@ fn layout() -> Layout {
 }
 
 tabcouncil_sdk::provider!(MiMo);
-
-#[cfg(test)]
-mod tests {
-    use tabcouncil_sdk::testing::FakePage;
-
-    use super::*;
-
-    #[test]
-    fn strongest_is_pro_and_there_is_no_fast() {
-        let options =
-            ["MiMo-V2.6", "MiMo-V2.6-Pro"].map(|name| Element::new(name).with("data-track-name", name));
-        let fake = FakePage::new().with(PICKER, [Element::new("MiMo-V2.6")]).with(OPTIONS, options);
-        let fake = fake.on(&format!("click {OPTIONS}[1]"), PICKER, [Element::new("MiMo-V2.6-Pro")]);
-        assert_eq!(MiMo::select_tier(&fake.page(), Tier::Fast).unwrap_err().kind, "model_unavailable");
-        assert_eq!(MiMo::select_tier(&fake.page(), Tier::Strongest).unwrap(), "MiMo-V2.6-Pro");
-    }
-}

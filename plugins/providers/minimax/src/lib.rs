@@ -1,12 +1,11 @@
 //! MiniMax: one agent application on three hosts.
 
+mod controls;
 mod decoder;
 
-use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Site, Tier};
+use tabcouncil_sdk::{Layout, Picker, Provider, Site};
 
-const PICKER: &str = "button[data-testid='model-selector-trigger']";
-/// The options have no mark of their own.
-const OPTIONS: &str = "button:not([data-testid='model-selector-trigger'])";
+use self::controls::PICKER;
 
 struct MiniMax;
 
@@ -17,28 +16,13 @@ impl Provider for MiniMax {
             .origins(["https://agent.minimax.cn", "https://agent.minimax.io"])
             .sign_in_urls([r"^https://account\.(minimax\.(io|cn)|minimaxi\.com)/"])
             .chat_urls([r"/mavis\?(.*&)?id=\d+"])
+            .modes(controls::modes())
             .layout(current())
             .layout(early())
     }
 
-    fn select_tier(page: &Page, tier: Tier) -> Result<String> {
-        let wanted = |model: &Element| match tier {
-            Tier::Fast => model.starts_with(&["M3", "MiniMax-M"]) && model.contains(&["-Flash"]),
-            _ => model.starts_with(&["MiniMax-M3"]) && !model.contains(&["-Flash"]),
-        };
-        let picker = page.find(PICKER)?;
-        if !wanted(&picker) {
-            page.click(&picker)?;
-            match page.find_where(OPTIONS, |option| wanted(option) && !option.is_disabled()) {
-                Ok(option) => page.click(&option)?,
-                Err(_) => {
-                    page.press("Escape")?;
-                    let missing = format!("the menu offers no {} model", tier.name());
-                    return Err(Error::model_unavailable(missing));
-                }
-            }
-        }
-        Ok(page.find_where(PICKER, wanted)?.label())
+    fn pickers() -> Vec<Box<dyn Picker>> {
+        controls::pickers()
     }
 }
 
@@ -83,21 +67,3 @@ fn early() -> Layout {
 }
 
 tabcouncil_sdk::provider!(MiniMax);
-
-#[cfg(test)]
-mod tests {
-    use tabcouncil_sdk::testing::FakePage;
-
-    use super::*;
-
-    #[test]
-    fn the_choice_is_read_back_from_the_picker() {
-        let menu = || {
-            let options = ["Share", "M3.1-Flash", "MiniMax-M3"].map(Element::new);
-            FakePage::new().with(PICKER, [Element::new("M3.1-Flash")]).with(OPTIONS, options)
-        };
-        let fake = menu().on(&format!("click {OPTIONS}[2]"), PICKER, [Element::new("MiniMax-M3")]);
-        assert_eq!(MiniMax::select_tier(&fake.page(), Tier::Strongest).unwrap(), "MiniMax-M3");
-        assert!(MiniMax::select_tier(&menu().page(), Tier::Strongest).is_err());
-    }
-}

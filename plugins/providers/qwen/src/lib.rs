@@ -1,16 +1,12 @@
 //! Qwen: Qianwen and Qwen Studio, two unrelated applications with no selector in common.
 
+mod controls;
 mod decoder;
 
 use tabcouncil_sdk::NoticeKind::{RateLimited, SiteError};
-use tabcouncil_sdk::{Element, Layout, Page, Provider, Result, Site, Tier};
+use tabcouncil_sdk::{Layout, Page, Picker, Provider, Result, Site};
 
-const QIANWEN_MODE: &str = "button[aria-haspopup='menu']";
-const QIANWEN_MODES: &str = "[role='menuitemcheckbox']";
-const QIANWEN_TABS: &str = "[role='tab']";
 const STUDIO_EDITOR: &str = "textarea.message-input-textarea";
-const STUDIO_MODE: &str = ".qwen-select-thinking-label";
-const STUDIO_MODES: &str = ".ant-select-item-option";
 const FILE_INPUT: &str = "input[type='file']";
 const QUOTA: &str = "reached the daily usage limit|reached the upper limit for today|rate limit exceeded|\
     too many requests in a short period";
@@ -27,6 +23,7 @@ impl Provider for Qwen {
             .challenge_urls([r"^https://[^?#]+/punish\b"])
             .chat_urls([r"qianwen\.com/chat/[0-9a-f]{32}", r"chat\.qwen\.ai/c/[0-9a-f-]{36}"])
             .answers_guests()
+            .modes(controls::modes())
             .layout(qianwen())
             .layout(studio())
             .notice(RateLimited, QUOTA)
@@ -37,28 +34,8 @@ impl Provider for Qwen {
             .suffix("每个结论标注信息来源。", "Cite a source for each conclusion.")
     }
 
-    /// Qianwen's other tab is an agent for office work.
-    fn prepare(page: &Page) -> Result {
-        let is_everyday = |tab: &Element| tab.is(&["日常"]);
-        let tabs = page.visible(QIANWEN_TABS)?;
-        if let Some(tab) =
-            tabs.iter().find(|tab| is_everyday(tab) && tab.attribute("aria-selected") == Some("false"))
-        {
-            page.click(tab)?;
-            page.find_where(QIANWEN_TABS, |tab| is_everyday(tab) && tab.is_on())?;
-        }
-        Ok(())
-    }
-
-    fn select_tier(page: &Page, tier: Tier) -> Result<String> {
-        let fast = tier == Tier::Fast;
-        if page.first(STUDIO_EDITOR)?.is_some() {
-            let wanted: &[&str] = if fast { &["Fast", "快速"] } else { &["Thinking", "思考"] };
-            choose(page, page.find(STUDIO_MODE)?, [STUDIO_MODE, STUDIO_MODES], wanted)
-        } else {
-            let trigger = page.find_where(QIANWEN_MODE, |button| button.is(&["快速", "思考研究"]))?;
-            choose(page, trigger, [QIANWEN_MODE, QIANWEN_MODES], &[if fast { "快速" } else { "思考研究" }])
-        }
+    fn pickers() -> Vec<Box<dyn Picker>> {
+        controls::pickers()
     }
 
     fn reveal_upload(page: &Page) -> Result {
@@ -67,17 +44,6 @@ impl Provider for Qwen {
         }
         Ok(())
     }
-}
-
-fn choose(page: &Page, trigger: Element, [triggers, rows]: [&str; 2], wanted: &[&str]) -> Result<String> {
-    if !trigger.is(wanted) {
-        page.click(&trigger)?;
-        match page.find_where(rows, |row| row.starts_with(wanted) && !row.is_disabled()) {
-            Ok(row) => page.click(&row)?,
-            Err(missing) => return page.press("Escape").and(Err(missing)),
-        }
-    }
-    Ok(page.find_text(triggers, wanted)?.label())
 }
 
 fn qianwen() -> Layout {
@@ -142,31 +108,3 @@ fn studio() -> Layout {
 }
 
 tabcouncil_sdk::provider!(Qwen);
-
-#[cfg(test)]
-mod tests {
-    use tabcouncil_sdk::testing::FakePage;
-
-    use super::*;
-
-    #[test]
-    fn qianwen_changes_its_mode_and_no_other_menu() {
-        let fake = FakePage::new()
-            .with(QIANWEN_MODE, [Element::new("更多"), Element::new("快速")])
-            .on(
-                &format!("click {QIANWEN_MODE}[1]"),
-                QIANWEN_MODES,
-                [Element::new("快速"), Element::new("思考研究")],
-            )
-            .on(&format!("click {QIANWEN_MODES}[1]"), QIANWEN_MODE, [Element::new("思考研究")]);
-        assert_eq!(Qwen::select_tier(&fake.page(), Tier::Strongest).unwrap(), "思考研究");
-    }
-
-    #[test]
-    fn studio_is_left_alone_in_the_right_mode() {
-        let fake =
-            FakePage::new().with(STUDIO_EDITOR, [Element::new("")]).with(STUDIO_MODE, [Element::new("Fast")]);
-        assert_eq!(Qwen::select_tier(&fake.page(), Tier::Fast).unwrap(), "Fast");
-        assert!(fake.actions().is_empty());
-    }
-}

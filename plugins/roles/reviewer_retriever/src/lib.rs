@@ -8,6 +8,7 @@ impl Role for ReviewerRetriever {
     fn profile() -> Profile {
         Profile::new("reviewer_retriever", "Checks other steps' claims against sources")
             .provider("qwen")
+            .mode("search")
             .reviewing()
     }
 
