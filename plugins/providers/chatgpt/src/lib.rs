@@ -1,6 +1,7 @@
 //! ChatGPT, in its three builds: the signed-in redesign, the light one for guests, and the one before both.
 
 mod controls;
+mod decoder;
 
 use tabcouncil_sdk::NoticeKind::{Challenge, RateLimited, SignedOut, SiteError, TooLong};
 use tabcouncil_sdk::{Input, Layout, Picker, Provider, Site};
@@ -12,6 +13,7 @@ struct ChatGpt;
 impl Provider for ChatGpt {
     fn site() -> Site {
         Site::new("chatgpt", "https://chatgpt.com/")
+            .decoded_requests(decoder::REQUESTS)
             .origins(["https://chat.openai.com"])
             .sign_in_urls([
                 r"^https://auth0?\.openai\.com/",
