@@ -3,6 +3,7 @@
 
 import { BUTTONS, deepQuery, inDocumentOrder, isVisible, isWithin, matchesAny, outermost, plainText, precedes } from "./dom.js";
 import { isControl } from "./heal/controls.js";
+import { isAlike } from "./heal/pieces.js";
 import { isHidden, queryAll } from "./markdown/content.js";
 import { keysOf, placesAfter, haveSameIds } from "./message-keys.js";
 import { findAnswerBlocks, findQuestions, locate, selectorsOf } from "./parts.js";
@@ -64,16 +65,18 @@ function messageText(question) {
 }
 
 /**
- * Whether the message says what the prompt does, and no more.
+ * Whether the whole of the message's text has one of these digests.
  * @param {Element} question
- * @param {Mark} mark
+ * @param {string[]} [digests]
  */
-function isExact(question, { digests = [] }) {
+function readsAs(question, digests = []) {
   if (digests.includes(digestOf(messageText(question)))) return true;
   if (declaredHolders(question).length > 0) return false;
-  // A name or a time may stand beside the text, but a paragraph is only a part of it.
-  const boxes = [...question.querySelectorAll("div, p:only-of-type, span:only-child")].slice(0, HOLDERS_TRIED);
-  return boxes.some((box) => digests.includes(digestOf(textOf(box))));
+  // A name or a time may stand beside the text, but one of several paragraphs is only a part of it.
+  /** @param {Element} box */
+  const isParagraph = (box) => [box.previousElementSibling, box.nextElementSibling].some((other) => other && isAlike(other, box));
+  const boxes = [...question.querySelectorAll("div, p, span:only-child")].slice(0, HOLDERS_TRIED);
+  return boxes.some((box) => !isParagraph(box) && digests.includes(digestOf(textOf(box))));
 }
 
 /**
@@ -84,11 +87,10 @@ function hasOurText(question, mark) {
   const { probes, digests, seen, late } = mark;
   if (!showsPrompt(quickText(question), probes)) return false;
   // A prompt that went as a file has no text to compare, and a mark of an earlier release has no digests.
-  if (probes.length === 0 || !digests || isExact(question, mark)) return true;
-  const text = messageText(question);
-  if (seen?.digest === digestOf(text)) return true;
+  if (probes.length === 0 || !digests || readsAs(question, seen ? [...digests, seen.digest] : digests)) return true;
   // What shows straight after our send is ours, however the site draws it.
   if (!late && (!seen || (!seen.exact && held.ours?.element === question))) return true;
+  const text = messageText(question);
   const length = Math.max(...probes.map(([offset, probe]) => offset + probe.length));
   const isFolded = /(…|\.\.\.)\s*$/.test(text) && normalize(text).length < length;
   return length > LONG_PROMPT && (isFolded || (!seen && normalize(text).length <= length));
@@ -241,7 +243,7 @@ export function findOurQuestion(questions, mark) {
   if (!found && mark.late && !hasOurText(question, mark)) return undefined;
   held.ours = hold(question);
   const digest = digestOf(messageText(question));
-  mark.seen = { keys: {}, replyKeys: {}, ...mark.seen, digest, exact: isExact(question, mark) };
+  mark.seen = { keys: {}, replyKeys: {}, ...mark.seen, digest, exact: readsAs(question, mark.digests) };
   return question;
 }
 
