@@ -14,7 +14,7 @@ const GROWS_IN_STEPS: u32 = 3;
 pub enum EndDoubt {
     /// The text has only stopped changing.
     OnlySettled,
-    /// The text is not where the site puts its answers, and nothing marks it as one.
+    /// Healing found the text or its end, and nothing marks it as an answer.
     MayBeError,
 }
 
@@ -28,7 +28,8 @@ impl EndDoubt {
             return Some(Self::OnlySettled);
         }
         let view = state.view.as_ref()?;
-        let is_healed = view.healed.contains(&Part::Answer) && state.has_selector(Part::Answer);
+        let is_healed =
+            verdict.healed || (view.healed.contains(&Part::Answer) && state.has_selector(Part::Answer));
         let is_contradicted = !is_finished && *decoder == DecoderResult::Disagreed;
         let is_marked = state.finish.is_some() || (view.action_bar != ActionBar::Absent && !view.only_retry);
         let is_like_answer =
@@ -45,7 +46,7 @@ impl EndDoubt {
                  to accept that for this site, set `settle_ms` in {provider}.toml"
             ),
             Self::MayBeError => format!(
-                "the text is not where {provider} puts its answers and is not marked as one, so it may be an error; \
+                "the page is not as the plugin knows it and does not mark this text as an answer, so it may be an error; \
                  if the site has changed, run `tabcouncil plugin repair {provider}`"
             ),
         };
