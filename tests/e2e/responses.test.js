@@ -1,6 +1,5 @@
 // The response that carries an answer: its text is used where the page agrees, and it says how the answer ended.
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import { test } from 'node:test';
 import { testBySite } from '../support/by-site.js';
 import { guest } from '../support/guests.js';
@@ -111,7 +110,11 @@ test("refine's files and a role's JSON are exact, though the page would alter th
 test('a decoder reads each kind of channel, and one that misbehaves loses only its own evidence', async () => {
   const home = world.newHome({ config: 'tabs_per_provider = 4' });
   const ask = async (prompt) => textOf(await home.ask('misdecodes', prompt));
-  assert.equal((await home.run(['plugin', 'add', await guest('misdecodes'), '--yes'])).status, 0);
+  const add = async (file) => {
+    const { status, stderr } = await home.run(['plugin', 'add', file, '--yes']);
+    assert.equal(status, 0, stderr);
+  };
+  await add(await guest('misdecodes'));
   world.site('plain-fetch').reply({ text: WRITTEN, ms: 200, pauses: [{ at: 0.5, ms: 300, quiet: true }] });
   const [disagrees, isLost] = [/disagree/, /could not be read/];
   const notes = { trap: isLost, spin: isLost, 'spin at the end': isLost, cut: disagrees, pad: disagrees, alter: disagrees, flood: disagrees };
@@ -124,8 +127,7 @@ test('a decoder reads each kind of channel, and one that misbehaves loses only i
 
   for (const kind of ['sse', 'socket']) {
     const site = world.site(`plain-${kind}`).reply({ text: WRITTEN, ms: 200 });
-    fs.writeFileSync(`${home.dir}/misdecodes.toml`, `url = "${site.url}"`);
-    assert.equal((await home.run(['plugin', 'add', 'misdecodes.toml', '--yes'])).status, 0);
+    await add(home.write('misdecodes.toml', `url = "${site.url}"`));
     assert.deepEqual([await ask(kind), site.received.length], [[WRITTEN, 'stream', []], 1]);
   }
 });
