@@ -10,6 +10,8 @@ import { untidyMarkdown } from '../support/untidy-markdown.js';
 const world = useWorld({ reset: false, config: 'max_parallel = 8' });
 /** How many texts each layout gets. */
 const SEEDS = Number(process.env.SEEDS ?? 1);
+/** The format of the responses to ChatGPT's guests is not on record. */
+const DECODED = LAYOUTS.filter(({ layout }) => layout !== 'guest');
 /** A page gives this back with asterisks. */
 const WRITTEN = 'It is __safe__ to _swim_ at low tide, 潮汐.';
 const DRAWN = 'It is **safe** to *swim* at low tide, 潮汐.';
@@ -78,7 +80,7 @@ async function refusesLongResponse(site) {
 }
 
 testBySite('responses', world, [
-  ...LAYOUTS.map((each, index) => ({ ...each, name: 'untidy Markdown comes back byte for byte', run: givesExactText(index) })),
+  ...DECODED.map((each, index) => ({ ...each, name: 'untidy Markdown comes back byte for byte', run: givesExactText(index) })),
   { site: 'claude', layout: 'new', name: 'a stream that is open, replays and is reopened serves each follow-up', run: followsUpOnOneStream },
   { site: 'chatgpt', layout: 'old', name: 'the answer is handed to another response', run: joinsResponses({ handoff: true }) },
   { site: 'deepseek', layout: 'default', name: 'the answer is continued in another response', run: joinsResponses({ pauses: [{ at: 0.5, halt: true }] }) },

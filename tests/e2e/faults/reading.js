@@ -3,6 +3,8 @@ import assert from 'node:assert/strict';
 import { FIRST_SENTENCE, PAUSE_MS, keepsPartial, pressStop } from './trial.js';
 
 const REASONING = 'First I weigh one thing.\n\nThen I weigh another.';
+/** The format of its responses is not on record. */
+const NO_DECODER = ['chatgpt/guest'];
 const LIKE_ERRORS = { chatgpt: 'Unknown error', deepseek: 'The server is busy.' };
 
 export const READING = [
@@ -81,7 +83,7 @@ export const READING = [
   },
   { name: 'an error shows while the stop control stays, and then goes', reply: { pauses: [{ at: FIRST_SENTENCE, ms: PAUSE_MS, glitch: true }] } },
   ...Object.entries(LIKE_ERRORS).flatMap(([site, text]) => [
-    { name: `the answer is "${text}"`, only: [site], reply: { text } },
+    { name: `the answer is "${text}"`, only: [site], not: NO_DECODER, reply: { text } },
     {
       name: `the text is "${text}", and no response shows that it is an answer`,
       only: [site],
@@ -95,6 +97,7 @@ export const READING = [
     name: ending === 'stopped' ? 'the answer is stopped from another device' : 'the answer ends at the length limit',
     // How the other sites' responses say so is not on record.
     only: ['chatgpt', 'claude/old', 'deepseek'],
+    not: NO_DECODER,
     reply: { ending },
     expect: 'site_error',
     then: keepsPartial,
