@@ -76,6 +76,7 @@ test('a format that cannot be given is refused before anything is sent', async (
     [['ask', 'Hi', '--answer', '--json'], /cannot be used with --json/],
     [['panel', 'x = 1', '--output', 'sarif', '--answer'], /cannot be used with/],
     [['show', '1', '--output', 'sarif'], /run 1 \(plan\) is no panel/],
+    [['wait', '1', '2', '--output', 'sarif'], /one run's review/],
   ]) {
     const { status, stdout, stderr } = await world.run(args);
     assert.equal(status, 1);

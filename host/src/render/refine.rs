@@ -41,11 +41,12 @@ pub fn passed_draft(run: &RunView) -> Option<String> {
     if result.conclusion != Some(Conclusion::Pass) {
         return None;
     }
-    let text = match result.rounds.last().map(|round| &round.drafts[..]) {
-        Some([file]) => std::fs::read(file).ok().and_then(|bytes| decode(&bytes, "the draft").ok()),
-        _ => None,
-    };
-    Some(text.unwrap_or_else(|| outcome(&result, run.number)))
+    // With `--review-only`, the file is the person's own.
+    let has_creator = run.steps.iter().any(|step| step.id.starts_with("create-"));
+    match result.rounds.last().map(|round| &round.drafts[..]) {
+        Some([file]) if has_creator => decode(&std::fs::read(file).ok()?, "the draft").ok(),
+        _ => Some(outcome(&result, run.number)),
+    }
 }
 
 fn files(result: &RefineResult, number: u64) -> Vec<String> {

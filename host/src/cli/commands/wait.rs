@@ -30,6 +30,9 @@ impl Args {
         if self.more.is_empty() {
             return Ok(print(context, wait_for(context, context.find_run(run).await?, timeout).await?));
         }
+        if self.request.format.output.is_some() {
+            return Err(UserError::usage("--output prints one run's review", "wait for each run by itself"));
+        }
         let began = Instant::now();
         let named = context.find_runs([vec![run], self.more].concat()).await?;
         let (mut exits, mut runs) = (Vec::new(), Vec::new());
