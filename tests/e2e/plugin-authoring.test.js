@@ -30,13 +30,15 @@ async function author(name, flags, edit = (source) => source) {
 const runStep = async (step) => (await succeed(['run', JSON.stringify({ subtasks: [{ id: 'a', ...step }] }), '--only', '--json'])).json.steps[0];
 
 test("the guide's provider and a new role build outside the repository, and get an answer", async () => {
-  const [fromGuide] = fs.readFileSync(path.join(ROOT, 'docs/plugins.md'), 'utf8').match(/^impl Provider for Plugin \{.*?^\}/ms);
+  const guide = fs.readFileSync(path.join(ROOT, 'docs/plugins.md'), 'utf8');
+  const [[provider], [requests], [decoder]] = [/^impl Provider for Plugin \{.*?^\}/ms, /\.decoded_requests\(.*?\)/, /^use tabcouncil_sdk::decode::.*?decoder!.*?$/ms].map((part) => guide.match(part));
+  const fromGuide = `${provider.replace('.layout(layout)', () => `${requests}.layout(layout)`)}\n${decoder}`;
   await author('mykimi', [], (source) => source.replace(/^impl Provider for Plugin \{.*?^\}/ms, () => fromGuide));
   await author('bullets', ['--role']);
 
   const site = world.site('kimi').once('In prose.', '- In\n- points');
   const step = await runStep({ role: 'bullets', primary: 'mykimi', prompt: 'Why?' });
-  assert.deepEqual([step.answer, step.trust], ['- In\n- points', 'FULL']);
+  assert.deepEqual([step.answer, step.trust, step.source], ['- In\n- points', 'FULL', 'stream']);
   assert.deepEqual(site.received.map(({ text }) => text), ['Why?\n\nAnswer in bullet points.', 'Give that again as bullet points.']);
 });
 

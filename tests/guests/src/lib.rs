@@ -34,3 +34,20 @@ macro_rules! misbehave {
         tabcouncil_sdk::provider!(Misbehaving);
     };
 }
+
+/// A sound provider with this decoder.
+#[macro_export]
+macro_rules! with_decoder {
+    ($name:literal, $decoder:ty) => {
+        struct Plain;
+
+        impl tabcouncil_sdk::Provider for Plain {
+            fn site() -> tabcouncil_sdk::Site {
+                $crate::plain_site($name, "fetch.chat.test").decoded_requests(["/talk$"])
+            }
+        }
+
+        tabcouncil_sdk::provider!(Plain);
+        tabcouncil_sdk::decoder!($decoder);
+    };
+}

@@ -1,5 +1,6 @@
 //! Plugins that were compiled earlier keep working, and those from the future are explained.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,8 +9,12 @@ use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{Bench, FROZEN_ORIGIN, PROVIDER_1_0, ROLE_1_0, patched};
-use crate::model::{NoticeKind, Outcome, Part, Tier};
-use crate::plugin::{Brief, ElementInfo, Judgement, Kind, PageAccess, PageError, PageOp, embedded, site};
+use crate::clock::Clock;
+use crate::model::{NoticeKind, Outcome, Part, Quota, Source, Tier};
+use crate::plugin::{
+    Brief, DecodedResponse, ElementInfo, Judgement, Kind, PageAccess, PageError, PageOp, Provider,
+    ResponseEnd, embedded, site,
+};
 
 /// Gives the same reply to every operation.
 struct Page {
@@ -101,6 +106,80 @@ async fn a_role_from_1_0_frames_and_judges() {
     ] {
         assert_eq!(role.judge(&brief, answer).await.unwrap(), expected);
     }
+}
+
+fn fixtures() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/plugins")
+}
+
+async fn provider_1_1(bench: &Bench) -> Arc<Provider> {
+    bench.drop_in("provider.wasm", std::fs::read(fixtures().join("provider-1.1.0.wasm")).unwrap());
+    bench.registry().await.grant("frozen_1_1", &[FROZEN_ORIGIN.into()]).await.unwrap();
+    bench.provider("frozen_1_1").await
+}
+
+#[tokio::test]
+async fn every_fixture_loads() {
+    let bench = Bench::new();
+    let mut stamps = Vec::new();
+    for entry in std::fs::read_dir(fixtures()).unwrap() {
+        let path = entry.unwrap().path();
+        let loaded = bench.plugins.sandbox.load(std::fs::read(&path).unwrap()).await;
+        let guest = loaded.unwrap_or_else(|reason| panic!("{}: {reason}", path.display()));
+        stamps.push(guest.identity().stamp.clone());
+    }
+    for kept in ["frozen_1_1 0.1.0 sha256:cfd8eefa9825", "frozen_role_1_1 0.1.0 sha256:51e7f722c8fa"] {
+        assert!(stamps.iter().any(|stamp| stamp == kept), "{kept} is not among {stamps:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_provider_from_1_1_decodes_a_turn() {
+    let bench = Bench::new();
+    let mut decoder = provider_1_1(&bench).await.decoder("Why?").await.unwrap();
+    let url = "https://fetch.chat.test/talk";
+    assert_eq!(decoder.feed(0, url, b"model big\nquota 3\ntext High").await, Ok(None));
+    assert_eq!(decoder.feed(1, url, b"stopped\n").await.unwrap().unwrap().outcome, Outcome::SiteError);
+    assert_eq!(decoder.feed(1, url, b"continued\n").await, Ok(None));
+    assert_eq!(decoder.feed(0, url, b" tide\ncite Tides\ndone").await, Ok(None));
+    let end = Some(ResponseEnd { outcome: Outcome::Answered, detail: String::new(), retry_after: None });
+    assert_eq!(decoder.close(0).await, Ok(end.clone()));
+    let resets_at = Some(1_800_000_000_000);
+    let expected = DecodedResponse {
+        text: Some("High tide".into()),
+        reasoning: Some("Why?".into()),
+        sources: vec![Source { title: "Tides".into(), url: url.into() }],
+        model: Some("big".into()),
+        end,
+        quotas: vec![Quota { name: "daily".into(), used_percent: Some(12.5), remaining: Some(3), resets_at }],
+    };
+    assert_eq!((decoder.read().await, decoder.read().await), (Ok(expected.clone()), Ok(expected)));
+
+    let in_an_hour = Clock::default().now() + 3_600_000;
+    for line in ["retry_after 3600000\n".into(), format!("retry_at {in_an_hour}\n")] {
+        let end = decoder.feed(1, url, line.as_bytes()).await.unwrap().unwrap();
+        assert_eq!(end.outcome, Outcome::RateLimited);
+        assert!((3000..=3600).contains(&end.retry_after.unwrap().as_secs()), "{end:?}");
+    }
+}
+
+#[tokio::test]
+async fn plugins_from_1_1_declare_modes_and_work_a_picker() {
+    let bench = Bench::new();
+    bench.drop_in("role.wasm", std::fs::read(fixtures().join("role-1.1.0.wasm")).unwrap());
+    let role = bench.registry().await.role("frozen_role_1_1").await.unwrap().unwrap();
+    assert_eq!(role.info().modes, ["search"]);
+
+    let provider = provider_1_1(&bench).await;
+    let site = provider.site();
+    assert_eq!(site.modes["search"].switch.as_deref(), Some("button.search"));
+    assert_eq!((site.pickers[0].name.as_str(), &site.pickers[0].serves[..]), ("model", &["fast".into()][..]));
+    let page = Arc::new(Page::menu("Escape"));
+    let options = provider.read_picker(page.clone(), "model").await.unwrap();
+    let options: Vec<_> = options.iter().map(|it| (it.name.as_str(), it.current, it.serves.len())).collect();
+    assert_eq!(options, [("Fast", false, 1), ("Strongest", true, 0)]);
+    provider.choose(page.clone(), "model", "Strongest").await.unwrap();
+    assert_eq!(page.done.lock().last(), Some(&PageOp::Click { selector: ".row".into(), index: 1 }));
 }
 
 #[tokio::test]

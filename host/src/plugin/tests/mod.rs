@@ -1,6 +1,7 @@
 //! The registry and the sandbox, on real components and real folders.
 
 mod contract;
+mod decoder;
 mod grants;
 mod swap;
 
