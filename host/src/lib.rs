@@ -1,5 +1,8 @@
 //! Puts prompts to AI chat sites through the user's own Chrome. `docs/architecture.md` is the map.
 
+// The futures of a run nest more deeply than the compiler allows by default.
+#![recursion_limit = "256"]
+
 pub mod browser;
 pub mod chat;
 pub mod cli;
