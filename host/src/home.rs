@@ -1,5 +1,6 @@
 //! The folder that holds all of tabcouncil's state, and what is where in it.
 
+pub mod outputs;
 mod pointer;
 
 use std::path::{Path, PathBuf};

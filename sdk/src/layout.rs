@@ -73,6 +73,18 @@ impl Layout {
         exclude = "exclude",
         /// Citation chips and source lists.
         sources = "sources",
+        /// The body of a document: in the turn, in the panel that a card opens, or a frame that holds it.
+        document = "document",
+        /// Stands in the turn for a document that a click on it opens.
+        document_card = "document_card",
+        /// A document's title, in its card or in its panel.
+        document_title = "document_title",
+        /// One generated image or drawn diagram, with all its copies.
+        image = "image",
+        /// A link or a button that offers a file. In a card or an image, it downloads that.
+        download = "download",
+        /// A card in the turn that waits for the person's choice or permission.
+        approval = "approval",
         /// Holds the name of the model in use.
         model = "model",
         /// Shows only when the person has to sign in.

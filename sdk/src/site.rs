@@ -41,6 +41,16 @@ impl Site {
         self.set("origins", Setting::texts(origins))
     }
 
+    /// Other origins that serve frames with documents, or files. They are read, and never typed into.
+    pub fn output_origins<'a>(self, origins: impl IntoIterator<Item = &'a str>) -> Self {
+        self.set("output_origins", Setting::texts(origins))
+    }
+
+    /// Where to fetch a file whose link is not on the web, such as `sandbox:/a.csv`. `{path}` stands for its path.
+    pub fn download_url(self, template: &str) -> Self {
+        self.set("download_url", Setting::Text(template.into()))
+    }
+
     /// Patterns for addresses that mean "sign in first".
     pub fn sign_in_urls<'a>(self, patterns: impl IntoIterator<Item = &'a str>) -> Self {
         self.set("sign_in_urls", Setting::texts(patterns))

@@ -24,4 +24,4 @@ pub use launch::{NO_DISPLAY, launch_for_sign_in, needs_display, uses_pipe};
 pub use profile::{ChosenProfile, ProfilePath, Profiles};
 pub use scratch::ScratchChrome;
 pub use supervisor::{ChromeMode, supervise};
-pub use tab::{Bodies, BodyEvent, NetworkEvent, Tab, TabEvent, TabEvents, TabId};
+pub use tab::{Bodies, BodyEvent, Frame, NetworkEvent, Resource, Tab, TabEvent, TabEvents, TabId};

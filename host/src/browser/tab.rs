@@ -17,10 +17,13 @@ use super::cdp::{BrowserError, Cdp};
 
 mod bodies;
 mod events;
+mod resources;
 
 pub use bodies::{Bodies, BodyEvent};
 use events::TabState;
 pub use events::{NetworkEvent, TabEvent};
+use resources::find_frame;
+pub use resources::{Frame, Resource};
 
 const WORLD: &str = "tabcouncil";
 const BINDING: &str = "tabcouncilPush";
@@ -110,7 +113,17 @@ impl Cdp {
 
 impl Tab {
     pub async fn attach(cdp: &Cdp, id: &TabId, script: &'static str) -> Result<Self, BrowserError> {
-        let session = cdp.attach_to(id).await?;
+        Self::attach_to_frame(cdp, id, id, script).await
+    }
+
+    /// A tab's main frame has the tab's own id.
+    async fn attach_to_frame(
+        cdp: &Cdp,
+        target: &TabId,
+        id: &TabId,
+        script: &'static str,
+    ) -> Result<Self, BrowserError> {
+        let session = cdp.attach_to(target).await?;
         let state = TabState::track(cdp, &session, &id.0);
         let tab = Self(Arc::new(Attached { cdp: cdp.clone(), id: id.clone(), session, script, state }));
         tab.send_and_forget(page::EnableParams::default());
@@ -119,8 +132,8 @@ impl Tab {
             name: BINDING.into(),
             execution_context_name: Some(WORLD.into()),
         });
-        let frame = &tab.send(page::GetFrameTreeParams::default()).await?["frameTree"]["frame"];
-        tab.0.state.lock().set_address(frame);
+        let tree = &tab.send(page::GetFrameTreeParams::default()).await?["frameTree"];
+        tab.0.state.lock().set_address(find_frame(tree, id).unwrap_or(&Value::Null));
         Ok(tab)
     }
 

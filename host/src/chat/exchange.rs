@@ -17,7 +17,7 @@ use super::stages::last_look::Mend;
 use super::stages::send::SendCheck;
 use super::stages::{acquire, attach, collect, configure, enter, open, release, salvage, send, watch};
 use super::stopwatch::Stopwatch;
-use super::tabs::TabContent;
+use super::tabs::{AfterUse, TabContent};
 use crate::model::{Failure, Outcome, Sent};
 
 /// How often a change to the page before the send is mended. One that keeps coming back is the site's will.
@@ -56,7 +56,11 @@ pub async fn run(
     match within_deadline(request, Box::pin(stages)).await {
         Ok(mut answer) => {
             answer.notes.extend(settings.end().await);
-            tab.lease.leave(release::after_answer(&tab.page, &request.place, &delivery));
+            tab.lease.leave(match answer.outputs.unread {
+                // The person may look at it there, and `resume` read it again.
+                Some(_) => AfterUse::Keep { spare: None },
+                None => release::after_answer(&tab.page, &request.place, &delivery),
+            });
             Ok(answer)
         }
         Err(failure) => {

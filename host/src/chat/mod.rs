@@ -15,6 +15,7 @@ mod exchange;
 mod heal;
 pub mod markdown;
 mod network;
+mod outputs;
 mod page;
 mod probe;
 mod request;

@@ -9,6 +9,7 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use super::connections::ChromeLink;
+use super::outputs::{self, SeenOutput};
 use super::page::view::TurnContent;
 use super::page::{ChatPage, layouts};
 use super::sign_in::{self, SignIn};
@@ -41,6 +42,9 @@ pub struct Survey {
     pub answer: Option<String>,
     pub reasoning: Option<String>,
     pub sources: Vec<Source>,
+    /// The documents, images and files of its turn. The documents that show are in `answer` too.
+    #[serde(default)]
+    pub outputs: Vec<SeenOutput>,
     /// Why the page does not hold the whole of that answer.
     pub incomplete: Option<String>,
 }
@@ -55,12 +59,21 @@ pub async fn survey(tab: &Tab, site: &Site) -> Result<Survey, Failure> {
     }
     let Surveyed { layout, found, turn } = tab.call("survey", json!({ "layouts": layouts(site) })).await?;
     let layout = site.layouts.get(layout).map(|layout| layout.name.clone()).unwrap_or_default();
-    let mut survey =
-        Survey { layout, found, answer: None, reasoning: None, sources: Vec::new(), incomplete: None };
-    if let Some(TurnContent { html, reasoning, sources, incomplete, .. }) = turn {
-        survey.answer = Some(to_markdown(html).await).filter(|text| !text.is_empty());
+    let mut survey = Survey {
+        layout,
+        found,
+        answer: None,
+        reasoning: None,
+        sources: Vec::new(),
+        outputs: Vec::new(),
+        incomplete: None,
+    };
+    if let Some(TurnContent { html, reasoning, sources, incomplete, inventory, .. }) = turn {
+        let mut text = to_markdown(html).await;
+        let (outputs, unread) = outputs::survey(inventory, &mut text);
+        survey.answer = Some(text).filter(|text| !text.is_empty());
         survey.reasoning = Some(to_markdown(reasoning).await).filter(|text| !text.is_empty());
-        (survey.sources, survey.incomplete) = (sources, incomplete);
+        (survey.sources, survey.outputs, survey.incomplete) = (sources, outputs, incomplete.or(unread));
     }
     Ok(survey)
 }

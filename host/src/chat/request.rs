@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::bookmark::{Bookmark, Observer};
 use super::heal::findings::Findings;
 use super::markdown::Loss;
+use super::outputs::AnswerOutputs;
 use super::response::DecoderResult;
 use crate::model::{AnswerSource, Source, TierWish};
 use crate::plugin::Registry;
@@ -20,6 +21,8 @@ pub struct ExchangeRequest {
     pub provider: String,
     pub prompt: String,
     pub attachments: Vec<PathBuf>,
+    /// Where the reply's documents, images and files go. Without one, only its text is read.
+    pub output_folder: Option<PathBuf>,
     /// This and the next five set up a new chat. A follow-up keeps what its chat began with.
     pub tier: Option<TierWish>,
     /// A model or an effort, by the name that the site shows. Without it, nothing is sent.
@@ -79,6 +82,7 @@ pub struct ChatAnswer {
     pub decoder: DecoderResult,
     pub reasoning: Option<String>,
     pub sources: Vec<Source>,
+    pub outputs: AnswerOutputs,
     pub model: Option<String>,
     pub bookmark: Bookmark,
     /// A part of the page was found without the provider's selectors.

@@ -77,7 +77,11 @@ impl SiteRules {
 
     /// Whether our script may run, and keys be pressed, at this address.
     pub fn allows(&self, url: &str) -> bool {
-        self.site.origins.contains(&origin_of(url)) && !self.is_sign_in(url) && !self.is_challenge(url)
+        let origin = origin_of(url);
+        self.site.origins.contains(&origin)
+            && !self.site.output_origins.contains(&origin)
+            && !self.is_sign_in(url)
+            && !self.is_challenge(url)
     }
 
     pub fn is_sign_in(&self, url: &str) -> bool {

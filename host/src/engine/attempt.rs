@@ -1,5 +1,6 @@
 //! One step on one provider: the send or the recovery, the role's judgement, and at most one question more.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,13 +8,16 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::error::RunError;
+use super::incomplete;
 use super::journal::{Journal, SendObserver};
 use super::leases::ProviderLeases;
 use super::outbound::{OutboundMessage, prepare_outbound};
+use super::outputs::{AnswerToJudge, Uploads, lost_words};
 use super::record::{ReplyToSite, SendRecord, SentMessage, leaves_chat_open};
-use super::spec::{StepSpec, brief};
+use super::spec::StepSpec;
 use crate::chat::{Bookmark, ChatAnswer, ChatSession, ChatTarget, ExchangeRequest};
 use crate::clock::{format_millis, millis};
+use crate::home::outputs;
 use crate::model::{Attempt, Failure, Outcome, Sent, Trust, limits};
 use crate::plugin::{Judgement, Role};
 use crate::store::Survives;
@@ -44,19 +48,42 @@ pub struct ProviderAttempt<'a> {
 /// A message and where it goes, or where it went.
 struct OutgoingTurn {
     prompt: String,
+    /// Outputs of earlier steps.
+    uploads: Vec<PathBuf>,
     target: ChatTarget,
     earlier_answer: Option<String>,
 }
 
 impl ProviderAttempt<'_> {
+    /// A site that will not take the files of earlier steps is told that they are missing.
     pub async fn send(&self, chat: Option<Bookmark>) -> Result<AfterAttempt, RunError> {
         if let Some(ReplyToSite { chat, text, .. }) = self.journal.edit(|record| record.reply.clone()) {
-            let turn =
-                OutgoingTurn { prompt: text, target: ChatTarget::Continue(chat), earlier_answer: None };
+            let turn = OutgoingTurn {
+                prompt: text,
+                uploads: Vec::new(),
+                target: ChatTarget::Continue(chat),
+                earlier_answer: None,
+            };
             return self.exchange_until_accepted(turn).await;
         }
+        let uploads = Uploads::of(self.spec);
+        let after = self.send_with(chat.clone(), &uploads).await?;
+        let failed = self.journal.edit(|record| record.view.attempts.last().cloned());
+        match failed.filter(|_| after == AfterAttempt::Provider).and_then(|attempt| uploads.after(&attempt)) {
+            Some(fewer) => self.send_with(chat, &fewer).await,
+            None => Ok(after),
+        }
+    }
+
+    async fn send_with(
+        &self,
+        chat: Option<Bookmark>,
+        uploads: &Uploads<'_>,
+    ) -> Result<AfterAttempt, RunError> {
+        self.journal.edit(|record| record.missing_files = uploads.shortfall());
+        let framed = uploads.explained_in(self.framed);
         let prompt = match self.journal.pass.scope.registry.provider(self.provider).await {
-            Ok(provider) => self.spec.suffixed(self.framed, provider.site().suffix.as_ref()),
+            Ok(provider) => self.spec.suffixed(&framed, provider.site().suffix.as_ref()),
             Err(failure) => {
                 return self.journal.refuse(self.provider, failure).await.map(|()| AfterAttempt::Provider);
             }
@@ -72,6 +99,7 @@ impl ProviderAttempt<'_> {
         }
         self.exchange_until_accepted(OutgoingTurn {
             prompt,
+            uploads: uploads.paths(),
             target: chat.map_or(ChatTarget::NewChat, ChatTarget::Continue),
             earlier_answer: None,
         })
@@ -83,6 +111,7 @@ impl ProviderAttempt<'_> {
         let reread = |SentMessage { prompt, bookmark, earlier_answer, .. }| {
             self.exchange_until_accepted(OutgoingTurn {
                 prompt,
+                uploads: Vec::new(),
                 target: ChatTarget::Recover(bookmark),
                 earlier_answer,
             })
@@ -108,6 +137,7 @@ impl ProviderAttempt<'_> {
                 self.spec,
                 self.provider,
                 &turn.prompt,
+                &turn.uploads,
                 &turn.target,
             )
             .await?
@@ -118,11 +148,21 @@ impl ProviderAttempt<'_> {
             attempt.ms = millis(started.elapsed());
             let answer = match result {
                 Ok(answer) => answer,
-                Err(failure) => return self.fail(attempt, failure, &turn),
+                Err(failure) => {
+                    incomplete::keep_doubted(self.journal, self.provider, &failure);
+                    return self.fail(attempt, failure, &turn);
+                }
             };
             attempt.plugin.clone_from(&answer.plugin);
             attempt.timings.clone_from(&answer.timings);
             self.journal.pass.engine.end_rest(self.leases, self.provider);
+            if let Some(unread) = answer.outputs.unread.clone() {
+                return self.fail(
+                    attempt,
+                    incomplete::keep(self.journal, self.provider, answer, &unread),
+                    &turn,
+                );
+            }
             let failure = match self.judge(&answer, turn.earlier_answer.clone()).await {
                 Ok(Judgement::Accept(parsed)) => return self.accept(attempt, answer, parsed),
                 Ok(Judgement::AskAgain { prompt, reason }) if turn.earlier_answer.is_none() => {
@@ -130,6 +170,7 @@ impl ProviderAttempt<'_> {
                     self.journal.log(attempt, failure.sent(Sent::Yes));
                     turn = OutgoingTurn {
                         prompt,
+                        uploads: Vec::new(),
                         target: ChatTarget::Continue(answer.bookmark),
                         earlier_answer: Some(answer.markdown),
                     };
@@ -174,6 +215,7 @@ impl ProviderAttempt<'_> {
             provider: self.provider.into(),
             prompt: outbound.prompt,
             attachments: outbound.attachments,
+            output_folder: Some(outputs::folder_in(&pass.folder)),
             tier: pass.scope.tier(self.spec, self.role).filter(|_| opens_chat),
             model: self.spec.wanted_model(options).map(String::from),
             modes: self.spec.required_modes(options),
@@ -197,18 +239,11 @@ impl ProviderAttempt<'_> {
     }
 
     async fn judge(&self, answer: &ChatAnswer, earlier_answer: Option<String>) -> Result<Judgement, Failure> {
-        match self.role {
-            Some(role) => {
-                let mut brief = brief(self.spec, earlier_answer);
-                if !answer.lost.is_empty() {
-                    let lost: Vec<_> = answer.lost.iter().map(ToString::to_string).collect();
-                    brief.fields.extend([("lost".into(), lost.join(" "))]);
-                }
-                role.judge(&brief, &answer.markdown).await
-            }
-            None if answer.markdown.trim().is_empty() => Ok(Judgement::Reject("the answer is empty".into())),
-            None => Ok(Judgement::Accept(Value::Null)),
-        }
+        let (outputs, documents_start) = (&answer.outputs.saved, answer.outputs.documents_start);
+        let lost = lost_words(answer);
+        AnswerToJudge { markdown: &answer.markdown, outputs, documents_start, lost, earlier_answer }
+            .judge(self.spec, self.role)
+            .await
     }
 
     fn accept(&self, attempt: Attempt, answer: ChatAnswer, parsed: Value) -> Result<AfterAttempt, RunError> {
@@ -222,12 +257,18 @@ impl ProviderAttempt<'_> {
             view.partial = None;
             view.reasoning = answer.reasoning;
             view.sources = answer.sources;
+            view.outputs = answer.outputs.saved;
             view.model = answer.model;
             view.modes.clone_from(&answer.bookmark.setup.modes);
             view.temporary = answer.bookmark.setup.temporary;
             view.url.clone_from(&answer.bookmark.url);
             view.healed = answer.healed;
             view.notes.extend(answer.notes);
+            if let Some(note) = record.missing_files.take() {
+                view.notes.push(note);
+                view.trust = Some(Trust::Degraded);
+            }
+            record.incomplete = None;
             record.parsed = parsed;
             record.chat = Some(answer.bookmark);
         });

@@ -4,11 +4,13 @@
 mod attempt;
 mod controls;
 mod error;
+mod incomplete;
 mod journal;
 mod leases;
 mod live;
 mod live_answers;
 mod outbound;
+mod outputs;
 mod pass;
 mod preview;
 mod probe;

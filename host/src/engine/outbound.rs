@@ -44,6 +44,7 @@ pub async fn prepare_outbound(
     spec: &StepSpec,
     provider: &str,
     prompt: &str,
+    uploads: &[PathBuf],
     target: &ChatTarget,
 ) -> Result<Result<OutboundMessage, Failure>, RunError> {
     let recipients = pass.scope.recipients(spec);
@@ -62,6 +63,7 @@ pub async fn prepare_outbound(
     if let Some(reason) = refusal {
         return Ok(Err(Failure::new(Outcome::Cancelled, format!("it may not get this text: {reason}"))));
     }
+    outbound.attachments.extend_from_slice(uploads);
     if pass.scope.options.allow_secrets {
         return Ok(Ok(outbound));
     }

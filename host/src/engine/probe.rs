@@ -73,6 +73,7 @@ impl Engine {
             provider,
             prompt,
             attachments: Vec::new(),
+            output_folder: None,
             tier: None,
             model: None,
             modes: Vec::new(),

@@ -23,6 +23,22 @@ pub struct StepRecord {
     /// The person's latest reply to a question from the site. From then on, it is what the step sends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) reply: Option<ReplyToSite>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) incomplete: Option<IncompleteAnswer>,
+    /// A note for the answer, if the prompt went without files that it should have had.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) missing_files: Option<String>,
+}
+
+/// What it takes to make an answer of the text in the step's `partial`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct IncompleteAnswer {
+    pub provider: String,
+    pub chat: Bookmark,
+    pub documents_start: Option<usize>,
+    pub lost: String,
+    /// The person takes it as it is.
+    pub is_accepted: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,6 +120,15 @@ impl StepRecord {
         self.sends.iter_mut().for_each(|earlier| earlier.open = false);
         self.view.partial = None;
         self.retry();
+    }
+
+    /// The person takes the text of an incomplete reply as it is. False if the step has no such text.
+    pub fn accept(&mut self) -> bool {
+        let is_incomplete = self.view.failed_as(Outcome::Incomplete);
+        let Some(answer) = self.incomplete.as_mut().filter(|_| is_incomplete) else { return false };
+        answer.is_accepted = true;
+        self.retry();
+        true
     }
 
     /// The person asks for a new answer, so the prompt may be sent afresh.

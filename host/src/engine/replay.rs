@@ -84,7 +84,12 @@ impl Replay {
 impl StepInput {
     pub fn new(spec: &StepSpec, followed: Option<FollowedStep>) -> Self {
         let earlier = followed.as_ref().map(|followed| (&followed.provider, &followed.answer));
-        let input = serde_json::json!([spec.prompt, spec.role, spec.fields, earlier]);
+        let mut input = serde_json::json!([spec.prompt, spec.role, spec.fields, earlier]);
+        // No two outputs of a run have one name, unless they have the same content.
+        let files = spec.input_files.iter().map(|file| file.name().into());
+        if let Some(parts) = input.as_array_mut() {
+            parts.extend(files);
+        }
         Self { hash: hex::encode(Sha256::digest(input.to_string())), followed }
     }
 }

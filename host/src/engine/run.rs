@@ -13,6 +13,7 @@ use tokio::time::Instant;
 use super::error::RunError;
 use super::live::ActiveRun;
 use super::outbound::mask_durably;
+use super::outputs::input_files;
 use super::pass::Pass;
 use super::record::StepRecord;
 use super::route::Route;
@@ -71,7 +72,8 @@ impl Run {
     }
 
     /// Runs a step, or returns what the journal has for it.
-    pub async fn step(&self, spec: StepSpec) -> Result<StepResult, RunError> {
+    pub async fn step(&self, mut spec: StepSpec) -> Result<StepResult, RunError> {
+        spec.input_files = input_files(self, &spec)?;
         let input = self.step_input(&spec)?;
         let result = match self.replay.result(&spec.id, &input.hash) {
             Some(result) => result,

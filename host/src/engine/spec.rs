@@ -1,6 +1,7 @@
 //! What a workflow asks of a step, and what it gets back.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
@@ -29,9 +30,24 @@ pub struct StepSpec {
     pub(super) follows: Option<String>,
     pub(super) depends_on: Vec<String>,
     pub(super) missing_inputs: Vec<String>,
+    /// Filled in from `depends_on` when the step starts.
+    pub(super) input_files: Vec<InputFile>,
     pub(super) reviews: Vec<String>,
     pub(super) explains_masks: bool,
     suffix: Option<Language>,
+}
+
+/// An image or a file that came with the answer of another step.
+#[derive(Clone, Debug)]
+pub(super) struct InputFile {
+    pub step: String,
+    pub path: PathBuf,
+}
+
+impl InputFile {
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -149,7 +165,7 @@ impl StepSpec {
         Self { follows: Some(step.into()), ..self }
     }
 
-    /// For readers only: the workflow does the waiting.
+    /// The step gets the images and files of these. The workflow does the waiting.
     pub fn depends_on(mut self, steps: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.depends_on.extend(steps.into_iter().map(Into::into));
         self

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::attempt::{AfterAttempt, ProviderAttempt};
 use super::error::RunError;
+use super::incomplete::take_if_accepted;
 use super::journal::Journal;
 use super::leases::ProviderLeases;
 use super::pass::Pass;
@@ -82,6 +83,9 @@ impl Step<'_> {
                 Ok(ready) => ready,
                 Err(failure) => return self.journal.refuse(&first, failure).await,
             };
+        if take_if_accepted(self.journal, self.spec, role.as_deref()).await {
+            return Ok(());
+        }
         let prompt = FramedPrompt { role: role.as_deref(), framed: &framed };
         if self.recover(&mut route, prompt).await? == AfterAttempt::Provider {
             self.ask_each(&mut route, prompt).await?;

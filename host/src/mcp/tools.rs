@@ -61,8 +61,8 @@ const RUN_FLAGS: [&str; 11] = [
     "timeout",
 ];
 /// Accepted too, but left out of the schemas, which every conversation pays for.
-const UNLISTED: [&str; 7] =
-    ["no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix", "answer", "output"];
+const UNLISTED: [&str; 8] =
+    ["save", "no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix", "answer", "output"];
 
 const TOOLS: [Tool; 12] = [
     Tool {

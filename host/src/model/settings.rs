@@ -74,6 +74,8 @@ pub struct RunOptions {
     pub only: bool,
     pub exclude: Vec<String>,
     pub attachments: Vec<PathBuf>,
+    /// The folder that gets copies of the run's outputs.
+    pub save: Option<PathBuf>,
     pub tier: Option<Tier>,
     /// A model or an effort, by the name that its site shows.
     pub model: Option<String>,
@@ -110,6 +112,7 @@ impl RunOptions {
             only: self.only || new.only,
             exclude: exclude.into_iter().collect(),
             attachments: self.attachments,
+            save: new.save.or(self.save),
             tier: self.tier,
             model: self.model,
             modes: self.modes,

@@ -15,9 +15,11 @@ pub struct Site {
     pub start_url: String,
     /// Where the chat page may be. Nothing is typed or clicked anywhere else.
     pub origins: Vec<String>,
-    /// Those of `origins` that only serve frames with documents in them. They are read, and never typed into.
+    /// Those of `origins` that only serve outputs: frames with documents, and files. They are never typed into.
     #[serde(default)]
-    pub frame_origins: Vec<String>,
+    pub output_origins: Vec<String>,
+    /// Where to fetch a file whose link is not on the web, such as `sandbox:/a.csv`. `{path}` stands for its path.
+    pub download_url: Option<String>,
     /// Regular expressions for addresses that mean "sign in first".
     pub sign_in_urls: Vec<String>,
     /// Regular expressions for addresses of a human check.

@@ -35,8 +35,14 @@ pub fn configure<T: Serialize + DeserializeOwned>(
 
 /// Checks the description, and lists its origins in their one spelling, that of the start page first.
 pub fn settle(site: &mut Site) -> Result<(), String> {
+    let start = origin_of(&site.start_url).ok();
+    site.output_origins =
+        site.output_origins.iter().map(|address| origin_of(address)).collect::<Result<_, _>>()?;
+    site.output_origins.retain(|origin| Some(origin) != start.as_ref());
+    // Those of outputs are among them, so that each needs the person's approval.
+    let others = site.origins.iter().chain(&site.output_origins);
     let mut origins = Vec::new();
-    for address in [&site.start_url].into_iter().filter(|url| !url.is_empty()).chain(&site.origins) {
+    for address in [&site.start_url].into_iter().filter(|url| !url.is_empty()).chain(others) {
         let origin = origin_of(address)?;
         if !origins.contains(&origin) {
             origins.push(origin);

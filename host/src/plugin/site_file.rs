@@ -12,8 +12,9 @@ use crate::input::{choices_hint, place, quoted};
 use crate::model::{InputMethod, Layout, Mode, Notice, Part, Site, Suffix};
 
 /// Lists, other than parts, that `replace` can name.
-const LISTS: [&str; 7] = [
+const LISTS: [&str; 8] = [
     "origins",
+    "output_origins",
     "sign_in_urls",
     "challenge_urls",
     "chat_urls",
@@ -29,6 +30,7 @@ pub struct SiteFile {
     /// The start page.
     pub url: Option<String>,
     pub origins: Vec<String>,
+    pub output_origins: Vec<String>,
     pub sign_in_urls: Vec<String>,
     pub challenge_urls: Vec<String>,
     pub chat_urls: Vec<String>,
@@ -139,6 +141,10 @@ fn clear(site: &mut Site, name: &str) -> Result<(), String> {
     match (name, name.parse::<Part>()) {
         (_, Ok(part)) => site.layouts.iter_mut().for_each(|layout| drop(layout.selectors.remove(&part))),
         ("origins", _) => site.origins.clear(),
+        ("output_origins", _) => {
+            let dropped = std::mem::take(&mut site.output_origins);
+            site.origins.retain(|origin| !dropped.contains(origin));
+        }
         ("sign_in_urls", _) => site.sign_in_urls.clear(),
         ("challenge_urls", _) => site.challenge_urls.clear(),
         ("chat_urls", _) => site.chat_urls.clear(),

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::context::Context;
+use super::save::save_folder;
 use super::values::{self, provider_name};
 use crate::input::{FileSet, parse_duration, unreadable};
 use crate::model::{RunOptions, Tier, UserError};
@@ -72,6 +73,9 @@ pub struct ExecutionFlags {
     /// Print only the final answer, and exit with 2 if there is none
     #[arg(long)]
     pub answer: bool,
+    /// Copy the answers' documents, images and files into this folder; no file there is replaced
+    #[arg(long, value_name = "DIR")]
+    pub save: Option<PathBuf>,
     /// Never fall back to another provider
     #[arg(long)]
     pub only: bool,
@@ -121,8 +125,9 @@ pub struct JudgeFlags {
 }
 
 impl ExecutionFlags {
-    fn options(&self) -> RunOptions {
-        RunOptions {
+    fn options(&self, context: &Context) -> Result<RunOptions, UserError> {
+        Ok(RunOptions {
+            save: self.save.as_deref().map(|folder| save_folder(context, folder)).transpose()?,
             only: self.only,
             exclude: self.exclude.clone(),
             allow_secrets: self.allow_secrets,
@@ -134,11 +139,11 @@ impl ExecutionFlags {
             judge: self.judge.judge.clone(),
             no_judge: self.judge.no_judge,
             ..RunOptions::default()
-        }
+        })
     }
 
     pub fn caller_settings(&self, context: &Context) -> Result<Box<CallerSettings>, UserError> {
-        Ok(Box::new(CallerSettings { settings: context.settings()?, options: self.options() }))
+        Ok(Box::new(CallerSettings { settings: context.settings()?, options: self.options(context)? }))
     }
 
     pub fn attach(&self, has_handler: bool) -> Attach {
@@ -196,7 +201,7 @@ impl RunFlags {
             temporary: self.is_temporary(context)?,
             chat: self.chat_address.clone(),
             upload_timeout: self.upload_timeout,
-            ..self.execution.options()
+            ..self.execution.options(context)?
         })
     }
 }

@@ -16,6 +16,7 @@ mod project_copy;
 mod refine;
 mod reply;
 mod runs;
+mod save;
 mod task;
 pub mod values;
 
@@ -31,4 +32,5 @@ pub use prepared::{FileEntry, PreparedRun, StartRequest};
 pub use refine::RefineRequest;
 pub use reply::{PreparedReply, ReplyRequest};
 pub use runs::{ListRequest, SHORT_LIST, ShowRequest, StopRequest, UndoRequest, WaitRequest};
+pub use save::SaveFlag;
 pub use task::TaskRequest;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
+use std::path::Path;
 use std::sync::Arc;
 
 use futures::FutureExt;
@@ -13,6 +14,7 @@ use super::protocol::{Attach, Detail, RunNotice, Submission};
 use super::queue::QueueSlot;
 use super::{RunHandle, Service, view};
 use crate::engine::{ActiveRun, Run, RunError, StepRecord};
+use crate::home::outputs::save_all;
 use crate::model::{Ending, Exit, Outcome, Receipt, RunState, RunView, StepState, UserError};
 use crate::store::{RunRecord, StoreError, Survives};
 use crate::workflow::answer_follow_ups;
@@ -137,7 +139,20 @@ impl Service {
         let run = Run::new(self.engine.clone(), live.clone(), scope, deadline)?;
         let final_state = work(&run, live, submission).await;
         run.settle().await;
+        if let Some(folder) = &submission.options.save {
+            self.save_outputs(&run, folder)?;
+        }
         final_state
+    }
+
+    /// A copy that fails leaves the run as it is, since the outputs are still in its own folder.
+    fn save_outputs(&self, run: &Run, folder: &Path) -> Result<(), StoreError> {
+        let steps: Vec<StepRecord> = self.engine.store.steps(run.number())?;
+        match save_all(steps.iter().flat_map(|step| &step.view.outputs), folder) {
+            Ok(lines) => lines.into_iter().for_each(|line| run.say(line)),
+            Err(UserError { message, hint, .. }) => run.warn(format!("{message}; {hint}")),
+        }
+        Ok(())
     }
 
     /// Ends a run that is not, or no longer, being worked on.

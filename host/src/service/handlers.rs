@@ -40,8 +40,8 @@ impl Service {
             HostRequest::Reply { run, reply, caller_settings, rejoin, attach } => {
                 self.report(self.reply(&run, reply, *caller_settings, rejoin, attach).await?, caller).await
             }
-            HostRequest::Resume { run, redo, caller_settings, attach } => {
-                self.report(self.resume(&run, &redo, *caller_settings, attach).await?, caller).await
+            HostRequest::Resume { run, redo, accept, caller_settings, attach } => {
+                self.report(self.resume(&run, &redo, &accept, *caller_settings, attach).await?, caller).await
             }
             HostRequest::Stop { run, directory } => {
                 self.report(self.stop(run.as_ref(), &directory)?, caller).await

@@ -60,6 +60,8 @@ pub enum HostRequest {
     Resume {
         run: RunRef,
         redo: Vec<String>,
+        #[serde(default)]
+        accept: Vec<String>,
         #[serde(rename = "renewal")]
         caller_settings: Box<CallerSettings>,
         attach: Attach,

@@ -91,6 +91,7 @@ impl Service {
         self: &Arc<Self>,
         name: &RunRef,
         redo: &[String],
+        accept: &[String],
         caller_settings: CallerSettings,
         attach: Attach,
     ) -> Result<Subscription, UserError> {
@@ -99,7 +100,7 @@ impl Service {
         let mut handles = self.handles.lock();
         let mut run = self.find(&handles, name)?;
         let number = run.number;
-        if handles.contains_key(&number) && redo.is_empty() {
+        if handles.contains_key(&number) && redo.is_empty() && accept.is_empty() {
             self.check_unchanged(number, &caller_settings, false)?;
             return Ok(Subscription::to(run, &handles, attach));
         }
@@ -121,6 +122,15 @@ impl Service {
                 format!("run {number} is {}, so there is nothing to resume", run.status.state),
                 format!("`--redo STEP` asks a step of a run that has ended again; {others}"),
             ));
+        }
+        for id in accept {
+            let index = step_index(number, &steps, id)?;
+            if redo.contains(id) || !steps[index].accept() {
+                return Err(UserError::run(
+                    format!("step {id} of run {number} has no text to accept"),
+                    "--accept takes a step that ended as `incomplete` with some text, and that is not asked afresh",
+                ));
+            }
         }
         for id in redo {
             let index = step_index(number, &steps, id)?;

@@ -51,12 +51,12 @@ function* zeros(size) {
 
 /** A site's own files need its session. Those of its other hosts allow no request from a script. */
 export async function serveAsset(site, { key }, response) {
-  const { name, type = 'application/octet-stream', bytes, size, status = 200, delayMs = 0, isPublic } = assets.get(key) ?? { status: 404 };
+  const { name, type = 'application/octet-stream', bytes, size, declaresSize, status = 200, delayMs = 0, isPublic } = assets.get(key) ?? { status: 404 };
   const isAllowed = isPublic || response.req.headers.cookie?.includes('session=');
   await sleep(delayMs, null, { ref: false });
   response.removeHeader('access-control-allow-origin');
   const disposition = name && { 'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(name)}` };
-  response.writeHead(isAllowed ? status : 403, { 'content-type': type, ...disposition });
+  response.writeHead(isAllowed ? status : 403, { 'content-type': type, ...disposition, ...(declaresSize && { 'content-length': size }) });
   if (size) Readable.from(zeros(size)).pipe(response);
   else response.end(isAllowed ? bytes : '');
   site.changed();

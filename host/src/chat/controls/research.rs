@@ -13,7 +13,8 @@ const LONGEST_QUESTION_CHARS: usize = 2500;
 
 /// Fails with `needs_person` if the answer is such a question.
 pub fn check(mut answer: ChatAnswer) -> Result<ChatAnswer, Failure> {
-    let has_result = !answer.sources.is_empty();
+    let has_outputs = !answer.outputs.saved.is_empty() || answer.outputs.unread.is_some();
+    let has_result = has_outputs || !answer.sources.is_empty();
     if answer.bookmark.setup.awaits_result && !has_result && is_question(&answer.markdown) {
         let failure = Failure::new(Outcome::NeedsPerson, "the site has a question before it starts");
         return Err(Failure { partial: Some(answer.markdown), ..failure });

@@ -196,6 +196,7 @@ impl ChatPage {
             let labels = self.state.rules.site.layouts.iter().flat_map(|layout| &layout.sign_in_labels);
             let settings = json!({
                 "epoch": self.epoch, "layouts": layouts(&self.state.rules.site), "heal": self.heal, "study": self.study,
+                "outputOrigins": self.state.rules.site.output_origins,
                 "mark": self.mark, "turnSeen": self.turn_seen, "signInLabels": labels.collect::<Vec<_>>(),
             });
             self.watching = self.try_call::<()>("watch", settings).await?.is_some();

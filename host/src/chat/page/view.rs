@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::chat::outputs::Inventory;
 use crate::model::{Part, Source};
 
 /// Pushed whenever the view or the answer's text has changed.
@@ -35,6 +36,8 @@ pub struct PageView {
     /// Somebody pressed the stop control, or a key that does the same, during our turn.
     pub stopped: bool,
     pub busy: bool,
+    /// What a card in our turn says that waits for the person's choice.
+    pub approval: Option<String>,
     /// Something modal keeps a person from the editor.
     pub covered: bool,
     pub signed_out: bool,
@@ -168,6 +171,7 @@ pub struct TurnContent {
     pub sources: Vec<Source>,
     /// Why the page does not hold the whole of it.
     pub incomplete: Option<String>,
+    pub inventory: Inventory,
     pub reasoning: String,
     pub model: String,
 }

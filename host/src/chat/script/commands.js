@@ -4,21 +4,29 @@ import { addedFiles } from "./chips.js";
 import { clickPoint, deepQuery, discoverRoots, isVisible } from "./dom.js";
 import { snapshot } from "./markdown/snapshot.js";
 import { modelLabel } from "./model-label.js";
+import { endDownloads } from "./outputs/downloads.js";
+import { takeInventory } from "./outputs/inventory.js";
 import { chooseLayout, findEditor, findStop, layoutIndex, matchesInAnyLayout, settings } from "./parts.js";
 import { findLastTurn, lastScan } from "./turn.js";
 import { discardUpload } from "./upload.js";
 import { renew, stopWatching, watcher } from "./watch.js";
 /** @import { Selectors, Turn } from "./types.js" */
 
-/** @param {Turn} turn */
-function extractTurn({ blocks, reasoning, replies }) {
+/**
+ * @param {Turn} turn
+ * @param {boolean} isSaved whether the page is only looked at
+ */
+function extractTurn(turn, isSaved) {
+  const { blocks, reasoning, replies } = turn;
+  const { inventory, notText } = takeInventory(turn, isSaved);
   const selectors = /** @type {Record<string, string[]>} */ (settings.layouts[layoutIndex()] ?? {});
-  const answer = snapshot(blocks, selectors, replies.at(-1), reasoning);
+  const answer = snapshot(blocks, selectors, replies.at(-1), [...reasoning, ...notText]);
   const thoughts = reasoning.length > 0 ? snapshot(reasoning, { ...selectors, reasoning: [] }).html : "";
   return {
     html: answer.html.toWellFormed(),
     sources: answer.sources.map(({ title, url }) => ({ title: title.toWellFormed(), url: url.toWellFormed() })),
     incomplete: answer.incomplete,
+    inventory,
     reasoning: thoughts.toWellFormed(),
     model: modelLabel(),
   };
@@ -30,7 +38,7 @@ function extractTurn({ blocks, reasoning, replies }) {
  */
 export function readAnswer({ revision }) {
   renew();
-  return lastScan.turn && (revision ?? watcher.revision) === watcher.revision ? extractTurn(lastScan.turn) : null;
+  return lastScan.turn && (revision ?? watcher.revision) === watcher.revision ? extractTurn(lastScan.turn, false) : null;
 }
 
 /**
@@ -46,7 +54,7 @@ export function survey({ layouts }) {
     return [part, shown ?? selectors.find((selector) => deepQuery(selector).length > 0) ?? null];
   });
   const turn = findLastTurn();
-  return { layout: layoutIndex(), found: Object.fromEntries(found), turn: turn ? extractTurn(turn) : null };
+  return { layout: layoutIndex(), found: Object.fromEntries(found), turn: turn ? extractTurn(turn, true) : null };
 }
 
 /** @param {"stop" | "continue" | "dismiss"} part */
@@ -68,4 +76,5 @@ export function leave() {
   stopWatching();
   addedFiles.length = 0;
   discardUpload();
+  endDownloads();
 }

@@ -79,7 +79,7 @@ export function findOverlay(editor) {
  */
 export function findNotices(editor, overlay, turn, answer) {
   const written = [...(turn?.blocks ?? []), ...(turn?.reasoning ?? []), ...(turn?.question ? [turn.question] : [])];
-  const theirs = ["user_turn", "answer", "reasoning", "sources"].flatMap(selectorsOf);
+  const theirs = ["user_turn", "answer", "reasoning", "sources", "document", "document_card", "approval"].flatMap(selectorsOf);
   /** @param {Element} element */
   const isNoise = (element) =>
     element === editor ||

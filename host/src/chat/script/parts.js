@@ -107,7 +107,7 @@ export function matchesInAnyLayout(part) {
  * @param {Element} element
  */
 export function isInTranscript(element) {
-  const written = [...selectorsOf("user_turn"), ...selectorsOf("answer"), ...selectorsOf("reasoning")];
+  const written = ["user_turn", "answer", "reasoning", "document"].flatMap(selectorsOf);
   return selfAndAncestors(element).some((outer) => matchesAny(outer, written));
 }
 

@@ -15,6 +15,8 @@ import { findUndeclaredReasoning, unlessPartial } from "./heal/answer.js";
 import { prepareHealing } from "./heal/end-signs.js";
 import { nextMessage } from "./heal/pieces.js";
 import { findOurQuestion, isLaterVersion, markQuestion, recordKeys, showsOnlyOurReply } from "./our-question.js";
+import { findOutputs } from "./outputs/find.js";
+import { areImagesChanging } from "./outputs/pictures.js";
 import {
   allMatches,
   bestMatches,
@@ -132,10 +134,14 @@ export function findOurTurn(mark, editor, questions) {
 /** The last answer on a page to which we have sent nothing. */
 export function findLastTurn() {
   const questions = findQuestions();
-  const last = findAnswerBlocks(questions).at(-1);
+  const replies = bestMatches("assistant_turn");
+  const outputs = ["image", "document", "document_card"].flatMap((part) => allMatches(part, (found) => isWithin(found, replies)));
+  // A panel beside the chat can hold text that looks like an answer.
+  const blocks = findAnswerBlocks(questions).filter((block) => isWithin(block, replies) || !isWithin(block, allMatches("document")));
+  const last = inDocumentOrder([...blocks, ...outputs]).at(-1);
   if (!last) return undefined;
   const question = questions.findLast((earlier) => precedes(earlier, last));
-  const reply = bestMatches("assistant_turn").find((outer) => contains(outer, last)) ?? last;
+  const reply = replies.find((outer) => contains(outer, last)) ?? last;
   /** @param {Element} element */
   const isOurs = (element) => (question ? precedes(question, element) : !precedes(element, reply));
   return readTurn({ questions, question, isOurs });
@@ -146,10 +152,11 @@ export function findLastTurn() {
  * @returns {Turn}
  */
 function readTurn(context) {
-  const { question, isOurs } = context;
+  const { question, editor, isOurs } = context;
   const replies = (context.replies = locate("assistant_turn", outermost(bestMatches("assistant_turn", isOurs)), context));
+  const outputs = (context.outputs = findOutputs(context));
   const reasoning = outermost(inDocumentOrder([...allMatches("reasoning", isOurs), ...findUndeclaredReasoning(context)]));
-  const notAnswer = [...reasoning, ...allMatches("exclude", isOurs)];
+  const notAnswer = [...reasoning, ...outputs.all, ...allMatches("exclude", isOurs)];
   /** @param {Element} element */
   const isAnswer = (element) =>
     isOurs(element) &&
@@ -160,12 +167,16 @@ function readTurn(context) {
     unlessPartial(outermost(bestMatches("answer", isAnswer)), context),
     context,
   ));
-  const end = blocks.at(-1) ?? reasoning.at(-1) ?? replies.at(-1);
+  const end = blocks.at(-1) ?? outputs.all.at(-1) ?? reasoning.at(-1) ?? replies.at(-1);
   /** @param {Element} element */
   const closes = (element) => end !== undefined && marksEndOfTurn(element, end, context);
-  const finished = locate("finished", allMatches("finished", closes), context).length > 0;
+  const isMarked = locate("finished", allMatches("finished", closes), context).length > 0;
+  const isDrawing = areImagesChanging(outputs.images, isMarked);
+  // A reply that is only an image or a frame may get no mark. Each is waited for by its own signs.
+  const endsItself = outputs.images.length > 0 || outputs.bodies.some((body) => body.localName === "iframe");
+  const finished = isMarked || (blocks.length === 0 && endsItself && !isDrawing);
   const resume = allMatches("continue", (element) => closes(element) && !isWithin(element, blocks)).at(-1);
-  return { question, replies, blocks, reasoning, isOurs, finished, resume };
+  return { question, editor, replies, blocks, reasoning, outputs, isOurs, finished, isDrawing, resume };
 }
 
 /**

@@ -9,6 +9,7 @@
  * @typedef {object} Settings
  * @property {Selectors[]} layouts
  * @property {string[]} [signInLabels] what a button says that shows only while nobody is signed in
+ * @property {string[]} [outputOrigins] where frames with documents, and files, may come from
  * @property {boolean} heal whether fallbacks may be used
  * @property {boolean} [study] whether to work out selectors for what the fallbacks find
  * @property {Mark | null} mark what identifies our turn, from just before the send
@@ -23,6 +24,7 @@
  * @property {Element} [question] our own
  * @property {(element: Element) => boolean} [isOurs] whether an element lies where our answer would
  * @property {Element[]} [replies] the assistant turns that answer us
+ * @property {TurnOutputs} [outputs]
  * @property {Element[]} [blocks] the answer
  */
 
@@ -55,8 +57,21 @@
  */
 
 /**
+ * The parts of a turn that the provider names, and that are not its text.
+ * @typedef {object} TurnOutputs
+ * @property {Element[]} cards
+ * @property {Element[]} bodies of documents, and their frames
+ * @property {Element[]} images
+ * @property {Element[]} approvals
+ * @property {Element[]} all the outermost of these
+ */
+
+/**
  * @typedef {object} Turn
  * @property {Element | undefined} question
+ * @property {Element | undefined} editor
+ * @property {TurnOutputs} outputs
+ * @property {boolean} isDrawing whether an image may yet be replaced
  * @property {Element[]} replies
  * @property {Element[]} blocks
  * @property {Element[]} reasoning

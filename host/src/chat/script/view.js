@@ -15,6 +15,8 @@ import {
 import { editorText } from "./editor-text.js";
 import { updateEndSigns } from "./heal/end-signs.js";
 import { findNotices, findOverlay, hasSize, showsHumanCheck } from "./notices.js";
+import { pendingApproval } from "./outputs/approval.js";
+import { holdsOutputs } from "./outputs/offers.js";
 import {
   allMatches,
   bestMatches,
@@ -37,6 +39,9 @@ import { findOurTurn, inputEventCount, lastScan } from "./turn.js";
 import { listenForStopping, wasStopped } from "./user-stop.js";
 /** @import { Turn } from "./types.js" */
 
+/** Stands for the text of a reply that has only outputs, so that its end is found as any other's. */
+const ONLY_OUTPUTS = "[no text]";
+
 /** @param {WeakMap<Node, string>} texts the text of elements that have not changed since the last scan */
 export function buildView(texts) {
   healedParts.clear();
@@ -45,7 +50,7 @@ export function buildView(texts) {
   if (!editor) discoverRoots(document);
   const questions = findQuestions();
   const turn = (lastScan.turn = settings.mark ? findOurTurn(settings.mark, editor, questions) : undefined);
-  const text = turn ? answerText(turn, texts) : "";
+  const text = turn ? answerText(turn, texts) || (holdsOutputs(turn) ? ONLY_OUTPUTS : "") : "";
   const overlay = turn?.blocks.length && !editor?.closest("[inert]") ? undefined : findOverlay(editor);
   const asksPassword = deepQuery("input[type=password]").some(isSignInField);
   const stop = findStop(editor);
@@ -58,7 +63,8 @@ export function buildView(texts) {
     composer: editor ? composerView(editor, turn) : null,
     stop: stop !== undefined,
     stopped: settings.mark !== null && wasStopped(settings.mark),
-    busy: allMatches("busy", (sign) => !turn?.question || !precedes(sign, turn.question)).length > 0,
+    approval: turn ? pendingApproval(turn) : null,
+    busy: turn?.isDrawing || allMatches("busy", (sign) => !turn?.question || !precedes(sign, turn.question)).length > 0,
     covered: overlay !== undefined,
     signedOut: asksPassword || matchesInAnyLayout("signed_out").length > 0,
     offersSignIn: !settings.mark && offersSignIn(),
@@ -67,7 +73,7 @@ export function buildView(texts) {
     notices: findNotices(editor, overlay, turn, text),
     questions: questions.length,
     answers: turn ? 0 : findAnswerBlocks(questions).length + bestMatches("assistant_turn").length,
-    turn: turn ? turnView(turn) : null,
+    turn: turn ? turnView(turn, text) : null,
     seen: turn && settings.mark?.seen,
     healed: [...healedParts],
   };
@@ -109,19 +115,24 @@ function composerView(editor, turn) {
   };
 }
 
-/** @param {Turn} turn */
-function turnView({ replies, blocks, reasoning, finished, resume }) {
-  return { replied: replies.length > 0, blocks: blocks.length, reasoned: reasoning.length > 0, finished, halted: resume !== undefined };
+/**
+ * @param {Turn} turn
+ * @param {string} text
+ */
+function turnView({ replies, blocks, reasoning, finished, resume }, text) {
+  const count = blocks.length || Number(text === ONLY_OUTPUTS);
+  return { replied: replies.length > 0, blocks: count, reasoned: reasoning.length > 0, finished, halted: resume !== undefined };
 }
 
 /**
  * @param {Turn} turn
  * @param {WeakMap<Node, string>} texts
  */
-function answerText({ blocks, reasoning }, texts) {
+function answerText({ blocks, reasoning, outputs }, texts) {
   const unwanted = [BUTTONS, ...selectorsOf("exclude")];
+  const apart = [...reasoning, ...outputs.all];
   /** @param {Element} element */
-  const skips = (element) => reasoning.includes(element) || (!blocks.includes(element) && matchesAny(element, unwanted));
+  const skips = (element) => apart.includes(element) || (!blocks.includes(element) && matchesAny(element, unwanted));
   return blocks
     .map((block) => plainText(block, skips, texts))
     .join("\n")

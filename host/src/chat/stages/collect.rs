@@ -9,6 +9,7 @@ use crate::chat::delivery::Delivery;
 use crate::chat::end::doubt::EndDoubt;
 use crate::chat::heal::findings::{Findings, gather_findings};
 use crate::chat::markdown;
+use crate::chat::outputs::{self, AnswerOutputs};
 use crate::chat::page::ChatPage;
 use crate::chat::page::view::TurnContent;
 use crate::chat::request::{ChatAnswer, ExchangeRequest};
@@ -33,7 +34,7 @@ pub async fn run(
     turn: EndedTurn,
 ) -> Result<ChatAnswer, Failure> {
     await_final_address(page, delivery).await;
-    let TurnContent { html, incomplete, reasoning, model, .. } = turn.content;
+    let TurnContent { html, incomplete, inventory, reasoning, model, .. } = turn.content;
     if let Some(why) = incomplete {
         return Err(Failure::page_changed(Part::CodeText, why));
     }
@@ -53,7 +54,12 @@ pub async fn run(
     if markdown.len() > limits::ANSWER_BYTES {
         return Err(answer_too_long());
     }
-    if markdown.trim().is_empty() {
+    if !inventory.is_empty() {
+        // Outputs can take minutes, or fail, and then the chat is read again at its lasting address.
+        request.observer.sent(&delivery.bookmark);
+    }
+    let outputs = outputs::collect(page, request, inventory).await?;
+    if markdown.trim().is_empty() && outputs.is_empty() {
         return Err(Failure::new(Outcome::SiteError, "the site gave an empty answer"));
     }
     // `settle_ms` is how the person accepts, for one site, an end that nothing proves.
@@ -71,13 +77,14 @@ pub async fn run(
             "the site gave no sign of the end, so the answer was taken once its text had settled".into(),
         );
     }
-    Ok(ChatAnswer {
+    let mut answer = ChatAnswer {
         markdown,
         source,
         decoder,
         reasoning: Some(reasoning).filter(|text| !text.trim().is_empty()),
         sources,
         model: model.or(label),
+        outputs: AnswerOutputs::default(),
         bookmark: delivery.bookmark.clone(),
         healed: !page.healed.is_empty() || turn.verdict.healed,
         findings,
@@ -86,7 +93,9 @@ pub async fn run(
         notes,
         plugin: page.provider.stamp().into(),
         timings: BTreeMap::new(),
-    })
+    };
+    outputs.add_to(&mut answer);
+    if answer.markdown.len() > limits::ANSWER_BYTES { Err(answer_too_long()) } else { Ok(answer) }
 }
 
 /// The answer is in hand, so nothing that goes wrong here fails the step.

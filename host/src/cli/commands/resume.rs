@@ -15,6 +15,9 @@ pub struct Args {
     /// Ask this step afresh, and then the steps whose input it changes; can be repeated
     #[arg(long, value_name = "STEP")]
     redo: Vec<String>,
+    /// Take the text of this incomplete step as it is, as DEGRADED; can be repeated
+    #[arg(long, value_name = "STEP")]
+    accept: Vec<String>,
     #[command(flatten)]
     judge: JudgeFlags,
     #[command(flatten)]
@@ -32,6 +35,7 @@ impl Args {
         let request = HostRequest::Resume {
             run: context.find_run(self.run).await?,
             redo: self.redo,
+            accept: self.accept,
             caller_settings,
             attach,
         };

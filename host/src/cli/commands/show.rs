@@ -4,7 +4,7 @@ use crate::cli::follow::print_run;
 use crate::cli::terminal;
 use crate::model::{Exit, UserError};
 use crate::render::Focus;
-use crate::request::{Context, ShowRequest};
+use crate::request::{Context, SaveFlag, ShowRequest};
 
 /// Show a run as it stands, or one of its steps in full
 #[derive(clap::Args)]
@@ -14,6 +14,8 @@ use crate::request::{Context, ShowRequest};
 pub struct Args {
     #[command(flatten)]
     request: ShowRequest,
+    #[command(flatten)]
+    save: SaveFlag,
 }
 
 impl Args {
@@ -27,6 +29,7 @@ impl Args {
             return Ok(Exit::Success);
         }
         let run = self.request.fetch(context).await?;
+        self.save.copy(context, &run)?.iter().for_each(|line| terminal::say(line));
         Ok(print_run(context, &run, if self.request.step.is_some() { Focus::Step } else { Focus::Run }))
     }
 }

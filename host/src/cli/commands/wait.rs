@@ -10,7 +10,7 @@ use crate::cli::progress::ProgressDisplay;
 use crate::cli::terminal;
 use crate::model::{Exit, RunView, UserError};
 use crate::render::{self, Focus};
-use crate::request::{Context, WaitRequest};
+use crate::request::{Context, SaveFlag, WaitRequest};
 use crate::service::{Attach, FollowOutcome, HostRequest};
 use crate::store::RunRef;
 
@@ -22,13 +22,19 @@ pub struct Args {
     request: WaitRequest,
     /// More runs to wait for
     more: Vec<String>,
+    #[command(flatten)]
+    save: SaveFlag,
 }
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
+        self.save.folder(context)?;
         let WaitRequest { run, timeout, .. } = self.request;
         if self.more.is_empty() {
-            return Ok(print(context, wait_for(context, context.find_run(run).await?, timeout).await?));
+            return Ok(print(
+                context,
+                wait_for(context, context.find_run(run).await?, timeout, &self.save).await?,
+            ));
         }
         if self.request.format.output.is_some() {
             return Err(UserError::usage("--output prints one run's review", "wait for each run by itself"));
@@ -38,7 +44,7 @@ impl Args {
         let (mut exits, mut runs) = (Vec::new(), Vec::new());
         for number in IndexSet::<u64>::from_iter(named.iter().map(|run| run.number)) {
             let left = timeout.map(|timeout| timeout.saturating_sub(began.elapsed()));
-            match wait_for(context, number.into(), left).await? {
+            match wait_for(context, number.into(), left, &self.save).await? {
                 FollowOutcome::HostStopped => return Ok(print(context, FollowOutcome::HostStopped)),
                 FollowOutcome::Ended(run) if context.json() => {
                     exits.push(if run.state.is_active() { Exit::StillRunning } else { run.exit() });
@@ -61,12 +67,17 @@ async fn wait_for(
     context: &Context,
     run: RunRef,
     timeout: Option<Duration>,
+    save: &SaveFlag,
 ) -> Result<FollowOutcome, UserError> {
     let client = context.client().within(timeout);
     let mut display = ProgressDisplay::new();
     let request = HostRequest::Wait { run: run.clone(), attach: Attach::Watch };
     let waiting = client.follow(request, |event| display.show(event), None);
     if let Ok(followed) = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), waiting).await {
+        drop(display);
+        if let Ok(FollowOutcome::Ended(run)) = &followed {
+            save.copy(context, run)?.iter().for_each(|line| terminal::say(line));
+        }
         return followed;
     }
     let run: RunView = client.call(&HostRequest::Wait { run, attach: Attach::No }).await?;

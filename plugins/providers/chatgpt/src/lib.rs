@@ -21,6 +21,11 @@ impl Provider for ChatGpt {
                 r"^https://(accounts\.(google|youtube)|appleid\.apple|login\.microsoftonline)\.com/",
             ])
             .chat_urls([r"/u?c/[0-9A-Za-z-]+([?#]|$)"])
+            .output_origins([
+                "https://connector-openai-deep-research.web-sandbox.oaiusercontent.com",
+                "https://connector_openai_deep_research.web-sandbox.oaiusercontent.com",
+            ])
+            .download_url("/backend-api/sandbox/download?path={path}")
             .answers_guests()
             .project_urls([r"^https://[^/]+/g/[\w-]+"])
             .modes(controls::modes())
@@ -55,6 +60,21 @@ fn common(name: &str) -> Layout {
         .challenge(["#challenge-form", "iframe[src*='challenges.cloudflare.com']"])
         .notice([".text-token-text-error"])
         .sources(["[data-testid='webpage-citation-pill']"])
+        .document_card(["[id^='textdoc-message-']"])
+        .document([
+            "[id^='textdoc-message-'] :is(.markdown, .ProseMirror, .cm-editor, pre)",
+            "iframe[title='internal://deep-research']",
+        ])
+        .image([
+            "[class*='imagegen-image'], [data-chatgpt-mermaid-preview]",
+            "[class*='imagegen']:has(img), img[src*='/backend-api/estuary/content']:not([data-message-author-role='user'] *)",
+        ])
+        .download([
+            "a[href^='sandbox:'], .behavior-btn",
+            "a[href^='/backend-api/files/'], a[href^='https://chatgpt.com/backend-api/files/']",
+            "a[href^='/backend-api/sandbox/download'], a[href^='https://chatgpt.com/backend-api/sandbox/download']",
+        ])
+        .approval(["[data-testid='tool-approval-card']"])
         .bold(["[data-d-default-strong]"])
         .italic(["[data-d-font-style='italic']"])
         // The request can hand the answer to another stream and end, so it is no sign of the end.

@@ -58,7 +58,13 @@ fn common(name: &str) -> Layout {
         .paste_chunk(1000)
         .busy(["[data-is-streaming='true']", "[data-perf-row-streaming='true']"])
         .user_turn(["[data-testid='user-message']"])
-        .exclude(["[data-find-omitted]", ".artifact-block-cell", "[class~='group/artifact-block']"])
+        .exclude(["[data-find-omitted]"])
+        .document_card([".artifact-block-cell", "[class~='group/artifact-block']"])
+        .document(["[data-skill-file-viewer]"])
+        .document_title(["h2[title]"])
+        .download([
+            ":is(.artifact-block-cell, [class~='group/artifact-block']) button[aria-label^='Download']",
+        ])
         .sources(["a[class~='group/tag']"])
         .model([PICKER])
         .challenge(["#challenge-form", "iframe[src*='challenges.cloudflare.com']"])
@@ -71,7 +77,8 @@ fn transcript() -> Layout {
     common("transcript")
         .exchange(["[data-testid='transcript-row']"])
         .assistant_turn(["[data-testid='assistant-message']"])
-        .answer(["[data-perf-reply-text]", "[data-cds='Prose']", ".standard-markdown"])
+        // One selector, since only the first text of a turn has the first of these.
+        .answer(["[data-perf-reply-text], [data-cds='Prose'], .standard-markdown"])
         .reasoning(["[data-cds='TurnStatus']"])
         .exclude(["[data-cds='MessageActions']"])
         .finished(["[data-testid='assistant-message'][data-is-streaming='false']"])

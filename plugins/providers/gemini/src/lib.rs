@@ -146,8 +146,21 @@ fn layout() -> Layout {
         .assistant_turn(["model-response"])
         .answer([format!("message-content .markdown:not({second_draft} *)").as_str(), ".markdown-main-panel"])
         .finished([".response-footer.complete", "message-actions copy-button"])
-        .reasoning(["thinking-overlay", "model-thoughts"])
-        .exclude([".table-footer", ".response-footer"])
+        .reasoning(["thinking-overlay", "model-thoughts", "thinking-panel"])
+        .exclude([".table-footer", ".response-footer", second_draft.as_str(), "immersive-panel toolbar"])
+        .document_card(["immersive-entry-chip"])
+        .document([
+            "immersive-editor .ProseMirror",
+            "deep-research-immersive-panel message-content .markdown:not(thinking-panel *)",
+            "deep-research-immersive-panel",
+            "immersive-panel",
+        ])
+        .document_title([
+            "[data-test-id='artifact-text']",
+            ":is(immersive-panel, deep-research-immersive-panel) toolbar h2",
+        ])
+        .image(["single-image", "generated-image"])
+        .download(["download-generated-image-button"])
         .sources(["sources-list", "source-footnote", "sources-carousel-inline"])
         .code_block(["code-block"])
         .code_language([".code-block-decoration > span"])

@@ -19,6 +19,8 @@ impl Provider for Perplexity {
             // The wrapper also holds a space of no width.
             .sources(["span:has(> .citation)", ".citation"])
             .exclude([".citation-nbsp"])
+            .document_card([".border-borderMain:has(> .relative > .prose)"])
+            .document([".border-borderMain > .relative > .prose"])
             .file_input(["input[type='file']"])
             .code_block(["pre.not-prose"])
             .code_language(["[data-testid='code-language-indicator']"])

@@ -16,6 +16,7 @@
 //! The host checks the paths and applies the edits.
 
 mod blocks;
+mod documents;
 mod edits;
 mod elisions;
 mod examples;
@@ -61,7 +62,11 @@ impl Role for Creator {
             return Judgement::reject("the draft is over 2 MiB, which is too long to review");
         }
         let is_second_answer = brief.earlier_answer.is_some();
-        let parsed = reply::parse(answer, single_file(brief), is_second_answer);
+        let target = single_file(brief);
+        let parsed = match documents::written_out(brief, target) {
+            Some(written) => written.and_then(|written| reply::parse(&written, target, is_second_answer)),
+            None => reply::parse(answer, target, is_second_answer),
+        };
         match (parsed.and_then(|reply| unless_altered(reply, brief, answer)), gate::check(answer)) {
             (Ok(Reply::Missing(name)), _) => Judgement::Accept(json!({ "files": [], "missing": name })),
             (Ok(Reply::Question(text)), _) => Judgement::Accept(json!({ "files": [], "question": text })),

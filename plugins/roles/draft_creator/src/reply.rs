@@ -14,7 +14,7 @@ const MOST_FILES: usize = 1000;
 const QUESTION_CHARS: usize = 2000;
 const REMARK_BYTES: usize = 600;
 /// With no `--out` a draft has this name, whatever it holds.
-const UNNAMED_DRAFT: &str = "draft.md";
+pub const UNNAMED_DRAFT: &str = "draft.md";
 const NO_FILE: &str = "the reply has no file in a code fence";
 const UNCLEAR: &str = "it is not clear which code block is which file";
 pub const INNER_FENCE: &str =

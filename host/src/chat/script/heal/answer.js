@@ -57,11 +57,12 @@ function structureOf(context) {
   if (structures.has(isOurs) || !question) return structures.get(isOurs);
   const tops = replies.length > 0 ? replies : elementsAfter(question, editor).filter(isOurs);
   const declared = allMatches("reasoning", isOurs);
+  const skipped = [...declared, ...(context.outputs?.all ?? [])];
   const known = unlessPartial(
-    outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, declared))),
+    outermost(bestMatches("answer", (block) => isOurs(block) && !isWithin(block, skipped))),
     context,
   );
-  const region = splitIntoPieces(tops, known, declared);
+  const region = splitIntoPieces(tops, known, skipped);
   // If the selectors find both, they are not stale.
   if (declared.length > 0 && known.length > 0) {
     structures.set(isOurs, { blocks: known, reasoning: [], announced: [], errors: region.errors, otherTexts: [] });

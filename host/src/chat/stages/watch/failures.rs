@@ -235,6 +235,14 @@ pub fn stopped_on_the_site() -> Failure {
     Failure::new(Outcome::SiteError, "the answer was stopped on the site")
 }
 
+pub fn needs_person(question: &str, url: &str) -> Failure {
+    let detail = format!(
+        "the site waits for your choice: {}. Choose in its tab, at <{url}>, and resume",
+        quote(question)
+    );
+    Failure::new(Outcome::NeedsPerson, detail)
+}
+
 pub fn site_error(what: &str, state: &PageState) -> Failure {
     Failure::new(Outcome::SiteError, format!("{what}{}", quoted_notice(state)))
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::failures::{
-    SLOW_TO_SHOW, answer_too_long, check_missing_turn, check_stalled, notice_as_answer, shown_failure,
-    site_error, stopped_on_the_site,
+    SLOW_TO_SHOW, answer_too_long, check_missing_turn, check_stalled, needs_person, notice_as_answer,
+    shown_failure, site_error, stopped_on_the_site,
 };
 use crate::chat::blockers::{BLOCKER_DEBOUNCE, check_not_blocked};
 use crate::chat::delivery::Delivery;
@@ -21,6 +21,8 @@ use crate::model::limits;
 
 /// A Continue control need only outlast a redraw, since pressing it does no harm.
 const HALT_DEBOUNCE: Duration = ms(100);
+/// A card may show its controls for a moment, before the site finds that the person has chosen for good.
+const APPROVAL_DEBOUNCE: Duration = ms(1000);
 /// On recovery, the page has had no click since the prompt was entered, so there is no slow send to wait for.
 const UNSENT_ON_RECOVERY: Duration = ms(1000);
 
@@ -44,6 +46,9 @@ pub fn turn_status(
     let Some(view) = state.view.as_ref().filter(|_| state.rules.allows(&state.url)) else { return Ok(None) };
     if state.text.len() > limits::ANSWER_BYTES || state.response == ResponseStatus::TooLong {
         return Err(answer_too_long());
+    }
+    if let Some(question) = &view.approval {
+        return timer.fail_after("approval", APPROVAL_DEBOUNCE, || needs_person(question, &state.url));
     }
     if let Some(shown) = shown_failure(state, view, timer, delivery) {
         let has_lasted = timer.lasted(shown.condition, shown.debounce);

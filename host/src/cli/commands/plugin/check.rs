@@ -106,9 +106,11 @@ fn text(name: &str, survey: &Survey, is_saved: bool) -> String {
     }
     lines.push(match &survey.answer {
         Some(answer) => format!("\nThe last answer:\n\n{answer}"),
+        None if !survey.outputs.is_empty() => "The last answer has no text.".into(),
         None if is_saved => "No answer was found.".into(),
         None => "A new chat shows no turns, and often no send control. To check those, save a chat and use --page.".into(),
     });
+    lines.extend(survey.outputs.iter().map(|output| format!("Output ({}): {}", output.kind, output.title)));
     lines.extend(survey.incomplete.iter().map(|why| format!("\nThis answer is not whole: {why}.")));
     render::lines(lines)
 }
