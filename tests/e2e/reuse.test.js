@@ -82,7 +82,7 @@ test('`ask --each` spreads files over the named sites, stops at their limits, an
   const usage = (await json(home, 'usage')).filter((site) => site.sent_week > 0);
   assert.deepEqual(usage.map((site) => [site.provider, site.sent_today, site.resting_until > Date.now()]), [['mimo', 2, true], ['deepseek', 2, true]]);
 
-  const later = { env: { TABCOUNCIL_CLOCK_AHEAD: '23h' } };
+  const later = { env: { TABCOUNCIL_CLOCK_AHEAD: '2d' } };
   await home.stopHost();
   const bothRefused = cut.json.steps.filter(({ attempts }) => attempts.filter(({ sent }) => sent === 'yes').length === 2 && attempts.every(({ outcome }) => outcome !== 'answered'));
   const resumed = await home.run(['resume', 'last', ...bothRefused.flatMap(({ id }) => ['--redo', id])], later);

@@ -28,28 +28,34 @@ impl EachJob {
         self.shared.after(file.after(self.prompt.clone()))
     }
 
-    /// The first files are bound to one named site each, so that each is tried even if it is resting.
-    fn step(&self, index: usize, prompt: String) -> StepSpec {
-        StepSpec::new(&self.files[index].path, prompt)
-            .primary(self.providers.get(index).cloned())
-            .on_any_of(self.providers.clone())
+    fn step(&self, file: &TextFile, prompt: String) -> StepSpec {
+        StepSpec::new(&file.path, prompt).on_any_of(self.providers.clone())
     }
 
     async fn ask_all(&self, run: &Run) -> Result<Ending, RunError> {
-        run.expect(&Vec::from_iter((0..self.files.len()).map(|index| self.step(index, String::new()))))?;
+        run.expect(&Vec::from_iter(self.files.iter().map(|file| self.step(file, String::new()))))?;
         let mut sites =
             if self.providers.is_empty() { run.usable_providers() } else { self.providers.clone() };
         sites.retain(|site| !run.scope.excludes(site));
         let at_once = (sites.len() * run.scope.settings.tabs_per_provider).max(1);
-        let (mut waiting, mut running) = (self.files.iter().enumerate(), FuturesUnordered::new());
+        // Each named site gets one file even if it is resting, as it would from a plain `ask`.
+        let mut untried = sites.iter().filter(|site| self.providers.contains(site));
+        let (mut waiting, mut running) = (self.files.iter(), FuturesUnordered::new());
         let (mut out_of_use, mut answered, mut has_given_up) = (IndexSet::new(), 0, false);
         loop {
             while running.len() < at_once
-                && let Some((index, file)) = waiting.next()
+                && let Some(file) = waiting.next()
             {
-                let step =
-                    self.step(index, self.prompt_for(file)).apart_from(Vec::from_iter(out_of_use.clone()));
-                running.push(ask(run, step, has_given_up));
+                let before = run.recorded(&file.path)?.unwrap_or_default().view;
+                if has_given_up {
+                    answered += usize::from(before.answer.is_some());
+                    continue;
+                }
+                let is_unsent = before.attempts.iter().all(|attempt| attempt.sent == Sent::No);
+                let step = (self.step(file, self.prompt_for(file)))
+                    .primary(is_unsent.then(|| untried.next().cloned()).flatten())
+                    .apart_from(Vec::from_iter(out_of_use.clone()));
+                running.push(ask(run, step, before.attempts.len()));
             }
             let Some(ended) = running.next().await else { break };
             let (has_answer, attempts) = ended?;
@@ -77,16 +83,12 @@ impl EachJob {
     }
 }
 
-/// Whether the file has an answer, and the attempts that were made now. After giving up, no site is asked.
-async fn ask(run: &Run, step: StepSpec, has_given_up: bool) -> Result<(bool, Vec<Attempt>), RunError> {
+/// Whether the file has an answer, and the attempts that were made after the `earlier` ones.
+async fn ask(run: &Run, step: StepSpec, earlier: usize) -> Result<(bool, Vec<Attempt>), RunError> {
     let id = step.id().to_owned();
-    let before = run.recorded(&id)?.unwrap_or_default().view;
-    if has_given_up {
-        return Ok((before.answer.is_some(), Vec::new()));
-    }
     let has_answer = run.step(step).await?.answer.is_some();
     let attempts = run.recorded(&id)?.unwrap_or_default().view.attempts;
-    Ok((has_answer, attempts.into_iter().skip(before.attempts.len()).collect()))
+    Ok((has_answer, attempts.into_iter().skip(earlier).collect()))
 }
 
 /// The next file would fare no better there.
@@ -109,8 +111,7 @@ impl Workflow for EachJob {
     }
 
     fn foreseen_steps<'a>(&'a self, _: &'a RunScope) -> BoxFuture<'a, Result<Vec<StepSpec>, UserError>> {
-        let steps =
-            self.files.iter().enumerate().map(|(index, file)| self.step(index, self.prompt_for(file)));
+        let steps = self.files.iter().map(|file| self.step(file, self.prompt_for(file)));
         Box::pin(async { Ok(steps.collect()) })
     }
 
