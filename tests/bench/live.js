@@ -1,4 +1,5 @@
 // Live text at a terminal: how soon it follows the page, and what showing it costs.
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PROVIDERS } from '../sites/index.js';
 import { Gate } from '../sites/server/gate.js';
@@ -7,6 +8,7 @@ import { Terminal } from '../support/terminal.js';
 import { until } from '../support/wait.js';
 import { ANSWER_MS, pauseBetweenSamples, siteMs } from './timing.js';
 
+const PROMPT = 'Name one fact about the sea.';
 const MARK = 'Markword';
 /** A site takes a while to begin, and the page is quiet meanwhile. */
 const THINKING_MS = 500;
@@ -20,7 +22,7 @@ const TIME_THE_MARK = `new MutationObserver((records, observer) => {
   observer.disconnect();
 }).observe(document, { subtree: true, childList: true, characterData: true })`;
 
-const ask = (world, site) => new Terminal(world.home, ['ask', 'Name one fact about the sea.', '--provider', site, '--only']);
+const ask = (world, site) => new Terminal(world.home, ['ask', PROMPT, '--provider', site, '--only']);
 
 /** From the page to the terminal, for the words that come after `before`. */
 async function delay(world, name, before) {
@@ -40,22 +42,23 @@ async function delay(world, name, before) {
   return ms;
 }
 
-async function ratio(world, name) {
+/** The wall time of `command` over the site's own. */
+async function ratio(world, name, command) {
   const site = world.site(name).reply({ ms: ANSWER_MS });
   await pauseBetweenSamples();
   const started = Date.now();
-  const terminal = ask(world, name);
-  await terminal.done;
-  const wall = Date.now() - started;
-  await terminal.exits(0);
-  return wall / siteMs(site.received.at(-1));
+  await command();
+  return (Date.now() - started) / siteMs(site.received.at(-1));
 }
 
 async function run(world, { runs, quick }) {
   const sites = quick ? PROVIDERS.slice(0, 2) : PROVIDERS;
   const onEachSite = (rounds, measure) => repeat(rounds * sites.length, (index) => measure(sites[index % sites.length]));
   await onEachSite(1, (site) => world.ask(site, 'Warm up.'));
-  const ratios = await onEachSite(runs, (site) => ratio(world, site));
+  const ratios = await onEachSite(runs, async (site) => ({
+    live: await ratio(world, site, async () => assert.equal(await ask(world, site).done, 0)),
+    piped: await ratio(world, site, () => world.ask(site, PROMPT)),
+  }));
   const first = await onEachSite(runs, (site) => delay(world, site, ''));
   const after = async (kilobytes) => ({
     name: `from the page to the terminal, after ${kilobytes} KB`,
@@ -63,7 +66,8 @@ async function run(world, { runs, quick }) {
     samples: await repeat(runs, () => delay(world, LONG_ANSWER_SITE, PARAGRAPH.repeat(2 * kilobytes))),
   });
   return [
-    { name: "wall time over the site's time", unit: '×', samples: ratios, target: 1.1 },
+    { name: "wall time over the site's time", unit: '×', samples: ratios.map(({ live }) => live), target: 1.1 },
+    { name: '  the same into a pipe', unit: '×', samples: ratios.map(({ piped }) => piped) },
     { name: 'from the page to the terminal, first words', unit: 'ms', samples: first, target: 200 },
     await after(10),
     await after(quick ? 20 : 100),

@@ -114,3 +114,18 @@ test('an upload outlives a stopped message, and lines typed during an answer are
   await chat.shows(/> Describe it\n它有两列。\n\n\(run 2 · claude\)\n\n> One\?\nYes\.[^]*> Two\?\nNo\.[^]*\n> Thr$/);
   assert.deepEqual(claude.received.map(({ files }) => files.length), [1, 1, 0, 0]);
 });
+
+test('/model lists the models, and the conversation goes on with the one that is chosen', async (context) => {
+  const claude = world.site('claude').once('Lyon.', 'Nice.');
+  const chat = await openChat(context, world.newHome());
+  await chat.say('/provider claude', /goes to claude/);
+  await chat.say('Name a city', /Lyon\./);
+  await chat.say('/model Sonata', /goes to Sonata on claude, with 1 earlier message/);
+  await chat.say('Another', /Sonata[^]*Haiku 5\.5[^]*up arrow/);
+  await chat.say('/model', /model +.*Haiku 5\.5[^]*`\/model default`/);
+  chat.type('/model hai\t');
+  await chat.say('', /goes to Haiku 5\.5 on claude/);
+  await chat.say('Another', /Nice\./);
+  assert.deepEqual(claude.received.map(({ model }) => model === 'Haiku 5.5'), [false, true]);
+  assert.match(claude.received[1].text, /^Another\n[^]*Name a city[^]*Lyon\./);
+});

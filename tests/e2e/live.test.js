@@ -31,9 +31,9 @@ test('an answer taller than the window grows as Markdown, and is left once, even
   await terminal.shows(/- an item.*window/);
   gate.release();
   await terminal.exits(0);
+  await terminal.shows(/\nicanon echo$/);
   assert.ok(terminal.text.includes(`\n${answer}\n`), terminal.text);
   assert.deepEqual([times(terminal, 'is **here**'), times(terminal, 'let a'), times(terminal, 'writing')], [23, 1, 0], terminal.text);
-  assert.match(terminal.text, /\nicanon echo$/);
 });
 
 test('text that is rewritten, or whose site fails, gives way to the answer', async (context) => {
@@ -62,7 +62,7 @@ test('growing text cannot drive the terminal, and after Ctrl-C it stays, marked 
   await terminal.shows(/␛\]0;owned␇␛\[2J[^]*After\.$/);
   terminal.type('\x03');
   await terminal.exits(130);
-  assert.match(terminal.text, /Before\.[^]*After\.\n\n\[The text above is unfinished\.\][^]*\nicanon echo$/);
+  await terminal.shows(/Before\.[^]*After\.\n\n\[The text above is unfinished\.\][^]*\nicanon echo$/);
   assert.equal(times(terminal, 'Before.'), 1);
   for (const obeyed of ['\x1b]', '\x07', '\x1b[2J', '\x9b', '\u202e']) assert.ok(!terminal.raw.includes(obeyed), JSON.stringify(obeyed));
 });
@@ -74,7 +74,7 @@ test('a command that is ended by a signal gives the terminal back, and its run g
   const [, pid, run] = await terminal.shows(/pid (\d+)\nrun (\d+)[^]*Some words/);
   process.kill(Number(pid), 'SIGTERM');
   await terminal.exits(143);
-  assert.match(terminal.text, /^pid \d+\nrun .*\nicanon echo$/);
+  await terminal.shows(/^pid \d+\nrun .*\nicanon echo$/);
   gate.release();
   assert.equal((await world.run(['wait', run])).stdout, 'Some words, and more.\n');
 });
@@ -114,8 +114,8 @@ test('watch joins a council late, shows its answers side by side, opens and scro
   await watch.shows(/Stop\? y\/n/);
   watch.type('nq');
   await watch.exits(0);
+  await watch.shows(/\nicanon echo$/);
   assert.equal(watch.isFullScreen, false);
-  assert.match(watch.text, /\nicanon echo$/);
 
   const again = open(context, ['watch', '1'], { home });
   const piped = home.run(['watch', '1']);
@@ -135,7 +135,7 @@ test('watch stops a run once that is confirmed, shows one that has ended, and sa
   const home = world.newHome();
   const none = open(context, ['watch'], { home });
   await none.exits(1);
-  assert.match(none.text, /^error: .*\nhint: /);
+  await none.shows(/^error: .*\nhint: /);
 
   const mimo = world.site('mimo').reply('The first half. The second half.');
   mimo.hold(15);

@@ -34,7 +34,7 @@ impl Args {
     }
 }
 
-fn text(SiteModels { provider, controls, error }: &SiteModels) -> String {
+pub(super) fn text(SiteModels { provider, controls, error }: &SiteModels) -> String {
     if let Some(ListingError { outcome, detail, remedy }) = error {
         let remedy = remedy.as_ref().map(|remedy| format!(" (run `{remedy}`)")).unwrap_or_default();
         return format!("{provider}\n  {outcome}: {detail}{remedy}");

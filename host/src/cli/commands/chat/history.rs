@@ -24,6 +24,9 @@ pub fn forget(home: &Home, run: &Removed) -> rustyline::Result<()> {
     let is_of_run = |entry: &str| match ChatInput::parse(entry) {
         ChatInput::To(number, _) => number == run.number,
         ChatInput::Task(text) | ChatInput::Council { question: text, .. } => was_sent(text),
+        ChatInput::File(path) => {
+            run.messages.iter().any(|message| message.contains(&format!("\nFile: {path}\n")))
+        }
         _ => was_sent(entry),
     };
     let (mut all, mut kept) = (FileHistory::new(), FileHistory::new());

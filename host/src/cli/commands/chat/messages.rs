@@ -93,7 +93,7 @@ impl Chat<'_> {
         let council = CouncilRequest {
             prompt: with_context(&question, earlier),
             provider: members.iter().flat_map(|name| provider_name(name)).collect(),
-            flags: self.flags_for_new_chat(false),
+            flags: RunFlags { model: None, ..self.flags_for_new_chat(false) },
             ..Default::default()
         };
         let request = council.prepare(self.context)?.start_request(self.context, false)?;
@@ -117,7 +117,7 @@ impl Chat<'_> {
     fn flags_for_new_chat(&self, background: bool) -> RunFlags {
         let uploads = transcript::attachments(&self.exchanges).chain(&self.staged.attachments);
         let attach = IndexSet::<_>::from_iter(uploads).into_iter().cloned().collect();
-        RunFlags { attach, ..self.flags(background) }
+        RunFlags { attach, model: self.args.model.clone(), ..self.flags(background) }
     }
 
     /// None if the person did not wait for the end, or the host was stopped.
@@ -140,10 +140,8 @@ impl Chat<'_> {
         let [result, aside] = [text.result, text.aside].map(|text| text.replace(&receipt, ""));
         let last_line = match answered_by {
             Some(name) => format!("(run {} · {name})", run.number),
-            None => {
-                "The up arrow brings your message back. /provider tries another site, and /new a new chat."
-                    .into()
-            }
+            None => "The up arrow brings your message back. /provider, /model and /new change where it goes."
+                .into(),
         };
         let unfinished = unfinished_text(self.context, run);
         self.printer.print(&render::paragraphs([

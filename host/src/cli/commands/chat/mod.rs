@@ -27,7 +27,7 @@ use crate::request::{Context, RunFlags};
 const HELP: &str = "\
 A message is answered here. A long one, or a list of things to do, becomes a numbered task.
   /provider NAME      go on with another site
-  /model NAME         go on with another model; /model alone lists them
+  /model NAME         go on with another model; /model alone lists them, /model default undoes it
   /file PATH…         put text files into the next message; takes globs
   /attach PATH…       upload files with the next message
   /file clear         take them out again; also /attach clear
@@ -49,6 +49,9 @@ pub struct Args {
     /// The provider to ask; it falls back only to a `chain` that you have set
     #[arg(long, value_parser = provider_name)]
     provider: Option<String>,
+    /// Use exactly this model or effort, as `tabcouncil models` names it
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
     /// Send nothing to this provider; can be repeated
     #[arg(long, value_name = "PROVIDER", value_parser = provider_name)]
     exclude: Vec<String>,
