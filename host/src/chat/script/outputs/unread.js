@@ -2,7 +2,7 @@
 // It needs no selector, so it also holds for what a site invents later. It runs once, when the turn has ended.
 
 import { BANNERS, BUTTONS, contains, matchesAny, oneLine, precedes } from "../dom.js";
-import { OPEN_TOGGLE } from "../heal/pieces.js";
+import { OPEN_TOGGLE, signatureOf } from "../heal/pieces.js";
 import { conversation } from "../heal/question.js";
 import { WORDS } from "../heal/words.js";
 import { CODE_VIEWS, findCodeBlocks } from "../markdown/code.js";
@@ -64,10 +64,14 @@ export function findUnread(turn, offers) {
  */
 function isDocumentTakenForReasoning(panel) {
   if (matchesAny(panel, [...selectorsOf("reasoning"), ...selectorsOf("exclude")]) || panel.querySelector(OPEN_TOGGLE)) return false;
+  return isLikeDocument(panel) && !WORDS.thinking.test(linesOf(panel)[0] ?? "");
+}
+
+/** @param {Element} panel */
+function isLikeDocument(panel) {
   const downloads = (/** @type {Element} */ control) => CARD_WORDS.download.test(control.ariaLabel ?? control.textContent ?? "");
-  const isLikeDocument =
-    panel.querySelector("h1, [contenteditable]:not(pre *, .cm-editor, .cm-editor *)") || [...panel.querySelectorAll(BUTTONS)].slice(0, 4).some(downloads);
-  return isLikeDocument && !WORDS.thinking.test(linesOf(panel)[0] ?? "");
+  const hasTitleOrEditor = panel.querySelector("h1, [contenteditable]:not(pre *, .cm-editor, .cm-editor *)") !== null;
+  return hasTitleOrEditor || [...panel.querySelectorAll(BUTTONS)].slice(0, 4).some(downloads);
 }
 
 /**
@@ -167,7 +171,22 @@ function textsBeside(element, blocks, skips) {
 function showsWorkings(element, blocks) {
   const heading = element.querySelector(OPEN_TOGGLE)?.textContent?.trim();
   const isHeaded = heading ? element.textContent?.trim().startsWith(heading) : element.previousElementSibling?.matches(OPEN_TOGGLE);
-  return isHeaded && blocks.some((block) => precedes(element, block));
+  return isHeaded ? blocks.some((block) => precedes(element, block)) : isCaptionedReasoning(element, blocks[0]);
+}
+
+/**
+ * In any language: a short caption, and then text from the answer's own renderer, above the whole answer.
+ * @param {Element} element
+ * @param {Element | undefined} answer
+ */
+function isCaptionedReasoning(element, answer) {
+  if (!answer || !precedes(element, answer) || isLikeDocument(element)) return false;
+  const renderer = [answer, answer.firstElementChild, answer.firstElementChild?.firstElementChild].flatMap((box) =>
+    box?.classList.length ? [signatureOf(box)] : [],
+  );
+  const body = [...element.querySelectorAll("[class]")].find((inner) => renderer.includes(signatureOf(inner)));
+  const [caption = ""] = linesOf(element);
+  return body !== undefined && caption.length <= SHORT_STATUS && linesOf(body)[0] !== caption;
 }
 
 /**
