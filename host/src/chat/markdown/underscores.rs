@@ -30,7 +30,8 @@ pub fn restore(pieces: &mut [Piece]) {
         let before = text_at(at.checked_sub(1)).rsplit(' ').next().unwrap_or_default();
         let after = text_at(Some(at + 3)).split(' ').next().unwrap_or_default();
         // As in `**yes**/**no**`.
-        let is_one_of_two = after == "/" && pieces.get(at + 4) == Some(&Piece::Open(Mark::Strong));
+        let is_one_of_two =
+            text_at(Some(at + 3)) == "/" && pieces.get(at + 4) == Some(&Piece::Open(Mark::Strong));
         if is_name(name) && !is_one_of_two && is_code(before, name, after) {
             pieces[at] = Piece::Open(Mark::Underscores);
             pieces[at + 2] = Piece::Close(Mark::Underscores);

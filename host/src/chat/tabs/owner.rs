@@ -25,7 +25,7 @@ pub struct TabOwner {
 impl TabOwner {
     /// A copy of `folder` has another path or, on another machine or in its place, another time of creation.
     pub fn of(folder: &Path) -> Self {
-        let path = folder.canonicalize().unwrap_or_else(|_| folder.into());
+        let path = dunce::canonicalize(folder).unwrap_or_else(|_| folder.into());
         let created = path.metadata().and_then(|folder| folder.created()).ok();
         let since = created.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
         let digest =
