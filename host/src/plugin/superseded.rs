@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::catalog::Catalog;
-use super::folder::{self, Loaded};
+use super::folder::{self, Loaded, PluginContent};
 use super::installed::InstallRecord;
 
 const REPAIRED_FOR: &str = "It was made for version ";
@@ -31,6 +31,12 @@ pub async fn why_superseded(
     let order = version.as_deref().and_then(|own| Some(numbers(own)?.cmp(&numbers(&embedded.version)?)));
     if order.is_some_and(|order| order.is_lt()) {
         return Some(format!("it is for version {}, and the built-in one is {}", version?, embedded.version));
+    }
+    if let PluginContent::Component(guest) = &loaded.content
+        && guest.identity().contract < embedded.contract
+        && !order.is_some_and(|order| order.is_gt())
+    {
+        return Some("it was built for an earlier plugin contract".into());
     }
     match record.filter(|record| record.sha256 == loaded.digest) {
         Some(record) => (record.embedded_sha256 != Catalog::embedded_digest(&loaded.name))

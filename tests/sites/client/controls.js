@@ -23,7 +23,7 @@ export class Controls {
     const { skin, options } = this.app;
     if (options.ignoresTemporary === 'drops-query' && skin.temporaryQuery) history.replaceState(null, '', location.pathname);
     this.tool = skin.toolAt?.(location) ?? null;
-    this.temporaryByAddress = Boolean(skin.temporaryQuery && location.search.includes(skin.temporaryQuery));
+    this.temporaryByAddress = skin.temporaryAt?.(location) ?? Boolean(skin.temporaryQuery && location.search.includes(skin.temporaryQuery));
     this.temporaryPressed = false;
   }
 

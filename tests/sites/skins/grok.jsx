@@ -61,8 +61,13 @@ const Composer = ({ app }) => (
   </form>
 );
 
+const Header = ({ app }) => !app.controls.temporary && app.turns.length === 0 && (
+  <IconButton label="Switch to Private Chat" onClick={(event) => app.newChat(event, '/c#private')} />
+);
+
 start({
   title: 'Grok',
+  temporaryAt: ({ hash }) => hash === '#private',
   ...chatsAt('/c/'),
   transport: { format: 'lines', url: (chat, app) => `/rest/app-chat/conversations/${app.turns.length > 0 ? `${chat}/responses` : 'new'}` },
   editor: tiptap,
@@ -70,5 +75,5 @@ start({
   models: ['Auto', 'Fast', 'Expert'],
   model: 'Auto',
   turn,
-  page: (app, turns) => <Shell composer={<Composer app={app} />}>{turns}</Shell>,
+  page: (app, turns) => <Shell header={<Header app={app} />} composer={<Composer app={app} />}>{turns}</Shell>,
 });

@@ -2,7 +2,7 @@
 import { chatsAt, start } from '../client/app.js';
 import { highlight } from '../client/content.jsx';
 import { lexical } from '../client/editors/lexical.js';
-import { Chips, Editor, FOLDED, FileInput, IconButton, Notice, ROW, SentFiles, Shell } from '../client/parts.jsx';
+import { Chips, Editor, FOLDED, FileInput, IconButton, MENU, Notice, ROW, SentFiles, Shell } from '../client/parts.jsx';
 
 const isNew = window.boot.options.layout === 'new';
 
@@ -54,19 +54,29 @@ const turn = (turn) => (
   </div>
 );
 
+// Its rows are not on record.
+const ToolMenu = ({ app }) => (
+  <div role="menu" style={MENU}>
+    <div role="menuitem" onClick={() => app.touch('upload dialog')}>Upload files or images</div>
+    {app.controls.offers('research') && <div role="menuitem" onClick={() => app.controls.pickTool('research')}>Deep research</div>}
+  </div>
+);
+
 const Composer = ({ app }) => (
   <div data-ask-input-container="true">
     <Chips app={app} />
     <Editor app={app} attributes={{ id: 'ask-input', role: 'textbox', 'aria-placeholder': 'Ask anything' }} />
     <div style={ROW}>
       <FileInput app={app} />
-      <IconButton label="Add files or tools" aria-haspopup="menu" />
+      <IconButton label="Add files or tools" aria-haspopup="menu" onClick={() => app.toggleMenu('tools')} />
+      {app.controls.isOn('research') && <button type="button" onClick={() => app.controls.pickTool('research')}><span>Deep research</span></button>}
       <IconButton label="Dictation" onClick={() => app.touch('dictation')} />
       {/* The stop control is not on record, so its label is our own. */}
       {app.busy
         ? <IconButton key="stop" label="Stop generating" part="stop" onClick={app.stop} />
         : <IconButton key="send" label="Submit" part="send" disabled={!app.composer.ready} onClick={app.send} />}
     </div>
+    {app.menu && <ToolMenu app={app} />}
   </div>
 );
 

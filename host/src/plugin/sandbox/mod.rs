@@ -55,13 +55,21 @@ pub struct Identity {
     pub stamp: String,
     /// What it declared that this host does not know, and passed over.
     pub unknown: Vec<String>,
+    /// The version of the contract that a provider was compiled against.
+    pub contract: [u32; 3],
 }
 
 impl Identity {
     fn new(name: String, version: &str, digest: &str, unknown: Vec<String>) -> Result<Self, String> {
         check_name(&name)?;
         let version = one_line(version, 40);
-        Ok(Self { stamp: format!("{name} {version} {}", short(digest)), name, version, unknown })
+        Ok(Self {
+            stamp: format!("{name} {version} {}", short(digest)),
+            name,
+            version,
+            unknown,
+            contract: CONTRACT,
+        })
     }
 }
 
@@ -106,7 +114,9 @@ impl Sandbox {
         Ok(match kind {
             Kind::Provider => {
                 let linked = ProviderGuest::link(&runtime, &component).map_err(unlinkable)?;
-                Guest::Provider(Arc::new(ProviderGuest::describe(runtime, linked, &digest).await?))
+                let mut guest = ProviderGuest::describe(runtime, linked, &digest).await?;
+                guest.identity.contract = version;
+                Guest::Provider(Arc::new(guest))
             }
             Kind::Role => {
                 let linked = RoleGuest::link(&runtime, &component).map_err(unlinkable)?;

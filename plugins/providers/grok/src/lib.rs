@@ -1,9 +1,13 @@
 //! Grok. Questions and answers have the same markup, but for a test id on newer pages and their side on older ones.
 
-use tabcouncil_sdk::{Layout, Provider, Setting, Site};
+use tabcouncil_sdk::{Layout, Menu, Mode, Picker, Provider, Setting, Site};
 
 /// A guest can send, and gets this in place of an answer.
 const SIGN_UP_CARD: &str = "[data-testid='anon-paywall-sign-up-card']";
+
+const PICKER: &str = "button[aria-label='Model select'], #model-select-trigger";
+/// It shows only outside a private chat.
+const SWITCH_TO_PRIVATE: &str = "[aria-label='Switch to Private Chat'], a[href$='#private']";
 
 struct Grok;
 
@@ -23,7 +27,7 @@ impl Provider for Grok {
             ])
             .answer([".response-content-markdown"])
             .finished(["button[aria-label='Regenerate']", ".action-buttons button[aria-label='Copy']"])
-            .model(["button[aria-label='Model select']", "#model-select-trigger"])
+            .model([PICKER])
             .signed_out([SIGN_UP_CARD])
             .exclude([SIGN_UP_CARD])
             .file_input(["input[type='file']"])
@@ -31,7 +35,13 @@ impl Provider for Grok {
         Site::new("grok", "https://grok.com/")
             .chat_urls([r"^https://grok\.com/c/[\w-]+"])
             .set("signed_out_after_send", Setting::Flag(true))
+            .modes([Mode::temporary().url("/c#private").off(SWITCH_TO_PRIVATE)])
             .layout(layout)
+    }
+
+    /// The menu's rows are not on record, so they are found by their role, and none is known to suit a tier.
+    fn pickers() -> Vec<Box<dyn Picker>> {
+        vec![Box::new(Menu::new("model", PICKER, "[role^='menuitem']"))]
     }
 }
 

@@ -1,13 +1,15 @@
 //! Perplexity. Nothing is known of its stop control or its signed-out page, so healing finds the one and `login` asks.
 
-use tabcouncil_sdk::{Input, Layout, Provider, Site};
+use tabcouncil_sdk::{Input, Layout, Mode, Provider, Site};
+
+const EDITORS: [&str; 2] = ["#ask-input", "[data-lexical-editor='true']"];
 
 struct Perplexity;
 
 impl Provider for Perplexity {
     fn site() -> Site {
         let layout = Layout::new("main")
-            .editor(["#ask-input", "[data-lexical-editor='true']"])
+            .editor(EDITORS)
             .input(Input::Paste)
             .send(["button[aria-label='Submit']"])
             .enter_sends()
@@ -27,8 +29,21 @@ impl Provider for Perplexity {
             .send_requests([r"/rest/sse/perplexity_ask(\?|$)"]);
         Site::new("perplexity", "https://www.perplexity.ai/")
             .chat_urls([r"^https://www\.perplexity\.ai/search/[^/?#]+"])
+            .modes(modes())
             .layout(layout)
     }
+}
+
+fn modes() -> [Mode; 2] {
+    // The menu's button and the chip are on record. Its rows are not, so they are found by their role.
+    let research = Mode::new("research")
+        .menu("button[aria-label='Add files or tools']")
+        .switch("[role^='menuitem']")
+        .labels(["Deep research"])
+        .on("[data-ask-input-container] button:not([role])");
+    // Every answer is a search, so this mode shows as on wherever there is an editor, and is never clicked.
+    let editor = EDITORS.join(", ");
+    [research.slow(), Mode::new("search").switch(&editor).on(&editor)]
 }
 
 tabcouncil_sdk::provider!(Perplexity);
