@@ -207,6 +207,14 @@ cmd_swaps() {
   exec node tests/plugins/swaps.js "$@"
 }
 
+## conformance [PATTERN]: run `plugin test` on every stand-in, under seeded breakages, and on llama.cpp
+cmd_conformance() {
+  need_stand_ins
+  need_rust
+  cargo build -p llama-provider --locked --target "$WASM_TARGET" --profile plugin
+  LLAMA_PLUGIN=$TARGET_DIR/$WASM_TARGET/plugin/llama_provider.wasm run_e2e --test-name-pattern="${1:-.}" tests/plugins/conformance.test.js
+}
+
 ## js-plugin: build the JavaScript provider with jco, and run it on a stand-in
 cmd_js_plugin() {
   need_stand_ins

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::controls::setup::ChatSetup;
+use super::inspection::Inspection;
 use super::page::view::PageView;
 use crate::browser::TabId;
 use crate::model::Quota;
@@ -59,6 +60,11 @@ pub trait Observer: Send + Sync {
     }
     /// All of the answer that the page shows so far.
     fn text_so_far(&self, _markdown: &str) {}
+    /// Whether to inspect the page once the exchange is over, and give the result to [`Observer::inspected`].
+    fn wants_inspection(&self) -> bool {
+        false
+    }
+    fn inspected(&self, _inspection: Inspection) {}
 }
 
 #[cfg(test)]

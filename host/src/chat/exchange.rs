@@ -8,6 +8,7 @@ use super::controls::borrow::BorrowedSettings;
 use super::controls::{research, wishes};
 use super::delivery::Delivery;
 use super::heal::page_copy::save_copy;
+use super::inspection;
 use super::page::ChatPage;
 use super::request::{ChatAnswer, ChatTarget, ExchangeRequest};
 use super::stages::acquire::LeasedPage;
@@ -56,6 +57,7 @@ pub async fn run(
     match within_deadline(request, Box::pin(stages)).await {
         Ok(mut answer) => {
             answer.notes.extend(settings.end().await);
+            inspection::report(&mut tab.page, &*request.observer, None).await;
             tab.lease.leave(match answer.outputs.unread {
                 // The person may look at it there, and `resume` read it again.
                 Some(_) => AfterUse::Keep { spare: None },
@@ -67,6 +69,7 @@ pub async fn run(
             let mut failure = salvage::run(&mut tab.page, &*request.observer, &mut delivery, failure).await;
             research::note_question(&mut delivery.bookmark, &failure, &*request.observer);
             settings.end().await.iter().for_each(|note| failure.detail += &format!("; {note}"));
+            inspection::report(&mut tab.page, &*request.observer, Some(&failure)).await;
             tab.lease.leave(release::after_failure(&tab.page.state, &delivery, &failure));
             if failure.outcome == Outcome::PageChanged
                 && !request.study

@@ -2,6 +2,7 @@
 //! journalled, the answer is judged, and a failure falls back.
 
 mod attempt;
+mod conformance;
 mod controls;
 mod error;
 mod incomplete;
@@ -25,6 +26,7 @@ mod spec;
 mod step;
 mod usage;
 
+pub use conformance::{CheckResult, Finding, ProviderTest, TestResults};
 pub use controls::DeclaredModes;
 pub use error::RunError;
 pub use live::{ActiveRun, ClientRequest};

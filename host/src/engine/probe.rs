@@ -56,6 +56,38 @@ impl Observer for ProbeObserver {
     }
 }
 
+/// A prompt in a new chat, with the site's settings as they are and no healing.
+pub(super) fn bare_request(
+    registry: Registry,
+    provider: &str,
+    prompt: &str,
+    timeout: Duration,
+    observer: Arc<dyn Observer>,
+) -> ExchangeRequest {
+    ExchangeRequest {
+        registry,
+        provider: provider.into(),
+        prompt: prompt.into(),
+        attachments: Vec::new(),
+        output_folder: None,
+        tier: None,
+        model: None,
+        modes: Vec::new(),
+        preferred_modes: Vec::new(),
+        temporary: false,
+        address: None,
+        place: ChatTarget::NewChat,
+        allow_guest: true,
+        heal: false,
+        study: false,
+        wait_for_fix: None,
+        upload_timeout: None,
+        deadline: Instant::now() + timeout,
+        cancel: CancellationToken::new(),
+        observer,
+    }
+}
+
 impl Engine {
     pub async fn probe(
         &self,
@@ -68,29 +100,8 @@ impl Engine {
         let leases = self.leases.for_chrome(session.key(), settings.tabs_per_provider);
         let _lease = leases.take(std::slice::from_ref(&provider)).await;
         let observer = Arc::new(ProbeObserver { say, bookmark: parking_lot::Mutex::default() });
-        let answered = session.exchange(ExchangeRequest {
-            registry,
-            provider,
-            prompt,
-            attachments: Vec::new(),
-            output_folder: None,
-            tier: None,
-            model: None,
-            modes: Vec::new(),
-            preferred_modes: Vec::new(),
-            temporary: false,
-            address: None,
-            place: ChatTarget::NewChat,
-            allow_guest: true,
-            heal: study,
-            study,
-            wait_for_fix: None,
-            upload_timeout: None,
-            deadline: Instant::now() + timeout,
-            cancel: CancellationToken::new(),
-            observer: observer.clone(),
-        });
-        let answered = answered.await;
+        let request = bare_request(registry, &provider, &prompt, timeout, observer.clone());
+        let answered = session.exchange(ExchangeRequest { heal: study, study, ..request }).await;
         let bookmark = observer.bookmark.lock().take();
         if let Some(bookmark) = bookmark {
             self.chats.release(&bookmark).await;

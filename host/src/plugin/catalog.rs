@@ -104,15 +104,27 @@ impl Catalog {
         Some(digest(embedded::COMPONENTS[embedded_index(Kind::Provider, provider)?].2))
     }
 
+    /// The selectors that the provider's component has, before any `.toml` is applied.
+    pub async fn component_selectors(&self, name: &str) -> BTreeSet<String> {
+        let Ok(Some(Guest::Provider(guest))) = self.provider_component(name).await else {
+            return BTreeSet::new();
+        };
+        guest.site.layouts.iter().flat_map(|layout| layout.selectors.values().flatten().cloned()).collect()
+    }
+
+    async fn provider_component(&self, name: &str) -> Result<Option<Guest>, String> {
+        match self.component(Kind::Provider, name).await? {
+            None => self.component(Kind::Provider, GENERIC).await,
+            own => Ok(own),
+        }
+    }
+
     /// The provider as its files describe it, granted or not.
     pub async fn provider(&self, name: &str) -> Result<Provider, String> {
         if !self.has(Kind::Provider, name) {
             return Err(self.breakage(Kind::Provider, name).unwrap_or_else(|| self.no_provider(name)));
         }
-        let guest = match self.component(Kind::Provider, name).await? {
-            None => self.component(Kind::Provider, GENERIC).await?,
-            own => own,
-        };
+        let guest = self.provider_component(name).await?;
         let Some(Guest::Provider(guest)) = guest else { return Err(self.no_provider(name)) };
         let (mut site, mut stamp) = (guest.site.clone(), guest.identity.stamp.clone());
         site.name = name.into();

@@ -135,6 +135,11 @@ impl Registry {
         Ok(self.catalog().provider(name).await?.site)
     }
 
+    /// The selectors that anyone with the provider's component has.
+    pub async fn own_selectors(&self, name: &str) -> std::collections::BTreeSet<String> {
+        self.catalog().component_selectors(name).await
+    }
+
     /// Whether a provider has code of its own, rather than only a `.toml`.
     pub fn has_component(&self, name: &str) -> bool {
         Catalog::is_embedded(Kind::Provider, name) || !self.catalog().sources(Kind::Provider, name).is_empty()

@@ -82,6 +82,9 @@ impl Service {
             }
             HostRequest::Probe(probe) => caller.with_progress(|say| self.probe(*probe, say)).await,
             HostRequest::LiveText { run } => self.send_live_text(run, caller).await,
+            HostRequest::TestProvider(test) => {
+                caller.with_progress(|say| self.test_provider(&test, say)).await
+            }
             HostRequest::Observe => self.observe(caller).await,
             HostRequest::Status | HostRequest::Shutdown => encode(&self.status()),
             HostRequest::Retire => {

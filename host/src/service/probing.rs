@@ -1,8 +1,8 @@
-//! What `plugin check`, `repair` and `learn` need from Chrome.
+//! What `plugin check`, `test`, `repair` and `learn` need from Chrome.
 
 use super::Service;
 use crate::chat::Survey;
-use crate::engine::{Probe, Probed, ProgressSink};
+use crate::engine::{Probe, Probed, ProgressSink, ProviderTest, TestResults};
 use crate::model::{Failure, Settings, UserError};
 
 impl Service {
@@ -18,6 +18,15 @@ impl Service {
             self.engine.chats.connect(&settings.chrome, &*say).await?.survey(&provider).await
         };
         Ok(surveyed.await)
+    }
+
+    pub(super) async fn test_provider(
+        &self,
+        test: &ProviderTest,
+        say: ProgressSink,
+    ) -> Result<Result<TestResults, Failure>, UserError> {
+        let registry = self.engine.plugins.registry(&test.settings.plugin_folders).await?;
+        Ok(Box::pin(self.engine.test_provider(test, registry, say)).await)
     }
 
     pub(super) async fn probe(

@@ -129,6 +129,8 @@ pub enum HostRequest {
     LiveText {
         run: u64,
     },
+    /// Answers with a `Result` of [`TestResults`](crate::engine::TestResults).
+    TestProvider(Box<crate::engine::ProviderTest>),
     /// Sends [`RunNotice`]s until the caller leaves.
     Observe,
     /// Answers with a [`HostStatus`].

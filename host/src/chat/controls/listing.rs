@@ -14,7 +14,7 @@ use crate::chat::connections::ChromeLink;
 use crate::chat::page::ChatPage;
 use crate::chat::sign_in::shows_signed_out;
 use crate::chat::timer::ms;
-use crate::model::{ControlOption, Failure, Outcome, Site};
+use crate::model::{ControlOption, Failure, Outcome, Site, TEMPORARY};
 use crate::plugin::Provider;
 
 /// Longer than a slow load and every menu together, so that those fail first with a better message.
@@ -25,6 +25,8 @@ pub struct AccountControls {
     pub models: Vec<ListedModel>,
     /// The provider's modes that the page offers.
     pub modes: Vec<String>,
+    #[serde(skip)]
+    pub has_temporary_chat: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,6 +68,7 @@ async fn list(page: &mut ChatPage) -> Result<AccountControls, Failure> {
             listed.modes.push(mode);
         }
     }
+    listed.has_temporary_chat = offers(page, provider.site(), TEMPORARY).await?;
     page.refresh().await?;
     Ok(listed)
 }

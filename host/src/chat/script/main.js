@@ -14,6 +14,7 @@ export { redactedPage } from "./heal/redact.js";
 export { modelLabel } from "./model-label.js";
 export { readLiveText } from "./live-text.js";
 export { markNextTurn } from "./our-question.js";
+export { inspect } from "./inspection.js";
 export { offerElement } from "./outputs/current.js";
 export { readDocument, readThisFrame } from "./outputs/documents.js";
 export { nextPiece, pressDownload, startTransfer } from "./outputs/downloads.js";

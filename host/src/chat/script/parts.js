@@ -32,6 +32,9 @@ export function setFallbacks(byPart) {
   fallbacks = byPart;
 }
 
+/** For each part, the selector that last found it. Some parts, such as Stop, are gone by the end of a turn. */
+export const matchedSelectors = /** @type {Map<string, string>} */ (new Map());
+
 /** The parts that a fallback found in the latest scan. */
 export const healedParts = new Set(/** @type {string[]} */ ([]));
 
@@ -68,13 +71,24 @@ export function selectorsOf(part) {
 }
 
 /**
+ * @param {string} part
+ * @param {string} selector
+ * @param {(element: Element) => boolean} fits
+ */
+function shownMatches(part, selector, fits) {
+  const found = deepQuery(selector).filter((element) => fits(element) && isVisible(element));
+  if (found.length > 0) matchedSelectors.set(part, selector);
+  return found;
+}
+
+/**
  * The shown matches of the first selector that has any.
  * @param {string} part
  * @param {(element: Element) => boolean} [fits]
  */
 export function bestMatches(part, fits = () => true) {
   for (const selector of selectorsOf(part)) {
-    const found = deepQuery(selector).filter((element) => fits(element) && isVisible(element));
+    const found = shownMatches(part, selector, fits);
     if (found.length > 0) return found;
   }
   return [];
@@ -86,11 +100,7 @@ export function bestMatches(part, fits = () => true) {
  * @param {(element: Element) => boolean} [fits]
  */
 export function allMatches(part, fits = () => true) {
-  return inDocumentOrder(
-    selectorsOf(part)
-      .flatMap(deepQuery)
-      .filter((element) => fits(element) && isVisible(element)),
-  );
+  return inDocumentOrder(selectorsOf(part).flatMap((selector) => shownMatches(part, selector, fits)));
 }
 
 /**

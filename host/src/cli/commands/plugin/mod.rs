@@ -8,13 +8,14 @@ mod new;
 mod probing;
 mod remove;
 mod repair;
+mod test;
 mod update;
 
 use crate::model::{Exit, UserError};
 use crate::plugin::{Plugins, Registry};
 use crate::request::Context;
 
-/// List, write, install and mend providers and roles
+/// List, write, test, install and mend providers and roles
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tabcouncil plugin list")]
 pub struct Args {
@@ -27,6 +28,7 @@ enum PluginAction {
     List(list::Args),
     New(new::Args),
     Check(check::Args),
+    Test(test::Args),
     Add(add::Args),
     Update(update::Args),
     Remove(remove::Args),
@@ -40,6 +42,7 @@ impl Args {
             PluginAction::List(args) => args.run(context).await,
             PluginAction::New(args) => args.run(context),
             PluginAction::Check(args) => args.run(context).await,
+            PluginAction::Test(args) => args.run(context).await,
             PluginAction::Repair(args) => args.run(context).await,
             PluginAction::Learn(args) => args.run(context).await,
             PluginAction::Add(args) => args.run(context).await,
