@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { ROOT, useWorld } from '../support/index.js';
+import { connectMcp } from '../support/mcp.js';
 
 const world = useWorld();
 const json = async (home, ...args) => (await home.run([...args, '--json'])).json;
@@ -26,6 +27,7 @@ test('a run is found by a word of its prompt or answer, and by `last`, until it 
   assert.deepEqual(await json(home, 'search', '数据'), [{ number: 2, step: 'ask', snippet: '建议使用关系型数据库。' }]);
   assert.match((await home.run(['search', '"moon', 'explain*'])).stdout, /^Run 1, ask: Explain the moon$/m);
   assert.equal((await json(home, 'show', 'last')).number, 2);
+  assert.equal((await json(home, 'verify', 'last')).receipt.run_id, (await json(home, 'show', '2')).run_id);
   assert.deepEqual((await json(home, 'wait', '1', 'last')).map((run) => run.number), [1, 2]);
 
   assert.equal((await home.run(['remove', '1', '9'])).status, 1);
@@ -90,4 +92,35 @@ test('`ask --each` spreads files over the named sites, stops at their limits, an
   for (const file of files) assert.match(resumed.stdout, new RegExp(`## ${file}[^#]*About ${file}`));
   const answered = world.sites.received.filter(({ failed }) => !failed);
   assert.deepEqual(answered.map(({ text }) => fileIn(text)).sort(), files, 'each file is answered once, and no other site is asked');
+});
+
+test("a file's name stays text in the commands that are suggested, and so does an answer in a report", async () => {
+  const home = world.newHome();
+  const files = ['src/__init__.py', "src/it's $(odd).py"];
+  files.forEach((file) => home.write(file, 'pass'));
+  const unquoted = await home.run(['ask', 'Check', '--each', ...files]);
+  assert.deepEqual([unquoted.status, /in quotes, as in --each '/.test(unquoted.stderr)], [1, true]);
+
+  world.site('deepseek').once('Fine \x1bc [here](javascript:go)', { fail: 'limit' });
+  const cut = await home.run(['ask', 'Check', '--each', 'src/*.py', '--provider', 'deepseek']);
+  assert.match(cut.stdout, /1 of 2 files got no answer.*`--redo FILE`/);
+  const [, word] = (await home.run(['resume', 'last'])).stdout.match(/resume 1 --redo (.*)` does that/);
+  assert.equal(word, String.raw`'src/it'\''s $(odd).py'`);
+  assert.match((await home.run(['reply', 'last', 'Why?'])).stderr, /run 1 has a chat for each step\n.*--step/);
+
+  for (const name of ['report.md', 'report.html']) {
+    await home.run(['report', 'last', '--out', name]);
+    assert.ok(home.read(name).includes('Fine ␛c'), name);
+  }
+  assert.match(home.read('report.md'), /^## src\/\\_\\_init\\_\\_\.py .*\n\n.* \\\[here\]\(javascript:go\)$/m);
+});
+
+test('an agent sees `var`, `each`, `answer` and `output` in the tools, and may give variables as an object', async (t) => {
+  const { client, call } = await connectMcp(t, world.home, {});
+  const { tools } = await client.listTools();
+  const having = (argument) => tools.filter(({ inputSchema }) => argument in inputSchema.properties).map(({ name }) => name);
+  assert.deepEqual(['var', 'each', 'output'].map(having), [['run'], ['ask'], ['panel', 'show', 'wait']]);
+  assert.deepEqual(having('answer'), ['ask', 'council', 'run', 'panel', 'refine', 'task', 'show', 'wait', 'reply']);
+  const plan = { vars: { topic: null, words: null }, subtasks: [{ id: 'a', prompt: 'On {{topic}}, in {{words}} words.' }] };
+  assert.match((await call('run', { plan, var: { topic: 'a=b', words: 9 }, dry_run: true })).text, /On a=b, in 9 words\./);
 });

@@ -13,6 +13,7 @@ mod terminal;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::{Command, McpServer};
@@ -45,7 +46,8 @@ pub fn main(serve_mcp: impl McpServer) -> ExitCode {
 }
 
 fn execute(arguments: Vec<OsString>, wants_json: bool, serve_mcp: impl McpServer) -> Result<Exit, UserError> {
-    let parsed = (Cli::command().try_get_matches_from(arguments))
+    let parsed = (Cli::command().try_get_matches_from(&arguments))
+        .map_err(|error| with_quoting_tip(error, &arguments))
         .and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, format::chosen(&matches))));
     let (Cli { command, globals }, format) = match parsed {
         Ok(parsed) => parsed,
@@ -74,6 +76,18 @@ fn execute(arguments: Vec<OsString>, wants_json: bool, serve_mcp: impl McpServer
     // A thread that still waits for a line of input or a lock must not keep us.
     runtime.shutdown_background();
     exit
+}
+
+/// A shell turns a pattern that has no quotes into several arguments.
+fn with_quoting_tip(mut error: clap::Error, arguments: &[OsString]) -> clap::Error {
+    let flag = ["--each", "--file"].into_iter().find(|flag| arguments.iter().any(|word| word == flag));
+    let is_extra_word = error.kind() == clap::error::ErrorKind::UnknownArgument
+        && matches!(error.get(ContextKind::InvalidArg), Some(ContextValue::String(word)) if !word.starts_with('-'));
+    if let Some(flag) = flag.filter(|_| is_extra_word) {
+        let tip = format!("put the prompt and each pattern in quotes, as in {flag} 'src/*.rs'");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }
 
 fn usage_error(error: &clap::Error) -> UserError {

@@ -27,6 +27,11 @@ pub fn escape_controls(text: &str) -> Cow<'_, str> {
     escape(text, is_dangerous)
 }
 
+/// The same for a file, which may be printed later. Right-to-left text keeps its marks of direction.
+pub fn escape_for_file(text: &str) -> Cow<'_, str> {
+    escape(text, is_control)
+}
+
 fn escape(text: &str, is_dangerous: fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(is_dangerous) {
         return text.into();
@@ -45,8 +50,7 @@ fn escape(text: &str, is_dangerous: fn(char) -> bool) -> Cow<'_, str> {
 
 fn write_lines(mut output: impl Write + IsTerminal, text: &str) -> io::Result<()> {
     let ending = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    // Right-to-left text that goes to a file keeps its marks of direction.
-    let text = escape(text, if output.is_terminal() { is_dangerous } else { is_control });
+    let text = if output.is_terminal() { escape_controls(text) } else { escape_for_file(text) };
     region::erase();
     output.write_all(format!("{text}{ending}").as_bytes())?;
     output.flush()

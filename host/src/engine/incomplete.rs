@@ -5,6 +5,7 @@ use super::outputs::{AnswerToJudge, lost_words};
 use super::record::IncompleteAnswer;
 use super::spec::StepSpec;
 use crate::chat::ChatAnswer;
+use crate::input::shell_word;
 use crate::model::{Failure, Outcome, Sent, Trust};
 use crate::plugin::{Judgement, Role};
 
@@ -18,7 +19,7 @@ pub fn keep(journal: &Journal, provider: &str, answer: ChatAnswer, unread: &str)
     journal.edit(|record| {
         let view = &mut record.view;
         if has_text {
-            detail += &format!(", and with `--accept {}` takes the text as it is", view.id);
+            detail += &format!(", and with `--accept {}` takes the text as it is", shell_word(&view.id));
         }
         // An earlier site's text must not be taken for this one's.
         (view.partial, view.reasoning, view.sources) = (None, reasoning, sources);

@@ -15,6 +15,7 @@ use super::route::Route;
 use super::spec::{StepResult, StepSpec, frame};
 use crate::chat::ChatSession;
 use crate::clock::{format_millis, millis};
+use crate::input::shell_word;
 use crate::model::{Failure, Outcome, StepState, Trust};
 use crate::plugin::Role;
 use crate::store::Survives;
@@ -128,7 +129,7 @@ impl Step<'_> {
             route.mark_tried(&provider);
             self.journal.note(format!(
                 "{provider} was not sent the prompt a second time; `tabcouncil resume {} --redo {}` does that",
-                self.pass.live.number, self.spec.id
+                self.pass.live.number, shell_word(&self.spec.id)
             ));
         }
         Ok(AfterAttempt::Provider)

@@ -22,6 +22,6 @@ pub use files::{FileSet, Skipped, TextFile, why_not_selected};
 pub use plan::{Plan, PlanStep};
 pub use reader::{Reader, expand_home, unreadable};
 pub use text::{
-    check_prompt_size, choices_hint, estimate_tokens, fenced, is_chinese, nearest, place, quoted,
+    check_prompt_size, choices_hint, estimate_tokens, fenced, is_chinese, nearest, place, quoted, shell_word,
 };
 pub use title::{shortened, title};

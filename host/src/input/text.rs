@@ -78,6 +78,12 @@ pub fn quoted(word: &str) -> String {
     format!("`{shown}{more}`")
 }
 
+/// A name as one word of a command that we suggest. A step's id can be any file's path.
+pub fn shell_word(name: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "_-./:".contains(character);
+    if name.chars().all(is_plain) { name.into() } else { format!("'{}'", name.replace('\'', r"'\''")) }
+}
+
 /// `name, line 3, column 7` for a byte offset in `text`.
 pub fn place(name: &str, text: &str, offset: usize) -> String {
     let before = &text[..text.floor_char_boundary(offset)];

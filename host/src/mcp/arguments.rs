@@ -53,6 +53,9 @@ impl ArgumentType {
                 .ok_or_else(|| bad_value(name, "give a whole number")),
             (Self::Text, _) => text(value).map(Value::from),
             (Self::List, Value::Array(items)) => items.iter().map(text).collect(),
+            (Self::List, Value::Object(values)) if name == "var" => {
+                values.iter().map(|(name, value)| Ok(format!("{name}={}", text(value)?))).collect()
+            }
             (Self::List, _) => Ok(json!([text(value)?])),
         }
     }

@@ -47,7 +47,7 @@ fn start<T: StartRequest + DeserializeOwned + Send + 'static>(
 }
 
 /// What the tools that start a run have in common.
-const RUN_FLAGS: [&str; 11] = [
+const RUN_FLAGS: [&str; 13] = [
     "file",
     "attach",
     "tier",
@@ -59,10 +59,11 @@ const RUN_FLAGS: [&str; 11] = [
     "background",
     "dry_run",
     "timeout",
+    "answer",
+    "save",
 ];
 /// Accepted too, but left out of the schemas, which every conversation pays for.
-const UNLISTED: [&str; 8] =
-    ["save", "no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix", "answer", "output"];
+const UNLISTED: [&str; 6] = ["save", "no_stdin", "step_timeout", "upload_timeout", "no_heal", "wait_for_fix"];
 
 const TOOLS: [Tool; 12] = [
     Tool {
@@ -70,8 +71,9 @@ const TOOLS: [Tool; 12] = [
         description: "Send one prompt to an AI chat site. Providers: gemini chatgpt claude qwen kimi minimax mimo \
             deepseek. Here and in council, run, panel, refine and task: file puts project files into the prompt (globs, !glob \
             excludes), attach uploads, model is a name in the site's menu, with turns on modes (search research think \
-            image), temporary leaves no history, only forbids fallback, timeout bounds the run (90s, 15m), and wait bounds \
-            this call.",
+            image), temporary leaves no history, only forbids fallback, answer gives the final answer alone, save is a \
+            folder for its files, timeout bounds the run (90s, 15m), and wait bounds this call. each: globs; asks once for \
+            each file.",
         declare: AskRequest::augment_args,
         parse: start::<AskRequest>,
         arguments: &["prompt", "provider", "each", WAIT],
@@ -88,7 +90,8 @@ const TOOLS: [Tool; 12] = [
         name: "run",
         description: "Run complementary steps on several sites. plan is a path or JSON: {subtasks:[{id, prompt, \
             role?, primary?, depends_on?}]}; {{id}} in a prompt takes that dependency's answer. Roles: researcher \
-            depth_reasoner reviewer_retriever creative_builder. Or give decompose, a question to plan for.",
+            depth_reasoner reviewer_retriever creative_builder. var: NAME=VALUE fills {{NAME}}. \
+            Or give decompose, a question to plan for.",
         declare: PlanRequest::augment_args,
         parse: start::<PlanRequest>,
         arguments: &["plan", "var", "decompose", "strict", "judge", "no_judge", WAIT],
@@ -96,10 +99,10 @@ const TOOLS: [Tool; 12] = [
     Tool {
         name: "panel",
         description: "Have raw input, such as a diff, reviewed independently from several perspectives (default: \
-            correctness security performance maintainability).",
+            correctness security performance maintainability). output: markdown is a pull-request comment.",
         declare: PanelRequest::augment_args,
         parse: start::<PanelRequest>,
-        arguments: &["input", "perspective", "no_chair", "fail_on", WAIT],
+        arguments: &["input", "perspective", "no_chair", "fail_on", "output", WAIT],
     },
     Tool {
         name: "refine",
@@ -138,24 +141,25 @@ const TOOLS: [Tool; 12] = [
     },
     Tool {
         name: "show",
-        description: "Show a run as it stands, one step in full, or a refine's diff. Long results come in pages.",
+        description: "Show a run as it stands, one step in full, or a refine's diff. run: a number, or last. \
+            Long results come in pages.",
         declare: ShowRequest::augment_args,
         parse: |given| deserialize(given).map(ToolRequest::Show),
-        arguments: &["run", "step", "diff", PAGE],
+        arguments: &["run", "step", "diff", "answer", "output", PAGE],
     },
     Tool {
         name: "wait",
         description: "Wait for a run's result, for at most timeout. The run goes on regardless.",
         declare: WaitRequest::augment_args,
         parse: |given| deserialize(given).map(ToolRequest::Wait),
-        arguments: &["run", "timeout"],
+        arguments: &["run", "timeout", "answer", "output"],
     },
     Tool {
         name: "reply",
         description: "Continue a run's chat, or answer its question. A plan or panel needs step.",
         declare: ReplyRequest::augment_args,
         parse: |given| deserialize(given).map(ToolRequest::Reply),
-        arguments: &["run", "text", "step", "provider", "tier", "file", "background", WAIT],
+        arguments: &["run", "text", "step", "provider", "tier", "file", "background", "answer", WAIT],
     },
     Tool {
         name: "stop",

@@ -1,4 +1,4 @@
-//! Makes a model's text safe in Markdown that someone else renders: it holds no HTML, and loads no image.
+//! Makes a model's text safe in Markdown that someone else renders: it holds no HTML, loads no image, and links to no script.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
@@ -9,7 +9,7 @@ const MOST_PASSES: usize = 8;
 /// Invisible, and enough to keep `@name` from notifying someone and `#12` from marking an issue.
 pub const ZERO_WIDTH_SPACE: char = '\u{200b}';
 
-/// Keeps the formatting. HTML shows as text, and an image becomes a link.
+/// Keeps the formatting. An image becomes a link, and HTML and a link that could run something show as text.
 pub fn document(markdown: &str) -> String {
     let mut text = markdown.to_owned();
     for _ in 0..MOST_PASSES {
@@ -20,21 +20,31 @@ pub fn document(markdown: &str) -> String {
         marks.sort_unstable();
         let escape = |(at, character): (usize, char)| match (marks.binary_search(&at), character) {
             (Ok(_), '<') => "&lt;".into(),
+            (Ok(_), '[') => "\\[".into(),
             (Ok(_), _) => "Image: ".into(),
             (Err(_), _) => character.to_string(),
         };
         text = text.char_indices().map(escape).collect();
     }
-    text.replace('<', "&lt;").replace("![", "!\\[")
+    text.replace('<', "&lt;").replace('[', "&#91;")
 }
 
-/// Where each `<` of HTML and each `!` of an image is.
+/// Such as `javascript:` and `data:`. An address that has no scheme leads to a file beside the document.
+fn may_run(address: &str) -> bool {
+    url::Url::parse(address).map_or_else(
+        |error| error != url::ParseError::RelativeUrlWithoutBase,
+        |url| !matches!(url.scheme(), "http" | "https" | "mailto"),
+    )
+}
+
+/// Where each `<` of HTML, each `!` of an image and the start of each link that may run something is.
 fn active_marks(markdown: &str) -> Vec<usize> {
     let mut marks = Vec::new();
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
         let source = &markdown[range.clone()];
         match event {
             Event::Start(Tag::Image { .. }) => marks.push(range.start),
+            Event::Start(Tag::Link { dest_url, .. }) if may_run(&dest_url) => marks.push(range.start),
             Event::InlineHtml(tag) if matches!(&*tag, "<br>" | "<br/>" | "<br />") => {}
             // Past a blank line, a block that was never closed holds ordinary Markdown, which may be code.
             Event::InlineHtml(_) | Event::Start(Tag::HtmlBlock) => {
@@ -135,6 +145,7 @@ mod tests {
         for (given, expected) in [
             ("**a** <img src=x> `<b>`<br>", "**a** &lt;img src=x> `<b>`<br>"),
             ("![chart](https://a/b.png)", "Image: [chart](https://a/b.png)"),
+            ("[a](JavaScript:b) <data:c> [d](https://e)", "\\[a](JavaScript:b) &lt;data:c> [d](https://e)"),
             ("<div>\n![a](b)\n</div>", "&lt;div>\nImage: [a](b)\n&lt;/div>"),
             ("<!-- open\n\n```\n<b>\n```", "&lt;!-- open\n\n```\n<b>\n```"),
         ] {

@@ -31,7 +31,7 @@ pub fn list(runs: &[ListedRun]) -> String {
     }
     let now = Clock::from_env().now();
     let row = |[number, kind, state, steps, age, title]: [&str; 6]| {
-        format!("{number:>5}  {kind:<6}  {state:<14}  {steps:>7}  {age:>7}  {title}")
+        format!("{number:>5}  {kind:<7}  {state:<14}  {steps:>7}  {age:>7}  {title}")
     };
     let rows = runs.iter().map(|run| {
         let state = format!("{}{}", run.state, if run.stuck { ", stuck" } else { "" });

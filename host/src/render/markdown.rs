@@ -53,6 +53,11 @@ fn report(run: &RunView) -> String {
             body(run),
             sections(&|step| step.answer.is_some() && !super::council::is_printed(run, step)),
         ]),
+        // A path such as `src/__init__.py` is not Markdown.
+        RunKind::Each => paragraphs(run.steps.iter().map(|step| {
+            let [path, literal] = [&step.id, &inert::text(&step.id)].map(|name| format!("## {name}"));
+            steps::section(run, step).replacen(&path, &literal, 1)
+        })),
         _ => body(run),
     }
 }

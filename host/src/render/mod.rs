@@ -38,6 +38,7 @@ pub use usage::usage;
 use serde_json::json;
 
 use crate::clock::format_millis;
+use crate::input::shell_word;
 use crate::model::{Outcome, Receipt, RunKind, RunState, RunView, StepView};
 use crate::workflow::task::TaskStatus;
 
@@ -165,7 +166,7 @@ fn questions(run: &RunView) -> String {
             .chain(step.attempts.last().and_then(|attempt| attempt.detail.as_ref()))
             .next();
         let quoted = lines(asked.iter().flat_map(|text| text.lines()).map(|line| format!("> {line}")));
-        let flag = if asking.len() > 1 { format!(" --step {}", step.id) } else { String::new() };
+        let flag = if asking.len() > 1 { format!(" --step {}", shell_word(&step.id)) } else { String::new() };
         let on_site =
             step.url.as_ref().map(|url| format!(", or answer at {url} and then resume")).unwrap_or_default();
         let how = format!("To answer: `tabcouncil reply {}{flag} \"…\"`{on_site}.", run.number);

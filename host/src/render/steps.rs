@@ -3,6 +3,7 @@
 use super::nesting::{self, nested};
 use super::{lines, paragraphs};
 use crate::clock::format_millis;
+use crate::input::shell_word;
 use crate::model::{Attempt, Outcome, Output, RunView, Sent, StepState, StepView, Trust};
 
 /// `research (researcher) · qwen, in place of kimi · fell back`
@@ -66,7 +67,11 @@ pub fn remarks(run: &RunView, step: &StepView) -> String {
     let healed =
         step.healed.then(|| "the site's page has changed, so its parts were found by their behaviour".into());
     let partial = (step.partial.as_ref().filter(|_| step.answer.is_none())).map(|_| {
-        format!("`tabcouncil show {} {}` has the text so far, which is no answer", run.number, step.id)
+        format!(
+            "`tabcouncil show {} {}` has the text so far, which is no answer",
+            run.number,
+            shell_word(&step.id)
+        )
     });
     super::bullets(failures.chain(missing).chain(healed).chain(step.notes.iter().cloned()).chain(partial))
 }

@@ -1,7 +1,7 @@
 //! `ask`: one prompt for one site, or for each of many files.
 
 use super::context::Context;
-use super::flags::{FOREGROUND_TIMEOUT, RunFlags};
+use super::flags::RunFlags;
 use super::prepared::{PreparedRun, StartRequest};
 use super::values::{self, provider_name};
 use crate::input::check_prompt_size;
@@ -32,22 +32,13 @@ pub struct AskRequest {
 }
 
 impl AskRequest {
-    fn prepare_each(mut self, context: &Context, prompt: String) -> Result<PreparedRun, UserError> {
+    fn prepare_each(self, context: &Context, prompt: String) -> Result<PreparedRun, UserError> {
         let files = context.reader.excluding(&self.flags.file).separate_files(&self.each)?;
         let shared = self.flags.files_beside(context, true)?;
         let providers = Vec::from_iter(indexmap::IndexSet::<String>::from_iter(self.provider));
         let job = EachJob { prompt, files: files.files.clone(), shared: shared.clone(), providers };
         for file in &job.files {
             check_prompt_size(job.prompt_for(file).len(), &format!("the prompt for {}", file.path))?;
-        }
-        let execution = &mut self.flags.execution;
-        if execution.timeout.is_none() && !execution.background {
-            // The usual limit is meant for one answer.
-            execution.timeout = FOREGROUND_TIMEOUT.checked_mul(job.files.len() as u32);
-            execution.has_default_timeout = true;
-            // A mode may be a slow one, which only the host can tell.
-            execution.step_timeout =
-                execution.step_timeout.or(self.flags.with.is_empty().then_some(FOREGROUND_TIMEOUT));
         }
         Ok(PreparedRun::new(context, Job::Each(job), self.flags).with_files(&files).with_files(&shared))
     }

@@ -15,7 +15,7 @@ use crate::model::{RunOptions, Tier, UserError};
 use crate::service::{Attach, CallerSettings};
 
 /// Enough for the slowest models to think, and a caller that waits is not kept for an hour.
-pub(super) const FOREGROUND_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+const FOREGROUND_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Clone, Debug, Default, clap::Args, Deserialize)]
 #[serde(default)]
@@ -102,10 +102,6 @@ pub struct ExecutionFlags {
     #[arg(long, value_name = "DURATION", value_parser = parse_duration)]
     #[serde(deserialize_with = "values::duration")]
     pub step_timeout: Option<Duration>,
-    /// The command, and not the caller, has set `timeout`.
-    #[arg(skip)]
-    #[serde(skip)]
-    pub has_default_timeout: bool,
     /// Set by the commands that have these flags.
     #[arg(skip)]
     #[serde(skip)]
@@ -134,7 +130,7 @@ impl ExecutionFlags {
             no_heal: self.no_heal,
             wait_for_fix: self.wait_for_fix,
             timeout: self.timeout.or((!self.background).then_some(FOREGROUND_TIMEOUT)),
-            timeout_is_default: self.timeout.is_none() || self.has_default_timeout,
+            timeout_is_default: self.timeout.is_none(),
             step_timeout: self.step_timeout,
             judge: self.judge.judge.clone(),
             no_judge: self.judge.no_judge,

@@ -99,7 +99,7 @@ impl TaskRequest {
 
     fn choose_tier(&self, job: &mut TaskJob, config: &TaskConfig) -> String {
         if let Some(model) = &self.flags.model {
-            return format!("model {}; as asked", crate::input::quoted(model));
+            return format!("it uses the model {}, as you asked", crate::input::quoted(model));
         }
         if let Some(tier) = self.flags.tier {
             return format!("it uses the {tier} tier, as you asked");

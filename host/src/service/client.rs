@@ -13,7 +13,7 @@ use super::protocol::{Attach, BUILD, Event, Frame, Hello, HostRequest, HostStatu
 use super::unreachable::{cannot_start, not_responding, unanswered};
 use super::wire::{FromLine, Wire};
 use crate::home::Home;
-use crate::model::{ErrorKind, RunView, UserError};
+use crate::model::{ErrorKind, RunOptions, RunView, UserError};
 use crate::platform;
 
 /// A start takes under a second, but may have to wait for an earlier host to close its tabs.
@@ -280,12 +280,14 @@ impl Client {
 
 /// The `--timeout` that a request carries.
 fn time_limit(request: &HostRequest) -> Option<Duration> {
+    // A run of many files, or in a slow mode, may outlast the default.
+    let chosen = |options: &RunOptions| options.timeout.filter(|_| !options.timeout_is_default);
     match request {
         HostRequest::Start { submission, .. } | HostRequest::Preview(submission) => {
-            submission.options.timeout
+            chosen(&submission.options)
         }
         HostRequest::Reply { caller_settings, .. } | HostRequest::Resume { caller_settings, .. } => {
-            caller_settings.options.timeout
+            chosen(&caller_settings.options)
         }
         HostRequest::Probe(probe) => Some(probe.timeout),
         _ => None,

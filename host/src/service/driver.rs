@@ -91,8 +91,8 @@ impl Service {
         submission: &Submission,
         slot: QueueSlot,
     ) -> Result<RunView, StoreError> {
-        let deadline =
-            submission.options.time_limit().and_then(|timeout| Instant::now().checked_add(timeout));
+        let limit = submission.job.time_limit(&submission.options);
+        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
         let turn = live.cancel.run_until_cancelled(slot.admitted());
         match deadline {
             // Out of time, its steps will each fail at once and say why.

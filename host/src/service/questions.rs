@@ -2,6 +2,7 @@
 
 use super::Service;
 use crate::engine::StepRecord;
+use crate::input::shell_word;
 use crate::model::{Reply, RunKind, RunState, UserError};
 use crate::store::{RunRecord, Survives};
 
@@ -17,7 +18,7 @@ impl Service {
         });
         // A council's members were all asked the same.
         if steps.len() > 1 && run.status.kind != RunKind::Council {
-            let ids = Vec::from_iter(steps.iter().map(|step| step.view.id.as_str())).join(", ");
+            let ids = Vec::from_iter(steps.iter().map(|step| shell_word(&step.view.id))).join(", ");
             let message = format!("several steps of run {} have a question", run.number);
             return Err(UserError::run(message, format!("add --step and one of: {ids}")));
         }

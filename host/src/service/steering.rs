@@ -10,7 +10,7 @@ use super::driver::FinalState;
 use super::protocol::{Attach, CallerSettings, Submission};
 use super::{RunHandle, Service};
 use crate::engine::StepRecord;
-use crate::input::{choices_hint, project, quoted};
+use crate::input::{choices_hint, project, quoted, shell_word};
 use crate::model::{Reply, RunKind, RunState, Settings, StepState, UserError};
 use crate::store::{RunRecord, RunRef, RunStatus, Survives};
 use crate::workflow::council;
@@ -291,8 +291,11 @@ fn objection_to_reply(run: &RunRecord, steps: &[StepRecord], reply: &Reply) -> O
         (None, RunKind::Ask | RunKind::Council) => None,
         (None, _) if *state == RunState::Waiting => None,
         (None, _) => object(
-            &format!("is a {kind}, with a chat for each step"),
-            format!("add --step and one of: {}", answered().take(NAMED).collect::<Vec<_>>().join(", ")),
+            "has a chat for each step",
+            format!(
+                "add --step and one of: {}",
+                Vec::from_iter(answered().take(NAMED).map(shell_word)).join(", ")
+            ),
         ),
     }
 }

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::protocol::Detail;
 use crate::engine::StepRecord;
+use crate::input::shell_word;
 use crate::model::{Need, Outcome, RunKind, RunView, StepView};
 use crate::store::RunRecord;
 
@@ -52,7 +53,9 @@ fn steps_to_resume(number: u64, steps: &[StepRecord]) -> impl Iterator<Item = Ne
         let attempt = step.view.attempts.last()?;
         let flags = match attempt.outcome {
             Outcome::NeedsPerson => String::new(),
-            Outcome::Incomplete if step.view.partial.is_some() => format!(" --accept {}", step.view.id),
+            Outcome::Incomplete if step.view.partial.is_some() => {
+                format!(" --accept {}", shell_word(&step.view.id))
+            }
             _ => return None,
         };
         let command = format!("tabcouncil resume {number}{flags}");

@@ -74,12 +74,27 @@ impl EachJob {
             return Ok(Ending::Done { result, flagged: false });
         }
         let cause = if has_given_up { ", as no site could go on" } else { "" };
+        let redo = match self.has_unanswered_send(run)? {
+            true => ", and with `--redo FILE` sends one again to a site that has had it",
+            false => "",
+        };
         let reason = format!(
-            "{} of {count} files got no answer{cause}; `tabcouncil resume {}` takes them up",
+            "{} of {count} files got no answer{cause}; `tabcouncil resume {}` takes them up{redo}",
             count - answered,
             run.number()
         );
         Ok(Ending::Failed { result, reason })
+    }
+
+    /// A plain `resume` never sends such a file to the same site, so it alone may not finish the run.
+    fn has_unanswered_send(&self, run: &Run) -> Result<bool, RunError> {
+        for file in &self.files {
+            let step = run.recorded(&file.path)?.unwrap_or_default().view;
+            if step.answer.is_none() && step.attempts.iter().any(|attempt| attempt.sent != Sent::No) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

@@ -12,12 +12,13 @@ pub mod refine;
 pub mod task;
 
 use std::borrow::Borrow;
+use std::time::Duration;
 
 use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Run, RunError, RunScope, StepSpec};
-use crate::model::{Ending, RunKind, StepView, UserError};
+use crate::model::{Ending, RunKind, RunOptions, StepView, UserError};
 
 /// Everything that a run was asked to do, with its inputs already read. It is stored, so fields can only be added.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,6 +39,16 @@ impl Job {
         match self {
             Self::Plan(job) => &job.plan.subtasks,
             _ => &[],
+        }
+    }
+
+    /// For the whole run, each time that it is started or resumed.
+    pub fn time_limit(&self, options: &RunOptions) -> Option<Duration> {
+        let limit = options.time_limit()?;
+        match self {
+            // The default is meant for one answer.
+            Self::Each(job) if options.timeout_is_default => limit.checked_mul(job.files.len() as u32),
+            _ => Some(limit),
         }
     }
 
@@ -103,6 +114,19 @@ fn in_prose(names: &[impl Borrow<str>]) -> String {
         [most @ .., last] if !most.is_empty() => format!("{} and {}", most.join(", "), last.borrow()),
         _ => names.concat(),
     }
+}
+
+#[test]
+fn the_default_time_limit_is_for_each_file_after_a_resume_too() {
+    let file = crate::input::TextFile { path: "a".into(), text: String::new() };
+    let (prompt, shared, providers) = Default::default();
+    let job = Job::Each(each::EachJob { prompt, files: vec![file; 3], shared, providers });
+    let resumed = |timeout_is_default| {
+        let timeout = Some(Duration::from_secs(10));
+        let options = RunOptions { timeout, timeout_is_default, ..RunOptions::default() };
+        job.time_limit(&RunOptions::default().continued_with(options))
+    };
+    assert_eq!([true, false].map(resumed), [30, 10].map(|seconds| Some(Duration::from_secs(seconds))));
 }
 
 #[test]

@@ -47,7 +47,7 @@ impl Args {
         (path
             .parent()
             .map_or(Ok(()), std::fs::create_dir_all)
-            .and_then(|()| platform::write_private(&path, page.as_bytes())))
+            .and_then(|()| platform::write_private(&path, terminal::escape_for_file(&page).as_bytes())))
         .map_err(|error| {
             UserError::input(
                 format!("cannot write {shown}: {error}"),

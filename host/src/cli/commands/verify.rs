@@ -11,13 +11,17 @@ use crate::service::{HostRequest, Verification};
   tabcouncil verify ac-5f0c2a9d41e7b386
   tabcouncil run plan.json | tail -n 1 | tabcouncil verify -")]
 pub struct Args {
-    /// A run id, a receipt line, or - for standard input
+    /// A run id, `last`, a receipt line, or - for standard input
     receipt: String,
 }
 
 impl Args {
     pub async fn run(self, context: &Context) -> Result<Exit, UserError> {
-        let request = HostRequest::Verify { receipt: context.reader.text(&self.receipt)? };
+        let receipt = match self.receipt.trim().eq_ignore_ascii_case("last") {
+            true => context.find_runs(vec![self.receipt]).await?.remove(0).run_id,
+            false => context.reader.text(&self.receipt)?,
+        };
+        let request = HostRequest::Verify { receipt };
         let verification: Verification = context.client().call(&request).await?;
         match &verification.receipt {
             _ if context.json() => terminal::print_json(&verification),

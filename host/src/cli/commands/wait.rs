@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use crate::cli::follow::conclude;
 use crate::cli::progress::ProgressDisplay;
 use crate::cli::terminal;
-use crate::model::{Exit, RunView, UserError};
+use crate::model::{Exit, UserError};
 use crate::render::{self, Focus};
 use crate::request::{Context, SaveFlag, WaitRequest};
 use crate::service::{Attach, FollowOutcome, HostRequest};
@@ -73,15 +73,18 @@ async fn wait_for(
     let mut display = ProgressDisplay::new();
     let request = HostRequest::Wait { run: run.clone(), attach: Attach::Watch };
     let waiting = client.follow(request, |event| display.show(event), None);
-    if let Ok(followed) = tokio::time::timeout(timeout.unwrap_or(Duration::MAX), waiting).await {
-        drop(display);
-        if let Ok(FollowOutcome::Ended(run)) = &followed {
-            save.copy(context, run)?.iter().for_each(|line| terminal::say(line));
-        }
-        return followed;
+    let followed = match tokio::time::timeout(timeout.unwrap_or(Duration::MAX), waiting).await {
+        Ok(followed) => followed?,
+        Err(_) => FollowOutcome::Ended(client.call(&HostRequest::Wait { run, attach: Attach::No }).await?),
+    };
+    drop(display);
+    // An earlier run may have used up the time, though this one has ended.
+    if let FollowOutcome::Ended(run) = &followed
+        && !run.state.is_active()
+    {
+        save.copy(context, run)?.iter().for_each(|line| terminal::say(line));
     }
-    let run: RunView = client.call(&HostRequest::Wait { run, attach: Attach::No }).await?;
-    Ok(FollowOutcome::Ended(Box::new(run)))
+    Ok(followed)
 }
 
 fn print(context: &Context, followed: FollowOutcome) -> Exit {
