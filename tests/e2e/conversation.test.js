@@ -76,7 +76,7 @@ test('another site, a council and a task are told the conversation, with its fil
   await chat.say('How long?', /Two nights\.\n[^]*\(run 2 · deepseek\)/);
   assert.match(deepseek.received[0].text, /^How long\?\n[^]*Which way is best[^]*Lyon is by[^]*from mimo:\n```\nGo by train\./);
 
-  await chat.say('/council @mimo @deepseek When?', /Go in May\.[^]*\(run 3 · council\)/);
+  await chat.say('/council @mimo,@deepseek： When?', /Go in May\.[^]*\(run 3 · council\)/);
   assert.match(mimo.received[1].text, /^When\?\n[^]*Go by train[^]*Two nights/);
   await chat.say('Book it', /Booked\./);
   const booking = deepseek.received.at(-1);

@@ -124,3 +124,15 @@ test('an agent sees `var`, `each`, `answer` and `output` in the tools, and may g
   const plan = { vars: { topic: null, words: null }, subtasks: [{ id: 'a', prompt: 'On {{topic}}, in {{words}} words.' }] };
   assert.match((await call('run', { plan, var: { topic: 'a=b', words: 9 }, dry_run: true })).text, /On a=b, in 9 words\./);
 });
+
+test('`wait --save` copies from a run that has ended, though an earlier one used up the time', async () => {
+  const home = world.newHome();
+  world.site('chatgpt').once({ text: 'Here it is.', files: [{ name: 'tides.csv', text: 'high', by: 'link' }] });
+  await home.ask('chatgpt', 'Make a table');
+  const gate = world.site('deepseek').reply('Later.').hold();
+  await home.run(['ask', 'Take your time', '--provider', 'deepseek', '--background']);
+  const { status } = await home.run(['wait', '2', '1', '--timeout', '200ms', '--save', 'out']);
+  gate.release();
+  assert.deepEqual([status, home.read('out/tides.csv')], [4, 'high']);
+  await home.run(['wait', '2']);
+});

@@ -11,6 +11,9 @@ use crate::model::{Tier, UserError};
 pub const COMMANDS: [&str; 9] =
     ["/attach", "/council", "/file", "/help", "/model", "/new", "/provider", "/quit", "/task"];
 
+/// What people put after a site's name in a list.
+const AFTER_NAME: [char; 5] = [',', ':', '，', '、', '：'];
+
 #[derive(Debug, PartialEq)]
 pub enum ChatInput<'a> {
     Empty,
@@ -107,7 +110,7 @@ impl<'a> ChatInput<'a> {
             "/council" => {
                 let (mut members, mut question) = (Vec::new(), argument);
                 while let Some((member, rest)) = question.strip_prefix('@').map(first_word) {
-                    members.push(member.trim_end_matches([',', ':']));
+                    members.extend(member.split('@').map(|name| name.trim_end_matches(AFTER_NAME)));
                     question = rest;
                 }
                 Self::Council { members, question }
@@ -167,6 +170,10 @@ mod tests {
             (
                 "/council @kimi, @qwen Why\n@me?",
                 ChatInput::Council { members: vec!["kimi", "qwen"], question: "Why\n@me?" },
+            ),
+            (
+                "/council @kimi、@qwen： 为什么",
+                ChatInput::Council { members: vec!["kimi", "qwen"], question: "为什么" },
             ),
             ("/nwe", ChatInput::Unknown("/nwe")),
             ("#3 /tier fastest", ChatInput::Unknown("/tier fastest")),
