@@ -12,7 +12,7 @@ pub struct StudioReply {
     /// A tool's phase between two answer phases starts a new one.
     blocks: Vec<String>,
     reasoning: String,
-    /// The title and address of each page that `[[N]]` can cite, from 1.
+    /// The title and address of each page that `[[N]]` or `[[N,M]]` can cite, from 1.
     pages: Vec<(String, String)>,
     pub end: Option<End>,
 }
@@ -73,11 +73,12 @@ impl StudioReply {
     pub fn read(&self) -> Decoded {
         let mut decoded = Decoded::default();
         let text = replace_markers(&join_blocks(&self.blocks), "[[", |marker| {
-            let digits = marker[2..].split(|c: char| !c.is_ascii_digit()).next()?;
-            let (title, url) = self.pages.get(digits.parse::<usize>().ok()?.checked_sub(1)?)?;
-            marker[2 + digits.len()..].starts_with("]]").then(|| {
-                decoded.cite(title, url);
-                (digits.len() + 4, String::new())
+            let numbers = marker[2..].split(|c: char| !c.is_ascii_digit() && !", ".contains(c)).next()?;
+            let page = |number: &str| self.pages.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?);
+            let pages = numbers.split(',').map(page).collect::<Option<Vec<_>>>()?;
+            marker[2 + numbers.len()..].starts_with("]]").then(|| {
+                pages.into_iter().for_each(|(title, url)| decoded.cite(title, url));
+                (numbers.len() + 4, String::new())
             })
         });
         decoded.text = Some(text);

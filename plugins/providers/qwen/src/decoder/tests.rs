@@ -28,14 +28,17 @@ fn the_studio_gives_the_first_reply_without_its_citations() {
         summary(json!(["One."]), "typing"),
         summary(json!(["One.", "Two."]), "finished"),
         delta("a", json!({ "phase": "web_search", "extra": pages, "status": "finished" })),
-        answer("a", "\tWet[[1]], ", "typing"),
+        answer("a", "\tWet[[1]][[1,1]], ", "typing"),
         answer("b", "Dry.", "finished"),
-        answer("a", "`m[[1]]` [[2]]", "typing"),
+        answer("a", "`m[[1]]` [[2]] [[1,2]]", "typing"),
         answer("a", "", "finished"),
     ];
     assert_eq!(decode(&events[..8]).1, None);
     let (decoded, end) = decode(&events);
-    assert_eq!((decoded.text.as_deref(), end), (Some("\tWet, `m[[1]]` [[2]]"), Some(End::finished())));
+    assert_eq!(
+        (decoded.text.as_deref(), end),
+        (Some("\tWet, `m[[1]]` [[2]] [[1,2]]"), Some(End::finished()))
+    );
     assert_eq!((decoded.reasoning.as_str(), decoded.sources[0].title.as_str()), ("One.\n\nTwo.", "A"));
 }
 
