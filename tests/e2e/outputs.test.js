@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { STRANGE_HOST, png } from '../sites/index.js';
+import { Gate, STRANGE_HOST, png } from '../sites/index.js';
 import { testBySite } from '../support/by-site.js';
 import { connectCdp } from '../support/cdp.js';
 import { until, useWorld } from '../support/index.js';
@@ -15,6 +15,7 @@ const world = useWorld({ reset: false });
 const REMARK = "I've written it in the document.";
 const GUIDE = { title: 'Tide guide', text: '# Tides\n\nThe usage limit of a mill is set by the tide.\n\n- High\n- Low\n' };
 const CODE = { title: 'Tide helper', language: 'python', text: 'def high(day):\n\treturn day * 2\n' };
+const TABLE = { name: 'tide-table.csv', text: 'high' };
 const REPORT = { title: 'Mills', text: '# Tidal mills\n\nThey ground grain on the ebb.\n\nSteam ended them.\n', ms: 2000 };
 
 const run = (...args) => world.run([...args.map(String), '--json']);
@@ -117,6 +118,45 @@ testBySite('outputs', world, [
   },
   {
     site: 'claude',
+    layout: 'new',
+    name: 'an artifact that is not text is downloaded, though its panel shows a preview',
+    async run(site) {
+      const step = await answered(site, { text: REMARK, documents: [{ title: 'Heights', language: 'xlsx', text: 'PK\0\0' }] });
+      assert.deepEqual([step.answer, saved(step, 'utf8')], [REMARK, [['file', 'Heights.xlsx', 'PK\0\0']]]);
+    },
+  },
+  {
+    site: 'gemini',
+    layout: 'default',
+    name: 'a picture that only the page has in its text is not lost to the response',
+    async run(site) {
+      const gate = new Gate();
+      const asked = answered(site, { text: 'Here is the mill.\n\nIt stands on the shore.', holdAt: 0.9, hold: gate });
+      const picture = `<p><img alt="Mill" src="https://${STRANGE_HOST}/mill.png" style="display:block;width:200px;height:200px"></p>`;
+      const first = `[...document.querySelectorAll('message-content p')].find((p) => p.textContent === 'Here is the mill.')`;
+      const draw = `((p) => (p?.insertAdjacentHTML('afterend', '${picture}'), Boolean(p)))(${first})`;
+      const { chat } = await gate.reached;
+      await until(async () => {
+        const [tab] = await world.chrome.tabsAt(`/${chat}`);
+        return tab && world.chrome.evaluate(tab, draw);
+      });
+      gate.release();
+      const { answer, source } = await asked;
+      assert.deepEqual([source, answer.includes(`![Mill](https://${STRANGE_HOST}/mill.png)`)], ['page', true], answer);
+    },
+  },
+  {
+    site: 'chatgpt',
+    layout: 'old',
+    name: 'the image of a first answer stays when the role asks once more',
+    async run(site) {
+      site.once({ text: 'Here is the mill.', images: [{ title: 'First mill', shade: 9 }] }, 'DONE');
+      const { json } = await run('task', 'Draw a mill', '--provider', site.name);
+      assert.deepEqual([json.result.answer, saved(json.steps[0])], ['Here is the mill.', [['image', 'First mill.png', png(9)]]]);
+    },
+  },
+  {
+    site: 'claude',
     layout: 'old',
     name: 'a follow-up gets its own version of a document, not the one that is open',
     async run(site) {
@@ -210,7 +250,7 @@ test('files come through the page, under safe names, and none lands among the do
 
 test('a later step gets documents as text and images as uploads, or is told that they are missing', async (t) => {
   await world.reset();
-  world.site('chatgpt').reply({ text: 'Done.', documents: [GUIDE], images: [{ title: 'Mill', shade: 3 }] });
+  world.site('chatgpt').reply({ text: 'Done.', documents: [GUIDE], images: [{ title: 'Mill', shade: 3 }], files: [TABLE, { ...TABLE, text: 'low' }] });
   await world.site('deepseek').set({ rejectUpload: 'Mill.png' });
   const later = (primary) => ({ id: primary, primary, prompt: 'Check {{draw}}', depends_on: ['draw'] });
   const plan = { subtasks: [{ id: 'draw', primary: 'chatgpt', prompt: 'Draw a mill' }, later('claude'), later('deepseek')] };
@@ -220,8 +260,11 @@ test('a later step gets documents as text and images as uploads, or is told that
   assert.deepEqual(fs.readFileSync(inHome('pictures/Mill.png')), png(3));
 
   const [[claude], [deepseek]] = ['claude', 'deepseek'].map((name) => world.site(name).received);
-  assert.deepEqual(claude.files.map(({ name, bytes }) => [name, bytes]), [['Mill.png', png(3)]]);
-  assert.match(claude.text, /set by the tide[^]*attached: "Mill\.png" \(from draw\)/);
+  const uploaded = Object.fromEntries(claude.files.map(({ name, bytes }) => [name, bytes]));
+  const renamed = (name) => String(uploaded[claude.text.match(`"(.*)" is "${name}"`)?.[1]]);
+  assert.deepEqual([claude.files.length, uploaded['Mill.png']], [3, png(3)]);
+  assert.deepEqual(['tide-table.csv', 'tide-table-2.csv'].map(renamed), ['high', 'low']);
+  assert.match(claude.text, /set by the tide[^]*attached: .*"Mill\.png" \(from draw\)/);
   assert.match(deepseek.text, /set by the tide[^]*missing here[^]*"Mill\.png"/);
   assert.deepEqual((await run('show', result.run)).json.steps.map(({ trust }) => trust), ['FULL', 'FULL', 'DEGRADED']);
 });
@@ -232,6 +275,10 @@ test('refine saves the document, and not the remark beside it', async () => {
   world.site('deepseek').reply(verdict('PASS', 'Fine.'));
   const { status, stderr } = await run('refine', 'Write a guide', '--creator', 'claude', '--reviewer', 'deepseek', '--out', 'guide.md');
   assert.deepEqual([status, world.home.read('guide.md')], [0, GUIDE.text], stderr);
+
+  world.site('chatgpt').reply({ text: REMARK, files: [{ name: 'Tides.md', text: GUIDE.text }] });
+  await run('refine', 'Write a guide', '--creator', 'chatgpt', '--reviewer', 'deepseek', '--out', 'offered.md');
+  assert.equal(world.home.read('offered.md'), GUIDE.text);
 });
 
 for (const [ends, layout] of [[true, 'old'], [false, 'new']]) {

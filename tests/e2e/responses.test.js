@@ -66,8 +66,10 @@ async function healedErrorIsNoAnswer(site) {
   site.reply({ text: 'Hups, jotain meni pieleen.', noActions: true });
   const { status, step, attempt, json } = await world.ask(site.name, 'Is it safe?');
   assert.deepEqual([status, attempt.outcome, step.partial], [2, 'incomplete', 'Hups, jotain meni pieleen.']);
+  assert.ok(attempt.detail.includes(`<${step.url}>`) && attempt.detail.includes('--accept'), attempt.detail);
   const accepted = await world.home.step(['resume', json.run_id, '--accept', step.id]);
   assert.deepEqual([accepted.step.answer, accepted.step.trust, site.received.length], [step.partial, 'DEGRADED', 1]);
+  assert.deepEqual([accepted.step.source, accepted.step.healed], ['page', true]);
   await site.set({ transport: undefined });
   assert.equal((await world.ask(site.name, 'And now?')).step.answer, step.partial);
 }

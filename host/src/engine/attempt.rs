@@ -148,10 +148,7 @@ impl ProviderAttempt<'_> {
             attempt.ms = millis(started.elapsed());
             let answer = match result {
                 Ok(answer) => answer,
-                Err(failure) => {
-                    incomplete::keep_doubted(self.journal, self.provider, &failure);
-                    return self.fail(attempt, failure, &turn);
-                }
+                Err(failure) => return self.fail(attempt, failure, &turn),
             };
             attempt.plugin.clone_from(&answer.plugin);
             attempt.timings.clone_from(&answer.timings);
@@ -168,6 +165,11 @@ impl ProviderAttempt<'_> {
                 Ok(Judgement::AskAgain { prompt, reason }) if turn.earlier_answer.is_none() => {
                     let failure = Failure::new(Outcome::Rejected, format!("{reason}; asking once more"));
                     self.journal.log(attempt, failure.sent(Sent::Yes));
+                    self.journal.edit(|record| {
+                        if let Some(sending) = record.sending(self.provider) {
+                            sending.first_outputs.clone_from(&answer.outputs.saved);
+                        }
+                    });
                     turn = OutgoingTurn {
                         prompt,
                         uploads: Vec::new(),
@@ -250,7 +252,6 @@ impl ProviderAttempt<'_> {
         self.journal.edit(|record| {
             let view = &mut record.view;
             view.attempts.push(attempt);
-            view.provider_used = Some(self.provider.into());
             view.trust = Some(if answer.healed || answer.settled { Trust::Degraded } else { Trust::Full });
             view.answer = Some(answer.markdown);
             view.source = Some(answer.source);
@@ -259,18 +260,10 @@ impl ProviderAttempt<'_> {
             view.sources = answer.sources;
             view.outputs = answer.outputs.saved;
             view.model = answer.model;
-            view.modes.clone_from(&answer.bookmark.setup.modes);
-            view.temporary = answer.bookmark.setup.temporary;
-            view.url.clone_from(&answer.bookmark.url);
             view.healed = answer.healed;
             view.notes.extend(answer.notes);
-            if let Some(note) = record.missing_files.take() {
-                view.notes.push(note);
-                view.trust = Some(Trust::Degraded);
-            }
-            record.incomplete = None;
             record.parsed = parsed;
-            record.chat = Some(answer.bookmark);
+            record.complete_answer(self.provider, answer.bookmark);
         });
         Ok(AfterAttempt::End)
     }

@@ -12,7 +12,8 @@ use crate::plugin::{Judgement, Role};
 /// Keeps all that was read, and returns the failure with its remedies. `unread` says what was not.
 pub fn keep(journal: &Journal, provider: &str, answer: ChatAnswer, unread: &str) -> Failure {
     let lost = lost_words(&answer);
-    let ChatAnswer { markdown, source, reasoning, sources, model, bookmark, healed, outputs, .. } = answer;
+    let ChatAnswer { markdown, source, reasoning, sources, model, bookmark, healed, outputs, notes, .. } =
+        answer;
     let (number, has_text) = (journal.pass.live.number, !markdown.trim().is_empty());
     let place = bookmark.url.as_ref().map(|url| format!("; it is at <{url}>")).unwrap_or_default();
     let mut detail = format!("{unread}{place}. `tabcouncil resume {number}` reads the chat again");
@@ -30,53 +31,40 @@ pub fn keep(journal: &Journal, provider: &str, answer: ChatAnswer, unread: &str)
             chat: bookmark,
             documents_start: outputs.documents_start,
             lost,
+            notes,
             is_accepted: false,
         });
     });
-    detail +=
-        &format!(". To pass over a part for good, add its selector to `exclude` in plugins/{provider}.toml");
-    Failure { partial: Some(markdown), ..Failure::new(Outcome::Incomplete, detail).sent(Sent::Yes) }
-}
-
-/// For a failure of `chat`'s own. If it only doubts that the text is whole, that text can be accepted too.
-pub fn keep_doubted(journal: &Journal, provider: &str, failure: &Failure) {
-    if failure.outcome != Outcome::Incomplete {
-        return;
+    if outputs.names_parts {
+        detail += &format!(
+            ". To pass over a part for good, add its selector to `exclude` in plugins/{provider}.toml"
+        );
     }
-    journal.edit(|record| {
-        let has_text = failure.partial.as_ref().is_some_and(|text| !text.is_empty());
-        let chat =
-            record.sending(provider).filter(|_| has_text).map(|sending| sending.latest().bookmark.clone());
-        record.incomplete =
-            chat.map(|chat| IncompleteAnswer { provider: provider.into(), chat, ..Default::default() });
-    });
+    Failure { partial: Some(markdown), ..Failure::new(Outcome::Incomplete, detail).sent(Sent::Yes) }
 }
 
 /// Makes the partial text the step's answer, if the person has said so and its role agrees. Returns whether they had.
 pub async fn take_if_accepted(journal: &Journal, spec: &StepSpec, role: Option<&Role>) -> bool {
     let (accepted, view) =
         journal.edit(|record| (record.incomplete.take_if(|answer| answer.is_accepted), record.view.clone()));
-    let (Some(IncompleteAnswer { provider, chat, documents_start, lost, .. }), Some(text)) =
+    let (Some(IncompleteAnswer { provider, chat, documents_start, lost, notes, .. }), Some(text)) =
         (accepted, view.partial)
     else {
         return false;
     };
-    let answer = AnswerToJudge {
-        markdown: &text,
-        outputs: &view.outputs,
-        documents_start,
-        lost,
-        earlier_answer: None,
-    };
+    let earlier_answer = journal.edit(|record| record.sending(&provider)?.latest().earlier_answer.clone());
+    let answer =
+        AnswerToJudge { markdown: &text, outputs: &view.outputs, documents_start, lost, earlier_answer };
     let failure = match answer.judge(spec, role).await {
         Ok(Judgement::Accept(parsed)) => {
             journal.pass.engine.chats.release(&chat).await;
             journal.note("accepted as it is, though it may not be the whole reply".into());
             journal.edit(|record| {
                 let view = &mut record.view;
-                (view.answer, view.provider_used) = (view.partial.take(), Some(provider));
-                view.trust = Some(Trust::Degraded);
-                (record.parsed, record.chat) = (parsed, Some(chat));
+                (view.answer, view.trust) = (view.partial.take(), Some(Trust::Degraded));
+                view.notes.extend(notes);
+                record.parsed = parsed;
+                record.complete_answer(&provider, chat);
             });
             return true;
         }

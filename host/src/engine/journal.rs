@@ -130,6 +130,7 @@ impl SendObserver {
                     provider: self.provider.clone(),
                     first: message,
                     second: None,
+                    first_outputs: Vec::new(),
                     open: true,
                 });
             }

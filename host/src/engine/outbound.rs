@@ -55,7 +55,6 @@ pub async fn prepare_outbound(
         ChatTarget::Continue(_) => pass.scope.excludes(provider).then_some(Restriction::Excluded),
         ChatTarget::NewChat => {
             outbound.attachments = pass.scope.attachments(spec).to_vec();
-            outbound.prompt = with_upload_names(prompt, &outbound.attachments);
             outbound.allow_guest = recipients.allows_guest(provider);
             recipients.restriction(provider)
         }
@@ -64,6 +63,7 @@ pub async fn prepare_outbound(
         return Ok(Err(Failure::new(Outcome::Cancelled, format!("it may not get this text: {reason}"))));
     }
     outbound.attachments.extend_from_slice(uploads);
+    outbound.prompt = with_upload_names(prompt, &outbound.attachments);
     if pass.scope.options.allow_secrets {
         return Ok(Ok(outbound));
     }

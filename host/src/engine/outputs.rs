@@ -8,11 +8,13 @@ use super::error::RunError;
 use super::pass::Pass;
 use super::spec::{InputFile, StepSpec, brief};
 use crate::chat::ChatAnswer;
-use crate::model::{Attempt, Failure, Output, OutputKind, Part, Sent};
+use crate::model::{Attempt, Failure, Output, OutputKind, Part, Sent, limits};
 use crate::plugin::{Judgement, Role};
 
 /// Sites take about this many files with one prompt.
 const MOST_UPLOADS: usize = 10;
+/// How much a role is given of the files that a reply offers, in all. No draft is longer.
+const OFFERED_TEXT_BYTES: u64 = 2 * limits::MIB as u64;
 
 /// The images and files of the steps that `spec` depends on. Their documents are in the text.
 pub fn input_files(pass: &Pass, spec: &StepSpec) -> Result<Vec<InputFile>, RunError> {
@@ -109,6 +111,20 @@ pub fn lost_words(answer: &ChatAnswer) -> String {
     answer.lost.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
 }
 
+/// Each file that a reply offers, with its text if it has one. None if it offers none.
+fn offered_files(outputs: &[Output]) -> Option<String> {
+    let mut bytes_left = OFFERED_TEXT_BYTES;
+    let mut files = Vec::new();
+    for Output { title, path, .. } in outputs.iter().filter(|output| output.kind == OutputKind::File) {
+        let fits = path.metadata().is_ok_and(|file| file.len() <= bytes_left);
+        let text =
+            fits.then(|| std::fs::read_to_string(path).ok()).flatten().filter(|text| !text.contains('\0'));
+        bytes_left = bytes_left.saturating_sub(text.as_ref().map_or(0, String::len) as u64);
+        files.push(json!({ "title": title, "text": text }));
+    }
+    (!files.is_empty()).then(|| Value::from(files).to_string())
+}
+
 impl AnswerToJudge<'_> {
     pub async fn judge(self, spec: &StepSpec, role: Option<&Role>) -> Result<Judgement, Failure> {
         let Some(role) = role else {
@@ -121,6 +137,7 @@ impl AnswerToJudge<'_> {
         };
         let mut brief = brief(spec, self.earlier_answer);
         brief.fields.extend((!self.lost.is_empty()).then(|| ("lost".into(), self.lost)));
+        brief.fields.extend(offered_files(self.outputs).map(|files| ("answer_files".into(), files)));
         let Some((remark, documents)) =
             self.documents_start.and_then(|start| self.markdown.split_at_checked(start))
         else {

@@ -106,7 +106,7 @@ impl Engine {
         if let Some(bookmark) = bookmark {
             self.chats.release(&bookmark).await;
         }
-        let answer = answered?;
+        let answer = answered?.whole()?;
         Ok(Probed { answer: answer.markdown, healed: answer.healed, findings: answer.findings })
     }
 }

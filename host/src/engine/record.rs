@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::spec::{StepResult, StepSpec};
 use crate::chat::Bookmark;
-use crate::model::{Attempt, Outcome, Sent, StepState, StepView, Trust};
+use crate::model::{Attempt, Outcome, Output, Sent, StepState, StepView, Trust};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,12 +31,14 @@ pub struct StepRecord {
 }
 
 /// What it takes to make an answer of the text in the step's `partial`.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct IncompleteAnswer {
     pub provider: String,
     pub chat: Bookmark,
     pub documents_start: Option<usize>,
     pub lost: String,
+    #[serde(default)]
+    pub notes: Vec<String>,
     /// The person takes it as it is.
     pub is_accepted: bool,
 }
@@ -55,6 +57,9 @@ pub(super) struct SendRecord {
     pub first: SentMessage,
     /// The role asked once more in the same chat.
     pub second: Option<SentMessage>,
+    /// What came with the answer to `first`, once the role has asked again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub first_outputs: Vec<Output>,
     /// The chat may yet hold a whole answer that we have not read.
     pub open: bool,
 }
@@ -154,6 +159,26 @@ impl StepRecord {
 
     pub(super) fn sending(&mut self, provider: &str) -> Option<&mut SendRecord> {
         self.sends.iter_mut().find(|sending| sending.provider == provider)
+    }
+
+    /// Adds what the step has gathered on the way to its answer from `provider`, which is in `chat`.
+    pub(super) fn complete_answer(&mut self, provider: &str, chat: Bookmark) {
+        // A role may have asked again only for a last line, so the work's images and files came with the first answer.
+        let asked_again = self.sending(provider).filter(|sending| sending.second.is_some());
+        let mut outputs = asked_again.map(|sending| sending.first_outputs.clone()).unwrap_or_default();
+        let view = &mut self.view;
+        outputs.retain(|first| view.outputs.iter().all(|second| second.path != first.path));
+        outputs.append(&mut view.outputs);
+        view.outputs = outputs;
+        view.provider_used = Some(provider.into());
+        view.modes.clone_from(&chat.setup.modes);
+        view.temporary = chat.setup.temporary;
+        view.url.clone_from(&chat.url);
+        if let Some(note) = self.missing_files.take() {
+            view.notes.push(note);
+            view.trust = Some(Trust::Degraded);
+        }
+        (self.incomplete, self.chat) = (None, Some(chat));
     }
 
     pub(super) fn result(self) -> StepResult {

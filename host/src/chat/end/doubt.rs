@@ -5,7 +5,7 @@ use crate::chat::page::state::PageState;
 use crate::chat::page::view::ActionBar;
 use crate::chat::response::DecoderResult;
 use crate::chat::rules::LONGEST_NOTICE;
-use crate::model::{Failure, Outcome, Part};
+use crate::model::Part;
 
 /// An error is drawn all at once, whereas an answer grows.
 const GROWS_IN_STEPS: u32 = 3;
@@ -38,9 +38,9 @@ impl EndDoubt {
         (is_healed && (is_contradicted || !(is_marked || needs_no_mark))).then_some(Self::MayBeError)
     }
 
-    /// For a site of which the person has not accepted this.
-    pub fn failure(self, provider: &str, text: String) -> Failure {
-        let detail = match self {
+    /// Why the reply is incomplete, on a site of which the person has not accepted this.
+    pub fn describe(self, provider: &str) -> String {
+        match self {
             Self::OnlySettled => format!(
                 "the text stopped changing, but nothing shows that it is the whole answer; \
                  to accept that for this site, set `settle_ms` in {provider}.toml"
@@ -49,7 +49,6 @@ impl EndDoubt {
                 "the page is not as the plugin knows it and does not mark this text as an answer, so it may be an error; \
                  if the site has changed, run `tabcouncil plugin repair {provider}`"
             ),
-        };
-        Failure { partial: Some(text), ..Failure::new(Outcome::Incomplete, detail) }
+        }
     }
 }

@@ -28,7 +28,7 @@ const MOST_OUTPUTS: usize = 100;
 pub async fn collect(
     page: &mut ChatPage,
     request: &ExchangeRequest,
-    Inventory { offers, unread }: Inventory,
+    Inventory { offers, unread, .. }: Inventory,
 ) -> Result<Collected, Failure> {
     let Some(folder) = &request.output_folder else { return Ok(Collected::default()) };
     let mut collector = Collector { page, folder, collected: Collected { unread, ..Collected::default() } };
@@ -77,6 +77,12 @@ impl Collector<'_> {
     }
 
     async fn take_document(&mut self, index: usize, offer: &Offer) -> Result<(), Missed> {
+        // Whatever its panel shows is only a preview.
+        if offer.is_binary && offer.has_download {
+            let download = self.press_download(index).await?;
+            let download = download.ok_or_else(|| Missed::Unread("no download started".into()))?;
+            return self.take_downloaded_document(offer, &download).await;
+        }
         let shown = match reading::open(self.page, index).await {
             Ok(Opened::Download(download)) => return self.take_downloaded_document(offer, &download).await,
             Ok(Opened::Content(content)) if content.unread.is_empty() => {
@@ -123,6 +129,7 @@ impl Collector<'_> {
         let is_small = file.as_file().metadata()?.len() <= limits::ANSWER_BYTES as u64;
         let text = is_small.then(|| std::fs::read_to_string(file.path()).ok()).flatten();
         match text.filter(|text| !text.contains('\0') && !text.starts_with("%PDF")) {
+            Some(text) if text.trim().is_empty() => Err(Missed::Unread("its download is empty".into())),
             Some(text) => self.keep_document(Document::downloaded(&offer.title, name, text)),
             None => self.keep(OutputKind::File, &offer.title, file, &name).map(drop),
         }

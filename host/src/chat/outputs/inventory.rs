@@ -9,10 +9,13 @@ use crate::model::{OutputKind, Source};
 const MOST_NAMED: usize = 6;
 
 #[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Inventory {
     /// In the order of the page. The script knows each by its index.
     pub(super) offers: Vec<Offer>,
     pub(super) unread: Vec<UnreadPart>,
+    /// How many sizeable pictures are neither of these, because the page's text links to them.
+    pub linked_pictures: usize,
 }
 
 /// An output that is yet to be fetched.
@@ -27,6 +30,9 @@ pub(super) struct Offer {
     /// A control in its card, or beside the picture, downloads it.
     #[serde(default)]
     pub has_download: bool,
+    /// Its card names a type of file that is not text.
+    #[serde(default)]
+    pub is_binary: bool,
     /// Only on a saved page: a document that shows.
     pub content: Option<DocumentContent>,
 }

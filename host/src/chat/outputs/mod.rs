@@ -18,7 +18,7 @@ use self::inventory::{OfferForm, UnreadPart, describe};
 use super::markdown::{self, Loss};
 use super::request::ChatAnswer;
 use crate::browser::BrowserError;
-use crate::model::{Failure, Output, OutputKind, Source};
+use crate::model::{Failure, Outcome, Output, OutputKind, Sent, Source};
 
 /// What an answer has beside the turn's own text.
 #[derive(Clone, Debug, Default)]
@@ -26,8 +26,21 @@ pub struct AnswerOutputs {
     pub saved: Vec<Output>,
     /// Where the documents begin in the answer's Markdown, if it has any.
     pub documents_start: Option<usize>,
-    /// What could not be read. With this, the answer is only a part of the reply.
+    /// What could not be read, or why the end is in doubt. With this, the answer may be only a part of the reply.
     pub unread: Option<String>,
+    /// `unread` names parts of the page, which an `exclude` could pass over.
+    pub names_parts: bool,
+}
+
+impl ChatAnswer {
+    /// For a caller that has no use for a part of a reply.
+    pub fn whole(mut self) -> Result<Self, Failure> {
+        let Some(unread) = self.outputs.unread.take() else { return Ok(self) };
+        Err(Failure {
+            partial: Some(self.markdown),
+            ..Failure::new(Outcome::Incomplete, unread).sent(Sent::Yes)
+        })
+    }
 }
 
 /// The outputs of one turn. The documents are kept apart until the turn's own text is settled.
@@ -80,7 +93,8 @@ impl Collected {
         self.saved.is_empty() && self.unread.is_empty()
     }
 
-    pub fn add_to(self, answer: &mut ChatAnswer) {
+    /// `doubt` says why the turn may not have ended with a whole answer.
+    pub fn add_to(self, answer: &mut ChatAnswer, doubt: Option<String>) {
         let documents_start = append(&mut answer.markdown, &self.documents);
         // A reply that is only pictures still needs a text, for all that reads answers.
         if answer.markdown.trim().is_empty() {
@@ -98,7 +112,10 @@ impl Collected {
             }
         }
         answer.notes.extend(self.notes);
-        answer.outputs = AnswerOutputs { saved: self.saved, documents_start, unread: describe(&self.unread) };
+        let reasons = describe(&self.unread).into_iter().chain(doubt);
+        let unread = reasons.reduce(|parts, doubt| format!("{parts}; {doubt}"));
+        let names_parts = !self.unread.is_empty();
+        answer.outputs = AnswerOutputs { saved: self.saved, documents_start, unread, names_parts };
     }
 }
 
@@ -127,7 +144,7 @@ fn link_to(output: &Output) -> String {
 /// For a page on which nothing can be opened or fetched: adds the documents that show to `text`, and returns all the
 /// outputs, and what could not be read.
 pub fn survey(
-    Inventory { offers, mut unread }: Inventory,
+    Inventory { offers, mut unread, .. }: Inventory,
     text: &mut String,
 ) -> (Vec<SeenOutput>, Option<String>) {
     let mut documents = Vec::new();

@@ -40,20 +40,25 @@ pub struct ChosenText {
     pub page_may_lag: bool,
 }
 
-/// `markdown` and `sources` are the page's.
-pub async fn choose_text(markdown: String, sources: Vec<Source>, reading: ResponseReading) -> ChosenText {
+/// `markdown` and `sources` are the page's, and `pictures` is how many sizeable ones that text links to.
+pub async fn choose_text(
+    markdown: String,
+    sources: Vec<Source>,
+    pictures: usize,
+    reading: ResponseReading,
+) -> ChosenText {
     let streamed = match &reading {
         ResponseReading::Decoded(decoded) => decoded.text.as_ref().map_or(0, String::len),
         ResponseReading::Absent | ResponseReading::Lost(_) => 0,
     };
     if streamed == 0 || streamed + markdown.len() < QUICK_TEXT_BYTES {
-        return choose(markdown, sources, reading);
+        return choose(markdown, sources, pictures, reading);
     }
-    let choosing = tokio::task::spawn_blocking(move || choose(markdown, sources, reading));
+    let choosing = tokio::task::spawn_blocking(move || choose(markdown, sources, pictures, reading));
     choosing.await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }
 
-fn choose(markdown: String, sources: Vec<Source>, reading: ResponseReading) -> ChosenText {
+fn choose(markdown: String, sources: Vec<Source>, pictures: usize, reading: ResponseReading) -> ChosenText {
     let page = ChosenText {
         markdown,
         source: AnswerSource::Page,
@@ -70,7 +75,9 @@ fn choose(markdown: String, sources: Vec<Source>, reading: ResponseReading) -> C
     };
     let Some(text) = text else { return ChosenText { decoder: DecoderResult::Unrecognised, ..page } };
     let sources = joined(&sources, &page.sources);
-    if !agrees(&text, &page.markdown, &sources) {
+    // A page may add icons to the text, but a picture that the response brought another way must not be lost.
+    let has_pictures = text.matches("![").count() + text.matches("<img").count() >= pictures;
+    if !(has_pictures && agrees(&text, &page.markdown, &sources)) {
         let letters = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).count();
         let page_may_lag = letters(&text) > letters(&page.markdown);
         return ChosenText { decoder: DecoderResult::Disagreed, page_may_lag, ..page };
@@ -112,7 +119,7 @@ mod tests {
             model: Some("big-2-mini".into()),
             ..DecodedResponse::default()
         };
-        choose(page.into(), Vec::new(), ResponseReading::Decoded(decoded))
+        choose(page.into(), Vec::new(), 0, ResponseReading::Decoded(decoded))
     }
 
     #[test]

@@ -64,9 +64,7 @@ pub async fn run(
     }
     // `settle_ms` is how the person accepts, for one site, an end that nothing proves.
     let is_accepted = request.study || page.state.layout().settle_ms.is_some();
-    if let Some(doubt) = turn.doubt.filter(|_| !is_accepted) {
-        return Err(doubt.failure(&request.provider, markdown));
-    }
+    let doubt = turn.doubt.filter(|_| !is_accepted).map(|doubt| doubt.describe(&request.provider));
     let settled = turn.doubt == Some(EndDoubt::OnlySettled);
     let findings = if request.study { gather_findings(page, settled).await? } else { Findings::default() };
     let mut notes = set_up.notes;
@@ -94,7 +92,7 @@ pub async fn run(
         plugin: page.provider.stamp().into(),
         timings: BTreeMap::new(),
     };
-    outputs.add_to(&mut answer);
+    outputs.add_to(&mut answer, doubt);
     if answer.markdown.len() > limits::ANSWER_BYTES { Err(answer_too_long()) } else { Ok(answer) }
 }
 

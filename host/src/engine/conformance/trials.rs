@@ -206,7 +206,7 @@ impl Tester<'_> {
         let outputs = tempfile::tempdir().map_err(|_| NO_FOLDER)?;
         let output_folder = Some(outputs.path().into());
         let request = ExchangeRequest { observer: observer.clone(), output_folder, ..request };
-        let result = Box::pin(self.session.exchange(request)).await.and_then(whole);
+        let result = Box::pin(self.session.exchange(request)).await.and_then(ChatAnswer::whole);
         *halt = result.as_ref().err().and_then(|failure| match failure.outcome {
             Outcome::SignedOut | Outcome::Challenge => Some("the site asked for a sign-in or a human check"),
             Outcome::RateLimited => Some("the account reached a limit"),
@@ -217,14 +217,6 @@ impl Tester<'_> {
             (observer.page.lock().take().unwrap_or_default(), observer.bookmark.lock().take());
         Ok(Trial { result, page, bookmark })
     }
-}
-
-fn whole(answer: ChatAnswer) -> Result<ChatAnswer, Failure> {
-    let Some(unread) = answer.outputs.unread.clone() else { return Ok(answer) };
-    Err(Failure {
-        partial: Some(answer.markdown),
-        ..Failure::new(Outcome::Incomplete, unread).sent(Sent::Yes)
-    })
 }
 
 /// An editor that only alters Markdown may still take the other prompts.

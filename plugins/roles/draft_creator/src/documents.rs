@@ -1,5 +1,5 @@
-//! A site may put the work into a document beside the chat, though it was asked not to. The file is then that
-//! document, and never the remark that comes with it.
+//! A site may put the work into a document beside the chat, or offer it as a download, though it was asked not to. The
+//! file is then that document or download, and never the remark that comes with it.
 
 use role_kit::text::Fences;
 use tabcouncil_sdk::{Brief, Value};
@@ -10,6 +10,9 @@ use crate::file_types::{base_name, extension, is_document, is_path, suits};
 use crate::reply::UNNAMED_DRAFT;
 
 const UNCLEAR: &str = "it is not clear which of your documents is which file";
+const NOT_IN_REPLY: &str = "the file has to be written out in your reply, and not offered as a download";
+/// A few sentences. Beside a download, a reply that is no longer only announces it.
+const LONGEST_REMARK: usize = 500;
 
 /// The reply as it would be with each document written into it as a file. None if it has no documents.
 /// `target` is the name of the one file to write, or none for a folder.
@@ -37,6 +40,27 @@ pub fn written_out(brief: &Brief, target: Option<&str>) -> Option<Result<String,
     });
     let remark = (names_files(remark) || asks_user(remark)).then(|| Ok(remark.to_owned()));
     Some(remark.into_iter().chain(written).collect::<Result<Vec<_>, _>>().map(|parts| parts.join("\n\n")))
+}
+
+/// The same for the one file `path`, if the reply offers it as a download. None if the work is in `answer` itself.
+pub fn offered(brief: &Brief, path: &str, answer: &str) -> Option<Result<String, &'static str>> {
+    let files: Value = brief.field("answer_files")?.parse().ok()?;
+    if names_files(answer) || asks_user(answer) {
+        return None;
+    }
+    let is_remark = answer.len() <= LONGEST_REMARK && !answer.contains("```");
+    let texts =
+        files.as_array()?.iter().filter_map(|file| Some((file["title"].as_str()?, file["text"].as_str()?)));
+    let named = texts.clone().find(|(title, _)| base_name(title) == base_name(path));
+    let alike: Vec<_> = texts
+        .filter(|(title, _)| path == UNNAMED_DRAFT || extension(title) == extension(path))
+        .filter(|(_, text)| is_remark || text.len() > answer.len())
+        .collect();
+    match (named, alike.as_slice()) {
+        (Some((_, text)), _) | (None, &[(_, text)]) => Some(Ok(as_file(path, text))),
+        (None, []) if !is_remark => None,
+        _ => Some(Err(NOT_IN_REPLY)),
+    }
 }
 
 /// Whether a text is in the form that the creator was asked for, with labelled files or edits.
@@ -107,6 +131,27 @@ mod tests {
     fn a_document_in_the_form_that_was_asked_for_is_read_as_a_reply() {
         let saved = files("/", "Done.", &[["Files", "Files.md", "FILE: a.py\n\n```python\nx = 1\n```\n"]]);
         assert_eq!(saved, Some(vec![("a.py".into(), "x = 1\n".into())]));
+    }
+
+    #[test]
+    fn the_file_is_the_download_and_not_the_remark() {
+        let saved = |answer: &str, offered: Value| {
+            let brief = Brief::new("task").with_field("target", "guide.md");
+            let brief = brief.with_field("answer_files", &offered.to_string());
+            let Judgement::Accept(parsed) = crate::Creator::judge(&brief, answer) else { return None };
+            parsed["files"][0]["text"].as_str().map(|text| text.trim().to_owned())
+        };
+        let remark = "I've written the guide.\n\n[Download it](sandbox:/mnt/data/Tides.md)";
+        let file = |title: &str, text: Option<&str>| json!({ "title": title, "text": text });
+        let (guide, table) = (file("Tides.md", Some("# Tides\n")), file("tides.csv", Some("1,2\n")));
+        assert_eq!(saved(remark, json!([table, guide])).as_deref(), Some("# Tides"));
+        assert_eq!(
+            saved(remark, json!([guide, file("guide.md", Some("# Ours\n"))])).as_deref(),
+            Some("# Ours")
+        );
+        assert_eq!(saved(remark, json!([file("guide.docx", None)])), None);
+        let essay = format!("# Mills\n\n{}", "They ground grain on the ebb. ".repeat(30));
+        assert_eq!(saved(&essay, json!([table, guide])).as_deref(), Some(essay.trim()));
     }
 
     #[test]

@@ -63,7 +63,9 @@ impl Role for Creator {
         }
         let is_second_answer = brief.earlier_answer.is_some();
         let target = single_file(brief);
-        let parsed = match documents::written_out(brief, target) {
+        let written =
+            documents::written_out(brief, target).or_else(|| documents::offered(brief, target?, answer));
+        let parsed = match written {
             Some(written) => written.and_then(|written| reply::parse(&written, target, is_second_answer)),
             None => reply::parse(answer, target, is_second_answer),
         };

@@ -3,7 +3,7 @@
 import { contentOf, isSameTitle, openPanel } from "./bodies.js";
 import { contentInTurn } from "./documents.js";
 import { listOffers } from "./offers.js";
-import { findUnread } from "./unread.js";
+import { countLinkedPictures, findUnread } from "./unread.js";
 /** @import { Turn } from "../types.js" */
 /** @import { Offer } from "./offers.js" */
 
@@ -26,5 +26,6 @@ export function takeInventory(turn, isSaved) {
   }));
   // A link to a file is also part of a sentence.
   const apart = offers.filter(({ from }) => from !== "file").map(({ element }) => element);
-  return { inventory: { offers: described, unread: findUnread(turn, elements) }, notText: [...turn.outputs.all, ...apart] };
+  const inventory = { offers: described, unread: findUnread(turn, elements), linkedPictures: countLinkedPictures(turn) };
+  return { inventory, notText: [...turn.outputs.all, ...apart] };
 }

@@ -7,6 +7,7 @@ import { linesOf } from "./cards.js";
 import { regionOf } from "./find.js";
 import { MEDIA, isLinkedPicture, isSizeable } from "./media.js";
 import { finalPicture, largestSource, svgFile } from "./pictures.js";
+import { CARD_WORDS } from "./words.js";
 /** @import { Turn } from "../types.js" */
 
 /**
@@ -18,6 +19,7 @@ import { finalPicture, largestSource, svgFile } from "./pictures.js";
  * @property {string} [url] where a frame, a picture or a file is, unless only a click tells
  * @property {string} [svg] a drawing's file
  * @property {boolean} [hasDownload] whether a control in it downloads it
+ * @property {boolean} [isBinary] whether its card names a type of file that is not text
  */
 
 const TITLE_LENGTH = 120;
@@ -84,7 +86,10 @@ function documentOffer(element) {
   const [named] = queryAll(element, selectorsOf("document_title"));
   const firstLine = () => linesOf(element, (inner) => inner.matches(BUTTONS))[0] ?? linesOf(element)[0] ?? "";
   const title = named ? titleIn(named) : oneLine(firstLine(), TITLE_LENGTH);
-  return { element, from: "document", title, hasDownload: downloadControl(element) !== undefined };
+  const hasDownload = downloadControl(element) !== undefined;
+  // The title and the kind come first. What follows may be the start of the text.
+  const caption = hasDownload ? linesOf(element, (inner) => inner.matches(BUTTONS)).slice(0, 2) : [];
+  return { element, from: "document", title, hasDownload, isBinary: caption.some((line) => CARD_WORDS.binaryType.test(line)) };
 }
 
 /**

@@ -1,12 +1,12 @@
 // Finds the sizeable parts of a turn that are not its answer, reasoning, sources, outputs or the site's furniture.
 // It needs no selector, so it also holds for what a site invents later. It runs once, when the turn has ended.
 
-import { BANNERS, BUTTONS, contains, matchesAny, oneLine, precedes } from "../dom.js";
+import { BANNERS, BUTTONS, contains, matchesAny, oneLine, precedes, selfAndAncestors } from "../dom.js";
 import { OPEN_TOGGLE, signatureOf } from "../heal/pieces.js";
 import { conversation } from "../heal/question.js";
 import { WORDS } from "../heal/words.js";
 import { CODE_VIEWS, findCodeBlocks } from "../markdown/code.js";
-import { CONTROLS, PROSE, isHidden, walkRendered } from "../markdown/content.js";
+import { CONTROLS, PROSE, isHidden, queryAll, walkRendered } from "../markdown/content.js";
 import { MATH } from "../markdown/math.js";
 import { selectorsOf } from "../parts.js";
 import { cardOf, isClickable, linesOf } from "./cards.js";
@@ -56,6 +56,21 @@ export function findUnread(turn, offers) {
     .filter(isDocumentTakenForReasoning)
     .map((element) => ({ element, what: `a document that starts "${oneLine(linesOf(element).join(" "), 80)}"` }));
   return [...documents, ...things, ...texts].map(({ element, what }) => ({ what, selector: selectorFor(element) }));
+}
+
+/**
+ * The pictures that count as read only because the page's text links to them. A text that lacks them has lost them.
+ * @param {Turn} turn
+ */
+export function countLinkedPictures({ blocks, reasoning, outputs }) {
+  const isAccounted = accountedTest([...reasoning, ...outputs.all], blocks);
+  /** @param {Element} picture */
+  const isOfText = (picture) =>
+    !selfAndAncestors(picture).some((outer) => isAccounted(outer) || leadsOffSite(outer)) && !picture.closest(CONTROLS);
+  const pictures = blocks
+    .flatMap((block) => queryAll(block, ["img"]))
+    .filter((picture) => isLinkedPicture(picture) && isSizeable(picture) && isOfText(picture) && !isSourcePicture(picture));
+  return new Set(pictures.map((picture) => picture.getAttribute("src"))).size;
 }
 
 /**

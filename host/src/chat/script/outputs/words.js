@@ -9,6 +9,8 @@ export const CARD_WORDS = {
   verb: /^(open|view|preview|download|打开|查看|下载)\s*/i,
   download: /^(download|herunterladen|télécharger|descargar|下载|下載|ダウンロード|다운로드)/i,
   fileName: /^[^/\\]+\.[a-z][a-z\d]{1,4}$/i,
+  /** A line that is, or ends with, a type of file that is not text, such as "Spreadsheet · XLSX". */
+  binaryType: /(^|[·•|]\s?|\w\.)(pdf|docx?|xlsx?|pptx?|od[tsp]|epub|zip|gz|png|jpe?g|gif|webp|mp[34]|wav)$/i,
   time: /^.{0,20}\d[:.]\d\d( ?[ap]m)?$/i,
 };
 

@@ -20,7 +20,8 @@ pub async fn read_text(
 ) -> Result<Option<(TurnContent, ChosenText)>, Failure> {
     let Some(content) = page.read(Some(revision)).await? else { return Ok(None) };
     let markdown = to_markdown(content.html.clone()).await;
-    let text = choose_text(markdown, content.sources.clone(), reading).await;
+    let text =
+        choose_text(markdown, content.sources.clone(), content.inventory.linked_pictures, reading).await;
     let is_current = !text.page_may_lag || stays_unchanged(page).await?;
     Ok(is_current.then_some((content, text)))
 }
