@@ -199,12 +199,13 @@ async function researchAsksFirst(site) {
 }
 
 async function researchIsAnsweredOnTheSite(site) {
-  site.once('Which coast?', 'The north coast floods.');
+  site.once('Which coast?', { text: 'Shall I go on? I have begun.', research: { title: 'Floods', text: 'The north coast floods.', ms: 500 } });
   const { status, json, step } = await world.ask(site.name, 'Study the floods.', ['--with', 'research']);
   assert.deepEqual([status, json.state, step.partial], [3, 'waiting', 'Which coast?']);
   site.accept({ id: 'theirs', chat: site.received[0].chat, typed: 'The north one.', uploads: [] });
   const resumed = await runJson(['resume', `${json.number}`]);
-  assert.deepEqual([resumed.status, resumed.json.steps[0].answer, site.received.length], [0, 'The north coast floods.', 2]);
+  assert.deepEqual([resumed.status, site.received.length], [0, 2]);
+  assert.match(resumed.json.steps[0].answer, /The north coast floods\./);
 }
 
 async function asksInOwnChat(site) {

@@ -131,3 +131,13 @@ impl RunOptions {
         }
     }
 }
+
+#[test]
+fn only_a_limit_that_the_caller_chose_holds_for_a_slow_run_and_its_replies() {
+    let limit = |is_slow, timeout_is_default| {
+        let reply =
+            RunOptions { timeout: Some(Duration::from_secs(9)), timeout_is_default, ..RunOptions::default() };
+        RunOptions { is_slow, ..RunOptions::default() }.continued_with(reply).time_limit().is_some()
+    };
+    assert_eq!([limit(false, true), limit(true, true), limit(true, false)], [true, false, true]);
+}

@@ -1,14 +1,13 @@
 //! Gemini. Its custom elements are stable; its `ng-*` classes and its model menu are not.
 
+mod controls;
 mod decoder;
 
 use tabcouncil_sdk::NoticeKind::{Challenge, RateLimited, Refused, SiteError};
-use tabcouncil_sdk::{Element, Error, Layout, Page, Provider, Result, Setting, Site, Tier};
+use tabcouncil_sdk::{Layout, Page, Picker, Provider, Result, Setting, Site};
 
-const PICKER: &str = "[data-test-id='bard-mode-menu-button']";
-const ROWS: &str = "gem-menu-item";
-/// A locked row still claims to be enabled.
-const OPEN_ROWS: &str = "gem-menu-item:not(:has(mat-icon[fonticon='lock']))";
+use self::controls::PICKER;
+
 const UPLOAD_MENU: &str = "button[aria-label='Upload & tools'], button[aria-label='Upload and tools'], \
     button[aria-label='Open upload file menu'], button.upload-card-button, button[aria-controls='upload-file-menu']";
 const UPLOAD_FILES: &str =
@@ -24,8 +23,10 @@ impl Provider for Gemini {
             .decoded_requests(decoder::REQUESTS)
             .sign_in_urls([r"^https://(accounts|consent)\.(google|youtube)\.com/"])
             .challenge_urls([r"^https://www\.google\.com/sorry"])
-            .chat_urls([r"^https://gemini\.google\.com(/u/\d+)?/app/\w+"])
+            .chat_urls([r"^https://gemini\.google\.com(/u/\d+)?/(app|gem/[\w-]+)/\w+"])
             .answers_guests()
+            .project_urls([r"^https://gemini\.google\.com(/u/\d+)?/gem/[\w-]+"])
+            .modes(controls::modes())
             .layout(layout())
             .notice(RateLimited, "reached your (daily )?limit|limit resets|已达到.{0,20}(上限|限额)")
             .notice(Challenge, "unusual traffic")
@@ -45,17 +46,8 @@ impl Provider for Gemini {
             .suffix("直接给出完整的分析。", "Give the complete analysis directly.")
     }
 
-    fn select_tier(page: &Page, tier: Tier) -> Result<String> {
-        let chosen = choose_model(page, tier);
-        close_menu(page)?;
-        let name = chosen?;
-        let label = page.find_where(PICKER, |picker| names(picker, name))?.label();
-        if tier == Tier::Strongest {
-            let deepened = deepen_thinking(page);
-            close_menu(page)?;
-            deepened?;
-        }
-        Ok(label)
+    fn pickers() -> Vec<Box<dyn Picker>> {
+        controls::pickers()
     }
 
     fn reveal_upload(page: &Page) -> Result {
@@ -68,56 +60,6 @@ impl Provider for Gemini {
         }
         Ok(())
     }
-}
-
-/// Whether the text names this model, whatever its version: "3.8 Flash" does, "3.5 Flash-Lite" does not.
-fn names(element: &Element, model: &str) -> bool {
-    let label = element.label();
-    label.match_indices(model).any(|(at, _)| {
-        let rest = &label[at + model.len()..];
-        !rest.starts_with(|next: char| next == '-' || next.is_lowercase()) && !rest.starts_with(" Lite")
-    })
-}
-
-fn is_chosen(row: &Element) -> bool {
-    row.is_on() || row.has_class("selected")
-}
-
-fn choose_model(page: &Page, tier: Tier) -> Result<&'static str> {
-    let wanted: &[&str] = if tier == Tier::Fast { &["Flash"] } else { &["Argon", "Pro"] };
-    page.click_first(PICKER)?;
-    page.find(ROWS)?;
-    let rows = page.visible(OPEN_ROWS)?;
-    for model in wanted {
-        if let Some(row) = rows.iter().find(|row| names(row, model) && !row.is_disabled()) {
-            return page.click(row).map(|()| *model);
-        }
-    }
-    Err(Error::model_unavailable(format!("this account does not offer {}", wanted.join(" or "))))
-}
-
-/// Depth is a submenu of levels, a single row, or absent.
-fn deepen_thinking(page: &Page) -> Result {
-    let deepest = |row: &Element| row.starts_with(&["High", "Extended thinking", "扩展思考"]);
-    page.click_first(PICKER)?;
-    page.find(ROWS)?;
-    if let Some(submenu) = page.visible(ROWS)?.iter().find(|row| row.starts_with(&["Thinking level"])) {
-        page.click(submenu)?;
-        page.find_where(ROWS, deepest)?;
-    }
-    match page.visible(OPEN_ROWS)?.iter().find(|row| deepest(row) && !is_chosen(row)) {
-        Some(row) => page.click(row),
-        None => Ok(()),
-    }
-}
-
-/// Escape leaves this menu open. A chosen row closes it by itself, though not at once.
-fn close_menu(page: &Page) -> Result {
-    let closed = || Ok(page.first(ROWS)?.is_none().then_some(()));
-    if page.until(std::time::Duration::from_millis(400), closed)?.is_none() {
-        page.click_first(PICKER)?;
-    }
-    Ok(())
 }
 
 fn layout() -> Layout {
@@ -166,6 +108,8 @@ fn layout() -> Layout {
         .code_language([".code-block-decoration > span"])
         .code_text([CODE])
         .part("code_untrimmed", [CODE])
+        // The plan that research shows before it starts.
+        .approval(["deep-research-confirmation-widget"])
         .model([PICKER])
         .signed_out(["a[href*='accounts.google.com/ServiceLogin']"])
         .sign_in_labels(["Sign in", "登录"])
@@ -177,29 +121,3 @@ fn layout() -> Layout {
 }
 
 tabcouncil_sdk::provider!(Gemini);
-
-#[cfg(test)]
-mod tests {
-    use tabcouncil_sdk::testing::FakePage;
-
-    use super::*;
-
-    fn menu(open: &[&str]) -> FakePage {
-        let rows = || open.iter().map(|row| Element::new(row));
-        FakePage::new().with(PICKER, [Element::new("Flash-Lite")]).with(ROWS, rows()).with(OPEN_ROWS, rows())
-    }
-
-    #[test]
-    fn fast_is_flash_and_not_flash_lite() {
-        let fake = menu(&["3.5 Flash-Lite", "3.8 FlashAll-round help"]);
-        let fake = fake.on(&format!("click {OPEN_ROWS}[1]"), PICKER, [Element::new("Flash")]);
-        assert_eq!(Gemini::select_tier(&fake.page(), Tier::Fast).unwrap(), "Flash");
-    }
-
-    #[test]
-    fn with_the_strong_models_locked_there_is_no_strongest() {
-        let error =
-            Gemini::select_tier(&menu(&["3.8 Flash Problem solving"]).page(), Tier::Strongest).unwrap_err();
-        assert_eq!(error.kind, "model_unavailable");
-    }
-}

@@ -28,6 +28,9 @@ const MARK_AFTER_SILENCE: Duration = ms(5000);
 /// The same with nothing shown yet, as on a site that is slow to begin drawing.
 const TEXT_AFTER_SILENCE: Duration = ms(8000);
 
+/// In a slow mode, a site may end its request or lose its stream, and go on working with nothing to show for this long.
+const SLOW_WORK_PAUSE: Duration = Duration::from_secs(60 * 60);
+
 pub struct ShownFailure {
     /// Its name for the timer.
     pub condition: &'static str,
@@ -95,7 +98,9 @@ pub fn shown_failure(
     let broken =
         state.network.broken.as_ref().filter(|broken| broken.ours || !(is_whole || state.is_working()))?;
     // A site that still shows that it is working may be reconnecting.
-    let debounce = if state.is_working() { LONGEST_PAUSE } else { BLOCKER_DEBOUNCE };
+    let reconnects_within =
+        if delivery.bookmark.setup.awaits_result { SLOW_WORK_PAUSE } else { LONGEST_PAUSE };
+    let debounce = if state.is_working() { reconnects_within } else { BLOCKER_DEBOUNCE };
     found("cut", debounce, site_error(&format!("the answer's stream was cut ({})", broken.error), state))
 }
 
@@ -199,6 +204,9 @@ pub fn check_stalled<T>(
         _ if (shows_something || state.worked_at.is_some()) && network.is_idle() => LONGEST_PAUSE,
         _ => return Ok(None),
     };
+    let may_be_at_work =
+        delivery.bookmark.setup.awaits_result && !turn.finished && unknown_notice(view, delivery).is_none();
+    let wait = if may_be_at_work { SLOW_WORK_PAUSE } else { wait };
     let is_still = state.text_changed_at.is_none_or(|at| timer.passed(at, wait));
     if !(timer.lasted("stalled", wait) && is_still) {
         return Ok(None);

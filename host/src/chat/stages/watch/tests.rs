@@ -383,3 +383,16 @@ fn a_healed_text_needs_an_action_bar_or_the_response_to_be_an_answer() {
     let settled = EndVerdict { settled: true, ..verdict };
     assert_eq!(doubt(settled, ActionBar::Absent, false, unknown(), Agreed), Some(EndDoubt::OnlySettled));
 }
+
+#[test]
+fn slow_work_outlasts_its_request_and_a_lost_stream() {
+    const HALF_AN_HOUR: u64 = 30 * 60 * 1000;
+    for (error, signs) in [(None, QUIET), (Some("net::ERR_FAILED"), WRITING)] {
+        let outcomes = [false, true].map(|is_slow| {
+            let mut scenario = Scenario::streaming();
+            scenario.delivery.bookmark.setup.awaits_result = is_slow;
+            scenario.show("Reading sources", signs).end("send", error).within(HALF_AN_HOUR)
+        });
+        assert!(matches!(outcomes, [Some(Err(_)), None]), "{outcomes:?}");
+    }
+}
