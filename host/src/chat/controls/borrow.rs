@@ -56,7 +56,7 @@ impl BorrowedSettings {
             return true;
         }
         drop(shared);
-        self.notes = restore::leftovers(&self.link, &self.provider).await;
+        self.notes = Box::pin(restore::leftovers(&self.link, &self.provider)).await;
         self.shared = Some(self.ledger.lock().read_owned().await);
         false
     }
@@ -105,7 +105,7 @@ impl BorrowedSettings {
         shown: &[ControlOption],
     ) -> Result<Option<String>, Failure> {
         if !self.is_page_fresh && self.second_tab.is_none() {
-            self.second_tab = Some(restore::fresh_page(&self.link, &self.provider).await?);
+            self.second_tab = Some(Box::pin(restore::fresh_page(&self.link, &self.provider)).await?);
         }
         let in_account = match &mut self.second_tab {
             Some(tab) => control.read_patiently(&tab.page).await?,

@@ -45,7 +45,7 @@ impl Control {
     /// Empty if the page has no such control.
     pub async fn read(&self, page: &ChatPage) -> Result<Vec<ControlOption>, Failure> {
         match self {
-            Self::Picker(name) => page.provider.read_picker(page.access(), name).await,
+            Self::Picker(name) => Box::pin(page.provider.read_picker(page.access(), name)).await,
             Self::Switch(name) => match Switch::of(page, name) {
                 Some(switch) => switch.read().await,
                 None => Ok(Vec::new()),
@@ -77,7 +77,7 @@ impl Control {
     /// Chooses an option, and returns once the site has saved it.
     pub async fn choose(&self, page: &mut ChatPage, option: &str) -> Result<(), Failure> {
         match self {
-            Self::Picker(name) => page.provider.choose(page.access(), name, option).await?,
+            Self::Picker(name) => Box::pin(page.provider.choose(page.access(), name, option)).await?,
             Self::Switch(name) => {
                 let switch =
                     Switch::of(page, name).ok_or_else(|| unavailable(format!("there is no {self}")))?;

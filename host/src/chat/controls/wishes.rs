@@ -210,7 +210,8 @@ impl Chooser<'_> {
                 let is_right = |now: &ControlOption| {
                     now.name == wanted.name || purpose.is_some_and(|purpose| serves(now, purpose))
                 };
-                option = self.settings.change(self.page, control, options, &wanted.name, is_right).await?;
+                option = Box::pin(self.settings.change(self.page, control, options, &wanted.name, is_right))
+                    .await?;
             }
         }
         self.setup.choices.push(Choice {

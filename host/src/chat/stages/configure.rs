@@ -30,7 +30,8 @@ pub async fn run(
         setup = earlier.setup.for_follow_up(page.provider.site());
         setup.mend(page, settings, notes).await
     };
-    let applied = applied.await;
+    // Boxed, like the larger futures inside it, since each caller would otherwise hold copies of it on the stack.
+    let applied = Box::pin(applied).await;
     finish(page, request, applied).await.map(|()| setup)
 }
 

@@ -36,7 +36,10 @@ enum HostAction {
 }
 
 pub fn runtime() -> tokio::runtime::Builder {
+    /// An unoptimised build polls an exchange through frames that outgrow the default of 2 MiB. Unused pages cost nothing.
+    const STACK_BYTES: usize = 8 << 20;
     let mut builder = tokio::runtime::Builder::new_multi_thread();
+    builder.thread_stack_size(STACK_BYTES);
     builder.worker_threads(
         std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, MOST_THREADS)),
     );
