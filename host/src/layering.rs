@@ -22,7 +22,8 @@ const HOST: &[&[&str]] = &[
 
 /// The same inside `engine`, whose files import from each other by name, and never through `mod.rs`.
 const ENGINE: &[&[&str]] = &[
-    &["run", "preview", "probe"],
+    &["conformance"],
+    &["run", "preview", "probe", "usage"],
     &["step"],
     &["attempt", "route"],
     &["incomplete"],
@@ -31,7 +32,8 @@ const ENGINE: &[&[&str]] = &[
     &["shared", "replay"],
     &["scope", "record"],
     &["recipients"],
-    &["spec", "leases", "live", "error"],
+    &["controls"],
+    &["spec", "leases", "live", "error", "restriction"],
     &["live_answers"],
 ];
 
@@ -61,6 +63,8 @@ fn upward_imports(folder: &str, root: &str, rows: &[&[&str]]) -> Vec<String> {
             continue;
         }
         let row = row_of(name).unwrap_or_else(|| panic!("give `{name}` a row in layering.rs"));
+        // In a folder of the engine, `super` is that folder.
+        let root = if root == "super" && module.is_dir() { "crate::engine" } else { root };
         for used in imports(&source(&module), root) {
             if used != name && row_of(&used).is_none_or(|other| other <= row) {
                 faults.push(format!("{name} uses {root}::{used}"));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::recipients::Restriction;
+use super::restriction::Restriction;
 use super::spec::StepSpec;
 use crate::model::{RunOptions, TierWish};
 use crate::plugin::Registry;

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::error::RunError;
 use super::pass::{MASKS, Pass};
-use super::recipients::Restriction;
+use super::restriction::Restriction;
 use super::spec::StepSpec;
 use crate::chat::ChatTarget;
 use crate::input::TextAttachment;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::outbound;
-use super::recipients::{Restriction, RuledOut};
+use super::restriction::{Restriction, RuledOut};
 use super::route::Route;
 use super::scope::RunScope;
 use super::spec::{StepSpec, frame};

@@ -1,6 +1,6 @@
 //! The order in which a step tries the providers that may get it.
 
-use super::recipients::{Restriction, RuledOut};
+use super::restriction::{Restriction, RuledOut};
 use super::scope::RunScope;
 use super::spec::StepSpec;
 use crate::model::BUILT_IN_ORDER;

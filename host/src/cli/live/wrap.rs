@@ -43,7 +43,7 @@ pub fn wrap(pieces: &[(&str, Style)], width: usize, indent: usize) -> Vec<Line<'
         piece.graphemes(true).map(move |text| Grapheme { text, style, width: text.width() })
     });
     let graphemes = Vec::from_iter(graphemes);
-    let indent = if indent * 2 <= width { indent } else { 0 };
+    let indent = if indent + indent.max(2) <= width { indent } else { 0 };
     let (mut rows, mut rest) = (Vec::new(), &graphemes[..]);
     loop {
         let margin = if rows.is_empty() { 0 } else { indent };

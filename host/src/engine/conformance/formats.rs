@@ -136,7 +136,7 @@ fn words_of(row: &[String]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engine::CheckResult::{self, Fail, Pass, Skip};
+    use crate::engine::conformance::CheckResult::{self, Fail, Pass, Skip};
 
     fn results(markdown: &str, shown: &ShownTurn) -> [CheckResult; 3] {
         let read = ReadFormats::of(markdown);

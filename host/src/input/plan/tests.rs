@@ -81,7 +81,7 @@ fn unknown_keys_and_unfilled_placeholders_warn() {
         parse(&with_steps(steps), "p").unwrap().warnings,
         [
             "p, line 2, column 32: the unknown key `roles` is ignored; did you mean `role`?",
-            "step `a` sends {{x}} as it stands; no step has that id",
+            "step `a` sends {{x}} as it stands; no step has that id, and the plan's `vars` has no such name",
             "step `b` sends {{a}} as it stands; add `a` to its `depends_on` to get that answer"
         ]
     );
