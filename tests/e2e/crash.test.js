@@ -68,6 +68,38 @@ test('an answer that the person stops while there is no host is not taken as who
   assert.equal(claude.received.length, 1);
 });
 
+/** Asks MiMo, which has no finished mark, and lets the reply end while there is no host. Gives the recovered step. */
+async function endsWithNoHost(reply, inPage = '') {
+  const mimo = world.site('mimo').reply({ text: answerTo('it'), ...reply });
+  const gate = mimo.hold();
+  const { run_id: run } = (await world.ask('mimo', 'Hi', ['--background'])).json;
+  await until(async () => (await world.run(['show', run, '--json'])).json.steps[0]?.url);
+  const tab = await until(async () => (await world.chrome.tabsAt(mimo.received[0].chat))[0]);
+  await world.home.killHost();
+  gate.release();
+  const hasEnded = `performance.getEntriesByType('resource').some(({ name }) => name.endsWith('/chat'))
+    && !document.querySelector('[aria-label=Stop], [data-is-typing=true]')`;
+  await until(() => world.chrome.evaluate(tab, hasEnded));
+  await world.chrome.evaluate(tab, inPage);
+  const [step] = (await world.run(['wait', run, '--json'])).json.steps;
+  assert.equal(mimo.received.length, 1);
+  return step;
+}
+
+test('an answer that ends while there is no host is whole, on a site with no finished mark', async () => {
+  // With an action bar, healing could find the end instead.
+  const step = await endsWithNoHost({ noActions: true });
+  assert.equal(step.answer, answerTo('it'), JSON.stringify(step.attempts));
+});
+
+for (const [name, inPage] of [['', ''], [', though the page has cleared its log', 'console.clear()']]) {
+  test(`an answer that is cut while there is no host is incomplete${name}`, async () => {
+    const step = await endsWithNoHost({ fail: 'cut', failAt: 0.8 }, inPage);
+    assert.deepEqual([step.answer, step.attempts.at(-1).outcome], [null, 'incomplete']);
+    assert.ok(step.partial && answerTo('it').startsWith(step.partial), step.partial);
+  });
+}
+
 test('an attached caller rides out the death of the host, and a resume that of Chrome', async () => {
   const mimo = world.site('mimo').reply(answerTo('it'));
   const gate = mimo.hold();
@@ -78,8 +110,10 @@ test('an attached caller rides out the death of the host, and a resume that of C
   const first = await caller.done;
   assert.equal(first.stdout, `${answerTo('it')}\n`, first.stderr);
 
-  const second = mimo.hold();
-  const watcher = world.spawn(['ask', 'Again', '--provider', 'mimo', '--only', '--json']);
+  // In a chat that is loaded again, only a finished mark proves the end, and MiMo has none.
+  const deepseek = world.site('deepseek').reply(answerTo('it'));
+  const second = deepseek.hold();
+  const watcher = world.spawn(['ask', 'Again', '--provider', 'deepseek', '--only', '--json']);
   const [[, number]] = await Promise.all([watcher.printed(/run (\d+)/), second.reached]);
   await until(async () => (await world.run(['show', number, '--json'])).json.steps[0].url);
   await world.chrome.restart();
@@ -88,5 +122,5 @@ test('an attached caller rides out the death of the host, and a resume that of C
   second.release();
   const resumed = await world.run(['resume', number]);
   assert.equal(resumed.stdout, `${answerTo('it')}\n`, resumed.stderr);
-  assert.equal(mimo.received.length, 2);
+  assert.deepEqual([mimo.received.length, deepseek.received.length], [1, 1]);
 });

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chromiumoxide::Command;
-use chromiumoxide::cdp::browser_protocol::{dom, emulation, network, page, target};
+use chromiumoxide::cdp::browser_protocol::{dom, emulation, log, network, page, target};
 use chromiumoxide::cdp::js_protocol::runtime;
 use parking_lot::Mutex;
 use regex_lite::Regex;
@@ -207,6 +207,17 @@ impl Tab {
     pub fn read_bodies(&self) -> Option<Bodies> {
         let bodies = &mut self.0.state.lock().bodies;
         (!bodies.wanted.is_empty()).then(|| bodies.begin_reading(self))
+    }
+
+    /// The addresses of this document's requests that have failed, even before we attached. They come from Chrome's
+    /// log for the tab, so this is `None` if that cannot be read or the page has cleared it.
+    pub async fn failed_requests(&self) -> Option<Vec<String>> {
+        // Chrome sends the entries that it has kept before it replies.
+        self.send(log::EnableParams::default()).await.ok()?;
+        self.send_and_forget(log::DisableParams::default());
+        let mut state = self.0.state.lock();
+        let failed = std::mem::take(&mut state.failed_requests);
+        (!state.log_cleared).then_some(failed)
     }
 
     pub fn detach(&self) {

@@ -92,6 +92,8 @@ pub struct NetworkTracker {
     pub broken: Option<BrokenStream>,
     /// Something went out that could have held the prompt.
     pub may_have_sent: bool,
+    /// The tab's own records show that the send's request, which began before tracking did, has ended normally.
+    pub earlier_send_ended: bool,
 }
 
 impl NetworkTracker {

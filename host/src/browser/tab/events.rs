@@ -67,6 +67,10 @@ pub(super) struct TabState {
     pub file_chooser: Option<i64>,
     pub loss: Option<BrowserError>,
     pub bodies: BodyTracker,
+    /// The addresses in the network errors of Chrome's log, while that is being read.
+    pub failed_requests: Vec<String>,
+    /// This document has called `console.clear()`, which empties that log.
+    pub log_cleared: bool,
     /// Requests under way for pictures, styles and the like.
     unreported: HashSet<String>,
     subscriber: Option<mpsc::UnboundedSender<TabEvent>>,
@@ -137,7 +141,7 @@ impl EventTranslator {
             }
             "Page.frameNavigated" if params["frame"]["id"] == *self.main_frame => {
                 state.set_address(&params["frame"]);
-                (state.world, state.file_chooser) = (None, None);
+                (state.world, state.file_chooser, state.log_cleared) = (None, None, false);
                 state.loads += 1;
                 state.documents.send_replace(());
                 state.bodies.forget_responses();
@@ -151,6 +155,10 @@ impl EventTranslator {
                 Some(TabEvent::Moved)
             }
             "Page.fileChooserOpened" => return state.file_chooser = params["backendNodeId"].as_i64(),
+            "Log.entryAdded" if params["entry"]["source"] == "network" => {
+                return state.failed_requests.push(text(&params["entry"]["url"]));
+            }
+            "Runtime.consoleAPICalled" if params["type"] == "clear" => return state.log_cleared = true,
             "Inspector.targetCrashed" => return state.loss = Some(BrowserError::TabCrashed),
             // At rest the tab may be in the person's hands, and the dialog theirs to answer.
             "Page.javascriptDialogOpening" if state.subscriber.is_some() => {

@@ -165,7 +165,8 @@ fn work(state: &PageState) -> WorkSign {
 }
 
 fn request(state: &PageState, may_infer: bool) -> RequestSign {
-    let has_ended = state.network.send().map(|request| request.ended);
+    let earlier = state.network.earlier_send_ended.then_some(true);
+    let has_ended = state.network.send().map(|request| request.ended).or(earlier);
     match (has_ended, state.layout().request_spans_answer) {
         (Some(false), true) => RequestSign::AnswerOpen,
         (Some(true), true) => RequestSign::AnswerEnded,

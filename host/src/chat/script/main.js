@@ -20,7 +20,7 @@ export { readDocument, readThisFrame } from "./outputs/documents.js";
 export { nextPiece, pressDownload, startTransfer } from "./outputs/downloads.js";
 export { operate } from "./plugin-operations.js";
 export { showSavedPage } from "./saved-page.js";
-export { holdsTurn } from "./turn.js";
+export { holdsTurn, requestsEndedSince } from "./turn.js";
 export { addToUpload, beginUpload, giveUpload } from "./upload.js";
 export { renew, watch } from "./watch.js";
 

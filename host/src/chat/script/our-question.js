@@ -265,6 +265,7 @@ export function markNextTurn(mark) {
     probes,
     repeat: questions.slice(0, count).some((question) => showsPrompt(quickText(question), probes)),
     inputs: `${mark.inputs} next`,
+    sentAt: undefined,
     questions: count,
     blocks: blocks.length,
     lastAnswer: normalizedEnd(blocks.at(-1)),

@@ -66,10 +66,24 @@ export function markTurn(prompt) {
     repeat: questions.some((earlier) => showsPrompt(wholeText(earlier), probes)),
     lookalikes: prepareHealing(probes),
     inputs,
+    sentAt: performance.timeOrigin + performance.now(),
     questions: questions.length,
     blocks: blocks.length,
     lastAnswer: normalizedEnd(remembered.block),
   };
+}
+
+/**
+ * The addresses of the requests that this document began after the send, and that had a good status and have ended.
+ * @param {Mark | null} mark
+ */
+export function requestsEndedSince(mark) {
+  const since = (mark?.sentAt ?? 0) - performance.timeOrigin;
+  // The mark has no time, or is from an earlier document.
+  if (since < 0) return [];
+  return /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"))
+    .filter(({ startTime, responseStatus }) => startTime >= since && responseStatus >= 200 && responseStatus < 300)
+    .map(({ name }) => name);
 }
 
 /**

@@ -35,6 +35,7 @@
  * @property {boolean} repeat whether an earlier question looks the same
  * @property {number} [lookalikes] how many texts on the page looked the same, for healing
  * @property {string} inputs the document and how many keys and clicks it had had
+ * @property {number} [sentAt] when it was taken, in ms since 1970 by the document's clock
  * @property {number} questions how many showed
  * @property {number} blocks how many blocks of answers showed
  * @property {string} lastAnswer the end of the last answer

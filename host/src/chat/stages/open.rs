@@ -80,7 +80,23 @@ pub async fn for_recovery(
     // The person may have used the chat meanwhile, so the script asks for more proof that a turn is ours.
     mark.as_object_mut().map(|fields| fields.insert("late".into(), true.into()));
     page.follow_turn(mark, bookmark.turn_seen);
+    // The first view comes first, so that an answer that ends just now shows either its Stop or its ended request.
+    page.catch_up().await?;
+    page.state.network.earlier_send_ended = has_send_ended(page, bookmark).await?;
     Ok(())
+}
+
+/// Whether the tab's own records show that the request with our prompt has ended normally.
+async fn has_send_ended(page: &mut ChatPage, bookmark: &Bookmark) -> Result<bool, Failure> {
+    let ended: Vec<String> =
+        page.try_call("requestsEndedSince", bookmark.mark.clone()).await?.unwrap_or_default();
+    let rules = &page.state.rules;
+    if !ended.iter().any(|url| rules.is_send_request(url) && !rules.is_channel_request(url)) {
+        return Ok(false);
+    }
+    // Resource Timing shows a stream that was cut just as it does a whole one.
+    let failed = page.tab.failed_requests().await;
+    Ok(failed.is_some_and(|failed| !failed.iter().any(|url| rules.is_send_request(url))))
 }
 
 /// Brings up a new chat, unless the tab already shows a usable one.
