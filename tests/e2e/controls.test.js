@@ -199,7 +199,7 @@ async function researchAsksFirst(site) {
 }
 
 async function researchIsAnsweredOnTheSite(site) {
-  site.once('Which coast?', { text: 'Shall I go on? I have begun.', research: { title: 'Floods', text: 'The north coast floods.', ms: 500 } });
+  site.once('Which coast?', { text: 'Shall I go on? I have begun.', research: { title: 'Floods', text: '# Floods\n\nThe north coast floods.\n\nThe south does not.', ms: 500 } });
   const { status, json, step } = await world.ask(site.name, 'Study the floods.', ['--with', 'research']);
   assert.deepEqual([status, json.state, step.partial], [3, 'waiting', 'Which coast?']);
   site.accept({ id: 'theirs', chat: site.received[0].chat, typed: 'The north one.', uploads: [] });

@@ -103,6 +103,7 @@ async fn run_stages(
         settings.give_back();
     }
     stopwatch.lap("entry");
+    page.is_slow = delivery.bookmark.setup.awaits_result;
     let turn = watch::run(page, request, delivery).await?;
     stopwatch.lap_at("answer", turn.ended_at);
     stopwatch.lap_at("end_detection", turn.detected_at);

@@ -39,7 +39,8 @@ pub enum Opened {
 pub async fn open(page: &mut ChatPage, index: usize) -> Result<Opened, Missed> {
     let mut is_first_call = true;
     loop {
-        match page.call("readDocument", json!({ "index": index, "isFirstCall": is_first_call })).await? {
+        let request = json!({ "index": index, "isFirstCall": is_first_call, "isSlow": page.is_slow });
+        match page.call("readDocument", request).await? {
             Progress::Waiting => {}
             Progress::Click { point } => page.tab.click(point).await?,
             Progress::Read { content } => return Ok(Opened::Content(content)),
@@ -77,7 +78,8 @@ async fn follow_frame(
     Frame(frame): &Frame,
     give_up_at: &mut Instant,
 ) -> Result<Option<DocumentContent>, Missed> {
-    let mut request = json!({ "selectors": page.state.layout().selectors, "isFirstCall": true });
+    let mut request =
+        json!({ "selectors": page.state.layout().selectors, "isFirstCall": true, "isSlow": page.is_slow });
     loop {
         check_declared(page, &frame.url())?;
         let progress = frame.call("readThisFrame", request.clone()).await;

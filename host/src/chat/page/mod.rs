@@ -45,6 +45,8 @@ pub struct ChatPage {
     /// What identifies our turn. Null before the send.
     mark: Value,
     pub turn_seen: bool,
+    /// Our turn is slow work, such as research, so its documents may be long in coming.
+    pub is_slow: bool,
     events: TabEvents,
     /// From the send on, if the provider has a decoder.
     response: Option<ResponseReader>,
@@ -68,6 +70,7 @@ impl ChatPage {
             healed,
             heal,
             study: false,
+            is_slow: false,
             mark,
             turn_seen: false,
             events,

@@ -47,11 +47,16 @@ const PANEL_TIMEOUT_MS = 10_000;
 const FRAME_TIMEOUT_MS = 30_000;
 /** Research may work for minutes on one step, with only a spinner to show for it. */
 const WORK_TIMEOUT_MS = 10 * 60_000;
+/** In a slow mode, a frame or a panel that is at work may show nothing new until the end. */
+const SLOW_TIMEOUT_MS = 60 * 60_000;
 
-let reading = newReading();
+let reading = newReading(false);
 
-function newReading() {
+/** @param {boolean} isSlow */
+function newReading(isSlow) {
   return {
+    workTimeoutMs: isSlow ? SLOW_TIMEOUT_MS : WORK_TIMEOUT_MS,
+    frameTimeoutMs: isSlow ? SLOW_TIMEOUT_MS : FRAME_TIMEOUT_MS,
     stillFor: stillnessTimer(),
     clicks: 0,
     /** @type {{text: string, mayBeOurs: boolean} | undefined} what the panel showed before the last click */
@@ -60,10 +65,10 @@ function newReading() {
 }
 
 /**
- * @param {{index: number, isFirstCall: boolean}} request
+ * @param {{index: number, isFirstCall: boolean, isSlow: boolean}} request
  * @returns {Promise<Progress>}
  */
-export async function readDocument({ index, isFirstCall }) {
+export async function readDocument({ index, isFirstCall, isSlow }) {
   const offer = offerAt(index);
   const { turn } = lastScan;
   if (!offer || !turn) return { state: "unread", why: "it has gone from the page" };
@@ -71,18 +76,18 @@ export async function readDocument({ index, isFirstCall }) {
   if (inTurn) return { state: "read", content: inTurn };
   const frame = /** @type {HTMLIFrameElement} */ (offer.element);
   const others = listOffers(turn).filter(({ from, element }) => from === "document" && element !== offer.element);
-  return poll(isFirstCall, () => (frame.localName === "iframe" ? lookAtFrame(frame.contentDocument) : lookAtPanel(offer, others)));
+  return poll({ isFirstCall, isSlow }, () => (frame.localName === "iframe" ? lookAtFrame(frame.contentDocument) : lookAtPanel(offer, others)));
 }
 
 /**
  * For the script in a frame of another origin.
- * @param {{selectors: Selectors, isFirstCall: boolean}} request
+ * @param {{selectors: Selectors, isFirstCall: boolean, isSlow: boolean}} request
  * @returns {Promise<Progress>}
  */
-export async function readThisFrame({ selectors, isFirstCall }) {
+export async function readThisFrame({ selectors, isFirstCall, isSlow }) {
   settings.layouts = [selectors];
   chooseLayout();
-  return poll(isFirstCall, () => {
+  return poll({ isFirstCall, isSlow }, () => {
     discoverRoots(document);
     return lookAtFrame(document);
   });
@@ -99,12 +104,12 @@ export function contentInTurn({ element }, turn) {
 }
 
 /**
- * @param {boolean} isFirstCall
+ * @param {{isFirstCall: boolean, isSlow: boolean}} call
  * @param {() => Progress | undefined} look
  * @returns {Promise<Progress>}
  */
-async function poll(isFirstCall, look) {
-  if (isFirstCall) reading = newReading();
+async function poll({ isFirstCall, isSlow }, look) {
+  if (isFirstCall) reading = newReading(isSlow);
   for (const end = performance.now() + CALL_MS; performance.now() < end; await nextChange(RECHECK_MS)) {
     const progress = look();
     if (progress) return progress;
@@ -132,8 +137,8 @@ function lookAtFrame(frame) {
   const text = textOf(bodies);
   const isWorking = isBeingWritten(bodies, text, PROGRESS_LENGTH);
   const stillMs = reading.stillFor(`${isWorking} ${text}`);
-  if (isWorking) return giveUpAfter(stillMs, WORK_TIMEOUT_MS, "it was never finished");
-  if (!looksLikeReport(bodies, text)) return giveUpAfter(stillMs, FRAME_TIMEOUT_MS, "its frame shows no finished text");
+  if (isWorking) return giveUpAfter(stillMs, reading.workTimeoutMs, "it was never finished");
+  if (!looksLikeReport(bodies, text)) return giveUpAfter(stillMs, reading.frameTimeoutMs, "its frame shows no finished text");
   return stillMs > FRAME_STILL_MS ? { state: "read", content: contentOf(bodies) } : undefined;
 }
 
@@ -161,7 +166,7 @@ function lookAtPanel(card, others) {
   // A click on the card of the open document closes it.
   if (bodies.length === 0 && reading.before.mayBeOurs && reading.clicks === 1 && stillMs > PANEL_STILL_MS)
     return click(card.element, shown);
-  if (isWorking) return giveUpAfter(stillMs, WORK_TIMEOUT_MS, "it was never finished");
+  if (isWorking) return giveUpAfter(stillMs, reading.workTimeoutMs, "it was never finished");
   const hasContent = text !== "" || findUnreadInDocument(bodies).length > 0;
   const isNew = text !== reading.before.text || text === "";
   // With no title to go by, unchanged text is more likely that of the card before.
