@@ -69,7 +69,7 @@ describe('on a desktop', { skip: NO_DESKTOP }, () => {
     await setAll(PROVIDERS, { signedOut: true });
     await sites.site('qwen').set({ signedOut: false, guest: true });
     const terminal = login(context, home);
-    await terminal.answer(/Which sites.*\n\s+1\. gemini[^]*Enter for all/, 'Gemini, chatgtp');
+    await terminal.answer(/Which sites.*\n\s+1\. gemini[^]*Enter for the first 8/, 'Gemini, chatgtp');
     await terminal.answer(/did you mean `chatgpt`/, 'Gemini, 2 and claude');
     await terminal.answer(/1\. Your own Chrome.*\n.*2\. A separate Chrome[^]*Enter for 1/, '2');
     await terminal.answer(/Which browser[^]*1\. \S+google-chrome-stable/);

@@ -20,7 +20,9 @@ for (const format of fs.readdirSync(HOMES)) {
   test(`a home of ${format} shows its runs as it did, and they can be continued`, async () => {
     const home = world.newHome();
     fs.cpSync(path.join(HOMES, format, 'state'), home.state, { recursive: true });
-    const runs = fs.readFileSync(path.join(HOMES, format, 'runs.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line));
+    // An output moves with its home folder.
+    const moved = (key, value) => (key === 'path' ? value.replace(/^.*\/state(?=\/runs\/)/, home.state) : value);
+    const runs = fs.readFileSync(path.join(HOMES, format, 'runs.jsonl'), 'utf8').trim().split('\n').map((line) => JSON.parse(line, moved));
     const json = async (...args) => (await home.run([...args, '--json'])).json;
     assert.equal((await json('list')).length, runs.length);
     for (const run of runs) assert.deepEqual(withoutNewFields(run, await json('show', run.run_id)), run);

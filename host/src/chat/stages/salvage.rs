@@ -61,7 +61,9 @@ async fn stop_and_read(
     }
     page.refresh().await?;
     address.follow(&page.state, page.state.turn().is_some(), Instant::now())?;
-    if bookmark.url != address.url {
+    let has_just_shown = page.state.turn().is_some() && !bookmark.turn_seen;
+    if has_just_shown || bookmark.url != address.url {
+        bookmark.turn_seen |= has_just_shown;
         (bookmark.url, bookmark.arrived) = (address.url.clone(), true);
         observer.sent(bookmark);
     }
