@@ -39,7 +39,7 @@ async function memory(world) {
     await useRoles(world, home);
     const { peakMiB } = usage(await home.hostPid());
     await home.close().then(() => world.closeTabs());
-    return { name: round === 0 ? 'compiling every plugin' : 'with compiled plugins cached', unit: 'MiB', samples: [peakMiB], target: 100 };
+    return { name: round === 0 ? 'compiling every plugin' : 'with compiled plugins cached', unit: 'MiB', samples: [peakMiB], target: 80 };
   });
 }
 

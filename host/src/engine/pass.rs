@@ -44,7 +44,7 @@ impl Pass {
         scope: RunScope,
         deadline: Option<Instant>,
     ) -> Result<Self, RunError> {
-        let replay = Replay::of(engine.store.steps(live.number)?);
+        let replay = Replay::of(engine.steps(live.number)?);
         let id = live.record.lock().id.clone();
         let folder = engine.home.run_folder(&id);
         let masks = Mutex::new(engine.store.effect(live.number, MASKS)?.unwrap_or_else(|| Masks::new(&id)));
@@ -62,7 +62,7 @@ impl Pass {
     }
 
     pub fn recorded(&self, step: &str) -> Result<Option<StepRecord>, RunError> {
-        Ok(self.engine.store.step(self.live.number, step)?)
+        Ok(self.engine.step(self.live.number, step)?)
     }
 
     pub(super) fn step_input(&self, spec: &StepSpec) -> Result<StepInput, RunError> {

@@ -1,5 +1,7 @@
 //! A step as the journal keeps it.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -92,6 +94,18 @@ impl StepRecord {
             ..StepView::default()
         };
         Self { view, is_unlisted: spec.is_unlisted, ..Self::default() }
+    }
+
+    /// Points its outputs into this folder of runs, since the home folder may have moved after they were stored.
+    pub(super) fn found_in(mut self, runs: &Path) -> Self {
+        let earlier = self.sends.iter_mut().flat_map(|sending| &mut sending.first_outputs);
+        for Output { path, .. } in self.view.outputs.iter_mut().chain(earlier) {
+            // The file, the outputs' folder and the run's folder come before it.
+            if let Some(within) = path.ancestors().nth(3).and_then(|stored| path.strip_prefix(stored).ok()) {
+                *path = runs.join(within);
+            }
+        }
+        self
     }
 
     pub fn has_ended(&self) -> bool {

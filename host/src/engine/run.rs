@@ -208,7 +208,7 @@ impl Run {
 
     /// The ids of the listed steps that any pass has begun, oldest first.
     pub fn step_ids(&self) -> Result<Vec<String>, RunError> {
-        let steps: Vec<StepRecord> = self.engine.store.steps(self.live.number)?;
+        let steps: Vec<StepRecord> = self.engine.steps(self.live.number)?;
         Ok(steps.into_iter().filter(|step| !step.is_unlisted).map(|step| step.view.id).collect())
     }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::leases::LeaseTable;
+use super::record::StepRecord;
 use super::scope::RunScope;
 use crate::chat::{ChatSession, Chats};
 use crate::clock::Clock;
@@ -31,6 +32,16 @@ impl Engine {
         };
         engine.restore_rests()?;
         Ok(engine)
+    }
+
+    /// A run's steps, in the order in which they first appeared.
+    pub fn steps(&self, run: u64) -> Result<Vec<StepRecord>, StoreError> {
+        let runs = self.home.runs();
+        Ok(self.store.steps::<StepRecord>(run)?.into_iter().map(|step| step.found_in(&runs)).collect())
+    }
+
+    pub(super) fn step(&self, run: u64, id: &str) -> Result<Option<StepRecord>, StoreError> {
+        Ok(self.store.step::<StepRecord>(run, id)?.map(|step| step.found_in(&self.home.runs())))
     }
 
     /// For how much longer runs pass over a provider that has hit a limit.

@@ -147,7 +147,7 @@ impl Service {
 
     /// A copy that fails leaves the run as it is, since the outputs are still in its own folder.
     fn save_outputs(&self, run: &Run, folder: &Path) -> Result<(), StoreError> {
-        let steps: Vec<StepRecord> = self.engine.store.steps(run.number())?;
+        let steps: Vec<StepRecord> = self.engine.steps(run.number())?;
         match save_all(steps.iter().flat_map(|step| &step.view.outputs), folder) {
             Ok(lines) => lines.into_iter().for_each(|line| run.say(line)),
             Err(UserError { message, hint, .. }) => run.warn(format!("{message}; {hint}")),
@@ -162,7 +162,7 @@ impl Service {
         final_state: FinalState,
     ) -> Result<RunView, StoreError> {
         let (store, now) = (&self.engine.store, self.engine.clock.now());
-        let mut steps: Vec<StepRecord> = store.steps(run.number)?;
+        let mut steps: Vec<StepRecord> = self.engine.steps(run.number)?;
         if final_state.state != RunState::Waiting {
             let state =
                 if final_state.state == RunState::Failed { StepState::Failed } else { StepState::Cancelled };

@@ -101,14 +101,14 @@ impl Service {
         let (run, now) = (subscription.run.clone(), self.engine.clock.now());
         match caller.follow(subscription, now).await? {
             Some(ended) => encode(&*ended),
-            None => encode(&view::of(&run, &self.engine.store.steps(run.number)?, &Detail::Usual, now)),
+            None => encode(&view::of(&run, &self.engine.steps(run.number)?, &Detail::Usual, now)),
         }
     }
 
     fn show(&self, name: &RunRef, detail: &Detail) -> Result<RunView, UserError> {
         let handles = self.handles.lock();
         let run = self.find(&handles, name)?;
-        let steps: Vec<StepRecord> = self.engine.store.steps(run.number)?;
+        let steps: Vec<StepRecord> = self.engine.steps(run.number)?;
         drop(handles);
         if let Detail::Step(id) = detail {
             step_index(run.number, &steps, id)?;

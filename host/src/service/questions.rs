@@ -12,7 +12,7 @@ impl Service {
         if run.status.state != RunState::Waiting || reply.provider.is_some() || reply.tier.is_some() {
             return Ok(false);
         }
-        let mut steps: Vec<StepRecord> = self.engine.store.steps(run.number)?;
+        let mut steps: Vec<StepRecord> = self.engine.steps(run.number)?;
         steps.retain(|step| {
             step.question().is_some() && reply.step.as_ref().is_none_or(|id| *id == step.view.id)
         });

@@ -65,7 +65,7 @@ impl Service {
         // The usual reply needs no look at the steps, of which a long chat has many.
         let is_plain = reply.step.is_none() && reply.provider.is_none() && reply.tier.is_none();
         if !(is_plain && takes_plain_reply(&run.status))
-            && let Some(objection) = objection_to_reply(&run, &self.engine.store.steps(run.number)?, &reply)
+            && let Some(objection) = objection_to_reply(&run, &self.engine.steps(run.number)?, &reply)
         {
             let fits = |other: &RunStatus| takes_plain_reply(other) && is_in_project_of(&run, other);
             let others = self.fitting("runs that take a reply:", "no run here takes a plain reply now", fits);
@@ -104,7 +104,7 @@ impl Service {
             self.check_unchanged(number, &caller_settings, false)?;
             return Ok(Subscription::to(run, &handles, attach));
         }
-        let mut steps: Vec<StepRecord> = self.engine.store.steps(number)?;
+        let mut steps: Vec<StepRecord> = self.engine.steps(number)?;
         let gains_judge = caller_settings.options.judge.is_some()
             && matches!(run.status.kind, RunKind::Plan | RunKind::Council)
             && !steps.iter().any(|step| step.is_unlisted);
