@@ -66,7 +66,7 @@ const compare = ({ about, target, wallTarget, plans, cold, command = runPlan }) 
 });
 
 export const BENCHMARKS = {
-  ask: compare({ about: 'one prompt, host warm, on each site in turn', target: 1.2, plans: PROVIDERS.map((name) => [stepOn(name)]), command: ask }),
+  ask: compare({ about: 'one prompt, host warm, on each site in turn', target: 1.1, plans: PROVIDERS.map((name) => [stepOn(name)]), command: ask }),
   plan: compare({ about: 'the four-role plan and its judge, host warm', target: 1.15, plans: [FOUR_STEPS] }),
   cold: compare({ about: 'the same with an empty home, no compiled plugins, no host and no tabs', target: 1.15, wallTarget: 12_000, plans: [FOUR_STEPS], cold: true }),
   eight: compare({ about: 'eight sites at once and then the judge, host warm', target: 1.5, plans: [PROVIDERS.map(stepOn)] }),
