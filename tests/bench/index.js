@@ -12,8 +12,9 @@ import * as masking from './masking.js';
 import * as overhead from './overhead.js';
 import { printRow } from './report.js';
 import * as resources from './resources.js';
+import * as reuse from './reuse.js';
 
-const BENCHMARKS = { ...overhead.BENCHMARKS, ...live.BENCHMARKS, ...features.BENCHMARKS, ...masking.BENCHMARKS, ...resources.BENCHMARKS, ...growth.BENCHMARKS, ...limits.BENCHMARKS };
+const BENCHMARKS = { ...overhead.BENCHMARKS, ...live.BENCHMARKS, ...features.BENCHMARKS, ...masking.BENCHMARKS, ...resources.BENCHMARKS, ...growth.BENCHMARKS, ...limits.BENCHMARKS, ...reuse.BENCHMARKS };
 const USAGE = `usage: ./x bench [NAME]... [--runs N] [--quick] [--peer COMMAND] [--out FILE]
 
   --runs N        samples of each figure (default 5)
